@@ -1,0 +1,54 @@
+// A subcommand, and what all of them share. Results go to stdout and messages to stderr.
+#pragma once
+#include "lab/client.h"
+#include "lab/series.h"
+
+enum { EXIT_ALL_OK = 0, EXIT_NOT_OK = 1, EXIT_USAGE = 2, EXIT_INTERRUPTED = 130 };
+
+// A list of options ends with an empty entry.
+typedef struct {
+    const char *name;  // without the dashes
+    char letter;       // or 0
+    const char *value; // "FILE" if it takes one, else NULL
+    const char *help;
+} option_info;
+
+typedef struct {
+    text_list words;       // what is not an option, after the command's name
+    record options;        // the command's own, by long name; "yes" for one without a value
+    client_options client; // from --device, --timeout, --source and --load
+} arguments;
+
+typedef struct {
+    const char *name;
+    const char *usage;   // what follows the name
+    const char *summary; // one line
+    const char *details; // a paragraph for `warplab NAME --help`, or NULL
+    const option_info *options;
+    bool uses_worker; // takes --device, --timeout, --source and --load
+    int (*run)(const arguments *a);
+} command;
+
+extern const command console_command, list_command, devices_command, run_command, tune_command,
+    bench_command, show_command, compare_command, report_command, explain_command, fork_command,
+    check_command, lesson_command, new_command;
+
+// Prints "warplab: " and a sentence. Returns EXIT_USAGE.
+int complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+// What a batch command that runs kernels works with. While it is open, Ctrl-C only sets a flag.
+typedef struct {
+    client *client;
+    const record *device;
+    const experiment_info *experiment; // named by the first word; NULL if `named` was false
+    text_list settings;                // the words after it
+    bool bad_input;                    // some row's input could not be read
+} workbench;
+
+// Complains and returns false on failure. Says so on stderr if `auto` fell back on the emulator.
+bool workbench_open(workbench *w, const arguments *a, bool named);
+void workbench_close(workbench *w);
+// Runs a job to its final row, passing the log to stderr and showing progress there if it is a
+// terminal. `findings` and `of` (the series that the job is from) may be NULL. False on Ctrl-C.
+bool workbench_run(workbench *w, const job *j, const series *of, record *row,
+                   record_list *findings);

@@ -1,0 +1,38 @@
+// Sums across a warp and across a block. Any kernel can #include "helpers.cuh".
+#pragma once
+
+const unsigned FULL_WARP = 0xffffffff;
+
+// The sum of `value` over the 32 lanes, in every lane. All 32 must call it.
+template <class T> __device__ __forceinline__ T warp_sum(T value) {
+#pragma unroll
+    for (int distance = 16; distance > 0; distance /= 2)
+        value += __shfl_xor_sync(FULL_WARP, value, distance);
+    return value;
+}
+
+// The sum of `value` over a 1D block of whole warps, in every thread. All must call it.
+template <class T> __device__ __forceinline__ T block_sum(T value) {
+    __shared__ T warp_sums[32];
+    unsigned lane = threadIdx.x % 32;
+    value = warp_sum(value);
+    __syncthreads(); // an earlier call may still be reading
+    if (lane == 0)
+        warp_sums[threadIdx.x / 32] = value;
+    __syncthreads();
+    return warp_sum(lane < blockDim.x / 32 ? warp_sums[lane] : T(0));
+}
+
+// True in the last of `blocks` blocks to arrive, which may then read what the thread 0 of each of
+// the others wrote before. The ticket starts at 0, and is 0 again for the next launch.
+__device__ __forceinline__ bool arrived_last(unsigned *ticket, unsigned blocks) {
+    __shared__ bool last;
+    __syncthreads(); // an earlier call may still be reading
+    if (threadIdx.x == 0) {
+        __threadfence();
+        last = atomicInc(ticket, blocks - 1) == blocks - 1;
+        __threadfence();
+    }
+    __syncthreads();
+    return last;
+}

@@ -1,0 +1,15 @@
+// The experiments that a worker can run: built in, loaded from folders, and with users' rungs.
+#pragma once
+#include "lab/catalogue.h"
+#include "lab/text.h"
+
+typedef struct {
+    catalogue catalogue;
+    const wl_experiment **experiments; // in the catalogue's order
+} registry;
+
+// `built_in` ends with NULL. `loads` and `sources` are those of --load and --source, or NULL.
+// A user's rung becomes its experiment's default variant.
+bool registry_open(registry *r, const wl_experiment *const *built_in, const text_list *loads,
+                   const text_list *sources, failure *why);
+void registry_close(registry *r);

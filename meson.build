@@ -1,0 +1,62 @@
+project('warplab', 'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>=1.0.1',
+  default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=release', 'debug=true'])
+
+cc = meson.get_compiler('c')
+fs = import('fs')
+add_project_arguments('-D_GNU_SOURCE', '-DWARPLAB_VERSION="@0@"'.format(meson.project_version()),
+  '-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wformat=2', '-Wundef', '-Wvla',
+  '-Wwrite-strings', '-Wno-format-nonliteral', '-Wno-missing-field-initializers',
+  cc.get_supported_arguments('-Wno-format-truncation'),
+  language: 'c')
+
+system = [dependency('openmp'), dependency('threads'), cc.find_library('m'),
+  cc.find_library('dl', required: false), cc.find_library('csv', has_headers: 'csv.h')]
+curses = dependency('ncursesw')
+
+cuda_include = ''
+if not get_option('cuda').disabled()
+  nvcc = find_program('nvcc', required: false)
+  folders = ['/usr/local/cuda/include', '/opt/cuda/include', '/usr/include']
+  if nvcc.found()
+    folders = [fs.parent(fs.parent(nvcc.full_path())) / 'include'] + folders
+  endif
+  foreach folder : get_option('cuda_include') == '' ? folders : [get_option('cuda_include')]
+    if cuda_include == '' and fs.exists(folder / 'cuda.h') and fs.exists(folder / 'nvrtc.h')
+      cuda_include = folder
+    endif
+  endforeach
+endif
+has_cuda = get_option('cuda').require(cuda_include != '',
+  error_message: 'cuda.h and nvrtc.h were not found; set -Dcuda_include').allowed()
+cuda_headers = declare_dependency()
+if has_cuda
+  cuda_headers = declare_dependency(compile_args: ['-idirafter', cuda_include,
+    '-DWARPLAB_CUDA_ROOT="@0@"'.format(fs.parent(cuda_include))])
+endif
+
+top = include_directories('.')
+embedded = custom_target('embedded', output: 'embedded_files.c', build_always_stale: true,
+  command: [find_program('scripts/embed'), meson.project_source_root(), '@OUTPUT@'])
+
+sources = run_command('sh', '-c', 'find lab kernels views export -name "*.c" ! -path "lab/cuda/*" | sort', check: true).stdout().split()
+sources += run_command('sh', '-c', 'find lab/cuda -name "*.c" ' + (has_cuda ? '!' : '') + ' -name absent.c | sort', check: true).stdout().split()
+core_library = static_library('core', sources, embedded, dependencies: [system, cuda_headers])
+# Emulated kernels and loaded experiments call back into the program.
+core = declare_dependency(link_whole: core_library, include_directories: top, dependencies: system,
+  link_args: ['-Wl,--export-dynamic-symbol=wl_*', '-Wl,--export-dynamic-symbol=emulator_*',
+    '-Wl,--export-dynamic-symbol=__tsan_*'])
+
+tui_library = static_library('tui',
+  run_command('sh', '-c', 'find tui -name "*.c" | sort', check: true).stdout().split(), embedded,
+  dependencies: [system, curses])
+warplab = executable('warplab',
+  run_command('sh', '-c', 'find cli -name "*.c" | sort', check: true).stdout().split(),
+  link_with: tui_library, dependencies: [core, curses], install: true)
+
+cmocka = dependency('cmocka', required: get_option('tests'))
+if cmocka.found()
+  subdir('tests')
+endif

@@ -1,0 +1,23 @@
+test_env = environment({
+  'WARPLAB': warplab.full_path(),
+  'WARPLAB_ROOT': meson.project_source_root(),
+  'WARPLAB_BUILD': meson.project_build_root(),
+  'XDG_CACHE_HOME': meson.current_build_dir() / 'cache',
+  'XDG_STATE_HOME': meson.current_build_dir() / 'state',
+  'OMP_WAIT_POLICY': 'passive',
+  'PYTHONDONTWRITEBYTECODE': '1',
+})
+support = run_command('sh', '-c', 'find support -name "*.c" | sort', check: false).stdout().split()
+
+foreach file : run_command('sh', '-c', 'ls *_test.c', check: false).stdout().split()
+  name = file.replace('_test.c', '')
+  test(name, executable(name + '_test', file, support, link_with: tui_library,
+      dependencies: [core, cmocka, curses, cuda_headers]),
+    env: test_env, depends: warplab, timeout: 600, suite: 'c')
+endforeach
+
+python = find_program('python3')
+foreach file : run_command('sh', '-c', 'ls *_test.py', check: false).stdout().split()
+  test(file.replace('_test.py', ''), python, args: files(file), env: test_env, depends: warplab,
+    timeout: 600, suite: 'program')
+endforeach
