@@ -1,0 +1,19 @@
+// Figures as people read them: three digits and a unit, in UTF-8. NaN gives "-".
+// They come back by value, so printf("%s", format_time(t).text) needs no buffer.
+#pragma once
+
+typedef struct {
+    char text[48];
+} figure;
+
+figure format_time(double us);          // 850 ns, 2.66 µs, 61.0 ms, 1.20 s
+figure format_ratio(double ratio);      // 0.43×, 1.5×, 23×
+figure format_error(double error);      // 0, 5.3e-08
+figure format_percent(double pct);      // 0.4%, 87%
+figure format_bytes(double bytes);      // 512 B, 48 KiB, 1.5 MiB
+figure format_number(double value);     // integers in full; else 0.0123, 1812, 4.5e+09
+figure format_duration(double seconds); // time left: 8 s, 2 min 05 s, 1 h 12 min
+// "1.5× slower", "2.0× faster" or "the same", said of `us` against `other_us`.
+figure format_against(double us, double other_us);
+// A value of a result column or parameter, with the column's unit.
+figure format_column(const char *name, double value);
