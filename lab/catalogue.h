@@ -31,7 +31,7 @@ typedef struct {
     record_list records; // own the strings
 } catalogue;
 
-// Takes the records that registry_describe made.
+// Takes the records of a registry's catalogue.
 void catalogue_build(catalogue *c, record_list *records);
 void catalogue_free(catalogue *c);
 

@@ -40,6 +40,7 @@ const column_info result_columns[] = {
     {"driver", "driver", "", false, "the CUDA versions of the driver and the compiler"},
     {"source", "source", "", false, "the kernel file that ran"},
     {"source_hash", "source hash", "", false, "of that file's text"},
+    {"folder", "folder", "", false, "of an experiment that --load added"},
     {"timestamp", "when", "", false, "ISO 8601, in UTC"},
     {"version", "version", "", false, "of warplab"},
     {"format", "format", "", true, "of the result file"},

@@ -7,7 +7,8 @@ typedef struct {
     char text[1024];  // no capital at the start and no full stop: it follows "warplab: "
 } failure;
 
-// Keeps the first failure. Returns false, so that a caller can `return failure_set(...)`.
+// Keeps the first failure; `why` may be NULL. Returns false, so that a caller can `return
+// failure_set(...)`.
 bool failure_set(failure *why, wl_status status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 

@@ -13,3 +13,5 @@ typedef struct {
 bool registry_open(registry *r, const wl_experiment *const *built_in, const text_list *loads,
                    const text_list *sources, failure *why);
 void registry_close(registry *r);
+
+const wl_variant *registry_variant(const wl_experiment *e, const char *name, failure *why);

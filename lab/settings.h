@@ -25,6 +25,8 @@ char *request_format(const experiment_info *e, const record *given);
 // The reverse, with no catalogue: `experiment`, then each name with its value. Also reads
 // settings as a person would type them after `warplab run`.
 bool request_parse(const char *request, record *settings, failure *why);
+// Sets each of request_parse's values in `given`, in its canonical spelling.
+bool settings_read(const experiment_info *e, const record *typed, record *given, failure *why);
 
 // The command line that repeats a result row; the caller frees it.
 char *row_command(const record *row);

@@ -28,6 +28,7 @@ const char *text_nearest(const char *word, const char *const *candidates, size_t
 // FNV-1a. Start with TEXT_HASH_START, and pass the result back in to add more.
 #define TEXT_HASH_START 0xcbf29ce484222325U
 uint64_t text_hash(uint64_t hash, const void *bytes, size_t size);
+uint64_t text_hash_string(uint64_t hash, const char *text);
 
 // A growing list of strings that it owns. Starts as zeros.
 typedef struct {
@@ -37,4 +38,9 @@ typedef struct {
 void text_list_add(text_list *list, const char *text);
 // Adds the pieces of `text` between any of the `separators`, without the empty ones.
 void text_list_split(text_list *list, const char *text, const char *separators);
+size_t text_list_find(const text_list *list, const char *text);     // `count` if it is missing
+char *text_list_join(const text_list *list, const char *separator); // the caller frees it
 void text_list_free(text_list *list);
+
+// Sets "unknown WHAT 'NAME'", with the nearest of `names` or else all of them. Returns false.
+bool unknown_name(failure *why, const char *what, const char *name, const text_list *names);
