@@ -1,0 +1,103 @@
+#include "cli/command.h"
+#include "kernels/experiments.h"
+#include "lab/cache.h"
+#include "lab/descriptor.h"
+#include "lab/embedded.h"
+#include "lab/fork.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define TEMPLATE "examples/vector-add/"
+#define TEMPLATE_NAME "\"vector-add\""
+
+// The folder's own name, with a dash for each run of what a name cannot have.
+static char *name_after(const char *folder) {
+    char *whole = realpath(folder, NULL); // so that "." has a name
+    text_list parts = {0};
+    text_list_split(&parts, whole ? whole : folder, "/");
+    char *name = text_copy(parts.count ? parts.items[parts.count - 1] : ""), *end = name;
+    for (const char *at = name; *at; at++)
+        if (isascii(*at) && (isalnum(*at) || *at == '_'))
+            *end++ = *at;
+        else if (end > name && end[-1] != '-')
+            *end++ = '-';
+    *end = '\0';
+    text_list_free(&parts);
+    free(whole);
+    return name;
+}
+
+static bool check_name(const char *folder, const char *name, failure *why) {
+    if (!descriptor_title_name(name))
+        return failure_set(why, WL_BAD_INPUT,
+                           "an experiment is named after its folder, so the last part of '%s' must "
+                           "begin with a letter from a to z and have at most %d characters",
+                           folder, NAME_LIMIT);
+    for (const wl_experiment *const *e = built_in_experiments(); *e; e++)
+        if (text_equal((*e)->name, name))
+            return failure_set(why, WL_BAD_INPUT,
+                               "%s is a built-in experiment; give the folder another name", name);
+    return true;
+}
+
+static char *renamed(const char *text, const char *name) {
+    const char *old = strstr(text, TEMPLATE_NAME);
+    return old ? text_format("%.*s\"%s\"%s", (int)(old - text), text, name,
+                             old + strlen(TEMPLATE_NAME))
+               : text_copy(text);
+}
+
+// Writes every file or none.
+static bool write_folder(const char *folder, const char *name, failure *why) {
+    if (!make_folders(folder))
+        return failure_set(why, WL_BAD_INPUT, "cannot make the folder %s: %s", folder,
+                           strerror(errno));
+    text_list written = {0};
+    for (const embedded_file *file = embedded_files; file->path && why->status == WL_OK; file++) {
+        if (!text_starts(file->path, TEMPLATE))
+            continue;
+        char *path = text_format("%s/%s", folder, file->path + strlen(TEMPLATE));
+        char *text = renamed(file->text, name);
+        if (write_new_file(path, text, why))
+            text_list_add(&written, path);
+        free(text);
+        free(path);
+    }
+    for (size_t i = 0; why->status != WL_OK && i < written.count; i++)
+        unlink(written.items[i]);
+    text_list_free(&written);
+    return why->status == WL_OK;
+}
+
+static int run(const arguments *a) {
+    if (a->words.count != 1)
+        return complain("new takes the name of one folder: warplab new my-lab");
+    const char *folder = a->words.items[0];
+    char *name = name_after(folder), *word = text_shell_word(folder);
+    failure why = {0};
+    bool made = check_name(folder, name, &why) && write_folder(folder, name, &why);
+    if (made)
+        printf("Wrote the experiment %s, a vector add to change into your own.\n"
+               "Its host code is experiment.c, and its kernels are the .cu files.\n\n"
+               "  warplab %s --load %s\n"
+               "  warplab run %s --load %s variant=all\n"
+               "  warplab check %s --load %s\n",
+               name, name, word, name, word, name, word);
+    free(word);
+    free(name);
+    return made ? EXIT_ALL_OK : complain("%s", why.text);
+}
+
+const command new_command = {
+    .name = "new",
+    .usage = "DIR",
+    .summary = "start an experiment of your own",
+    .details = "Writes a working vector add into DIR, and names it after DIR. Any command that is "
+               "given --load DIR compiles the folder and adds its experiment. No file is "
+               "overwritten.",
+    .run = run,
+};
