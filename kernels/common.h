@@ -1,0 +1,33 @@
+// Small things that the host code of the built-in experiments shares.
+#pragma once
+#include "lab/warplab.h"
+
+// Compiles a function for each width of vector; the widest that the CPU has is picked at start.
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
+#define VECTORISED __attribute__((target_clones("default", "arch=x86-64-v3", "arch=x86-64-v4")))
+#else
+#define VECTORISED
+#endif
+
+// With fewer elements than this, waking OpenMP's threads costs more than they save.
+enum { PARALLEL_FROM = 1 << 15 };
+
+static inline int64_t smaller(int64_t a, int64_t b) { return a < b ? a : b; }
+static inline int64_t larger(int64_t a, int64_t b) { return a > b ? a : b; }
+static inline int64_t clamped(int64_t value, int64_t low, int64_t high) {
+    return larger(low, smaller(value, high));
+}
+
+// The least power of two that is not below `value`.
+static inline int64_t power_of_two_from(int64_t value) {
+    int64_t power = 1;
+    while (power < value)
+        power *= 2;
+    return power;
+}
+
+// Refuses a block that ends in part of a warp.
+static inline void require_whole_warps(wl_run *run, const wl_plan *plan) {
+    if (plan->threads % 32 != 0)
+        wl_fail(run, WL_INVALID, "threads must be a multiple of 32: shuffles need whole warps");
+}

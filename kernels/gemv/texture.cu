@@ -1,0 +1,33 @@
+// y = alpha A'x + beta y, with x read through a texture.
+//
+// Every block reads all of x, and on early cards only texture reads were
+// cached. Today plain loads go through the same cache, so expect little
+// change from `tree`.
+//
+// Arguments: A is rows by cols, column-major; x is a texture of `rows`
+//            floats; y has `cols`. With beta = 0, y must not be read.
+// Launch:    `cols` blocks of `threads`; a shared float for each thread.
+
+extern "C" __global__ void gemv(long long rows, long long cols, float alpha,
+                                const float *A, cudaTextureObject_t x,
+                                float beta, float *y) {
+    extern __shared__ float sums[];
+    long long col = blockIdx.x;
+    const float *column = A + col * rows;
+
+    float sum = 0;
+    for (long long row = threadIdx.x; row < rows; row += blockDim.x)
+        sum += column[row] * tex1Dfetch<float>(x, (int)row);
+
+    sums[threadIdx.x] = sum;
+    __syncthreads();
+    for (unsigned left = blockDim.x; left > 1; left = (left + 1) / 2) {
+        unsigned partner = threadIdx.x + (left + 1) / 2;
+        if (partner < left)
+            sums[threadIdx.x] += sums[partner];
+        __syncthreads();
+    }
+
+    if (threadIdx.x == 0)
+        y[col] = alpha * sums[0] + (beta == 0 ? 0 : beta * y[col]);
+}
