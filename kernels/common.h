@@ -31,3 +31,9 @@ static inline void require_whole_warps(wl_run *run, const wl_plan *plan) {
     if (plan->threads % 32 != 0)
         wl_fail(run, WL_INVALID, "threads must be a multiple of 32: shuffles need whole warps");
 }
+
+// How many blocks of `threads` the device holds at once, if registers and shared memory allow.
+static inline int64_t resident_blocks(const wl_run *run, int64_t threads) {
+    const wl_limits *limits = wl_device_limits(run);
+    return limits->sms * clamped(limits->threads_per_sm / threads, 1, limits->blocks_per_sm);
+}

@@ -32,11 +32,9 @@ static void plan_shuffle(wl_run *run, wl_plan *plan) {
 
 static void plan_split(wl_run *run, wl_plan *plan) {
     const gemv_problem *p = wl_state(run);
-    const wl_limits *limits = wl_device_limits(run);
     plan->threads = wl_or(plan->threads, 256);
     require_whole_warps(run, plan);
-    int64_t resident =
-        limits->sms * smaller(limits->threads_per_sm / plan->threads, limits->blocks_per_sm);
+    int64_t resident = resident_blocks(run, plan->threads);
     int64_t splits = clamped(resident / p->cols, 1, wl_ceil_div(p->rows, plan->threads));
     plan->blocks = wl_or(plan->blocks, splits * p->cols);
 }
