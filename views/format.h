@@ -17,3 +17,8 @@ figure format_duration(double seconds); // time left: 8 s, 2 min 05 s, 1 h 12 mi
 figure format_against(double us, double other_us);
 // A value of a result column or parameter, with the column's unit.
 figure format_column(const char *name, double value);
+
+// A column's unit as lab/columns.h spells it, and its label. An experiment's own column has the
+// unit that its name ends in, and its name for a label.
+const char *format_unit(const char *name);
+const char *format_label(const char *name);

@@ -18,3 +18,26 @@ uint64_t row_contest(const record *row, const catalogue *c);
 // The latest row that may rank, in the contest of `row`, of the experiment's baseline variant; one
 // in the same memory mode if there is one. NULL if there is none.
 const record *rows_baseline(const record_list *rows, const record *row, const catalogue *c);
+
+// ---- For code that goes through many rows ----
+
+// for (field f = {0}; row_next_parameter(row, &f);) gives the parameters with the values used. They
+// lie between `experiment` and `status`, in rows from the engine and from export/csv.h alike.
+bool row_next_parameter(const record *row, field *f);
+// A parameter as it was asked for: "auto", or else the value used. `request` is the row's.
+const char *parameter_asked(const char *request, field parameter);
+// True if it changes the problem, and not only the way in which it is solved. `e` may be NULL.
+bool parameter_is_problem(const experiment_info *e, const char *name);
+// Adds a name and value to a hash in which their order does not count, and "" counts as absent.
+uint64_t settings_hash(uint64_t hash, const char *name, const char *value);
+
+// What the functions above tell, from one pass over the row. The strings are the row's.
+typedef struct {
+    const char *experiment, *variant, *request, *device;
+    const experiment_info *info; // or NULL
+    bool ok, emulated, recorded;
+    bool baseline; // of the baseline variant
+    double time;
+    uint64_t origin, contest;
+} row_facts;
+row_facts row_study(const record *row, const catalogue *c);

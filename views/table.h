@@ -2,8 +2,7 @@
 // row of each contest (see rows.h), and sorts and scrolls at any number of rows.
 // Rows are named by their position in the list.
 #pragma once
-#include "views/canvas.h"
-#include "views/rows.h"
+#include "views/table_layout.h"
 
 #define NO_ROW ((size_t)-1)
 
@@ -31,6 +30,12 @@ void table_pin(table *t, size_t row);
 void table_draw(table *t, const canvas *c, bool focused);
 // A click at a cell of the latest drawing: a heading sorts, and a row is selected and returned.
 size_t table_click(table *t, int x, int y);
+
+// For showing the table in another medium: its columns at a width, a row's mark, and a line on what
+// the rows share, which the caller frees.
+const table_layout *table_lay_out(table *t, int width);
+const char *table_mark(table *t, size_t row);
+char *table_caption(table *t);
 
 // Prints the whole table in its order, with the messages of rows that are not `ok`.
 void table_print(table *t, const display *d, FILE *stream);

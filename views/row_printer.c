@@ -1,0 +1,70 @@
+// The part of table.h that prints rows as they finish. The columns are fixed before the rows are
+// known, so their widths come from what was asked for.
+#include "views/table.h"
+
+#include "lab/settings.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct row_printer {
+    FILE *stream;
+    display display;
+    table_layout layout;
+    size_t count;
+};
+
+// The width of the widest value that the user gave a parameter; 0 unless there are several.
+static int swept_width(const wl_parameter *p, const text_list *swept) {
+    text_list values = {0};
+    size_t length = strlen(p->name);
+    for (size_t i = 0; swept && i < swept->count; i++)
+        if (text_starts(swept->items[i], p->name) && swept->items[i][length] == '=')
+            values_parse(p, swept->items[i] + length + 1, &values, &(failure){0});
+    int width = 0;
+    for (size_t i = 0; values.count > 1 && i < values.count; i++)
+        width = text_width(values.items[i]) > width ? text_width(values.items[i]) : width;
+    text_list_free(&values);
+    return width;
+}
+
+row_printer *row_printer_new(const experiment_info *e, const text_list *swept, FILE *stream) {
+    row_printer *p = allocate(1, sizeof *p);
+    p->stream = stream;
+    p->display = display_of(stream);
+    int longest = 0;
+    for (size_t i = 0; i < e->variant_count; i++)
+        if (text_width(e->variants[i].name) > longest)
+            longest = text_width(e->variants[i].name);
+    layout_add_parameter(&p->layout, "variant", longest, false, RANK_ALWAYS);
+    for (const wl_parameter *q = e->parameters; q < e->parameters + e->parameter_count; q++) {
+        if (text_equal(q->name, "variant"))
+            continue;
+        int width = swept_width(q, swept);
+        if (width || text_position("threads,blocks,tile", q->name) >= 0)
+            layout_add_parameter(&p->layout, q->name, width, q->kind <= WL_REAL,
+                                 width ? RANK_ALWAYS : RANK_LAUNCH);
+    }
+    return p;
+}
+
+static void start(row_printer *p, const record *row) {
+    bool emulated = row_emulated(row);
+    layout_add_time(&p->layout, emulated, false);
+    const char *wanted = emulated ? "cpu_us,error" : "noise_pct,speedup,gb_per_s,peak_pct,error";
+    for (size_t i = 0; i < LAYOUT_EXTRAS; i++)
+        if (text_position(wanted, layout_extras[i].name) >= 0)
+            layout_add(&p->layout, layout_extras[i]);
+    layout_add(&p->layout, (table_column){"status", "status", (int)strlen("compile-error")});
+    layout_fit(&p->layout, p->display.width);
+    layout_print_heading(&p->layout, &p->display, p->stream);
+}
+
+void row_printer_add(row_printer *p, const record *row) {
+    if (p->count++ == 0)
+        start(p, row);
+    layout_print_row(&p->layout, &p->display, p->stream, row, p->count, "");
+    fflush(p->stream);
+}
+
+void row_printer_free(row_printer *p) { free(p); }

@@ -1,0 +1,78 @@
+#include "views/survey.h"
+
+#include "views/canvas.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void widen(int *width, int needed) { *width = needed > *width ? needed : *width; }
+
+// Rows nearly always have their parameters in the same order, so `hint` is tried first.
+static parameter_survey *parameter_named(survey *s, const char *name, size_t hint) {
+    for (size_t i = 0; i < s->parameter_count; i++) {
+        parameter_survey *p = &s->parameters[(hint + i) % s->parameter_count];
+        if (strcmp(p->name, name) == 0)
+            return p;
+    }
+    s->parameters = reallocate(s->parameters, s->parameter_count + 1, sizeof *s->parameters);
+    s->parameters[s->parameter_count] = (parameter_survey){name, ""};
+    return &s->parameters[s->parameter_count++];
+}
+
+static void add_value(parameter_survey *p, const char *value) {
+    if (!*value || strcmp(p->first, value) == 0)
+        return;
+    if (*p->first)
+        p->varies = true;
+    else
+        p->first = value;
+    widen(&p->width, text_width(value));
+    p->text |= value[strspn(value, "0123456789.e+-")] != 0 && !text_equal(value, "auto");
+}
+
+void survey_add(survey *s, const record *row, const row_facts *facts) {
+    bool is_first = s->rows++ == 0;
+    if (is_first) {
+        s->first = *facts;
+        s->all_emulated = s->all_recorded = true;
+    }
+    s->experiments_vary |= !text_equal(facts->experiment, s->first.experiment);
+    s->origins_vary |= facts->origin != s->first.origin;
+    s->all_emulated &= facts->emulated;
+    s->all_recorded &= facts->recorded;
+    widen(&s->experiment_width, text_width(facts->experiment));
+    if (is_first || facts->origin != s->first.origin) {
+        char *origin = row_origin(row);
+        widen(&s->origin_width, text_width(origin));
+        free(origin);
+    }
+    if (!facts->ok)
+        widen(&s->status_width, text_width(record_get(row, "status")));
+    size_t hint = 0;
+    for (field f = {0}; row_next_parameter(row, &f);)
+        add_value(parameter_named(s, f.name, hint++), f.value);
+}
+
+void survey_free(survey *s) {
+    free(s->parameters);
+    *s = (survey){0};
+}
+
+bool setting_is_quiet(const char *name, const char *value) {
+    return !*value || text_position("seed,cpu_threads", name) >= 0 ||
+           (text_equal(name, "cache") && text_equal(value, "hot"));
+}
+
+char *survey_shared(const survey *s) {
+    char *text = text_copy("");
+    for (size_t i = 0; i < s->parameter_count; i++) {
+        const parameter_survey *p = &s->parameters[i];
+        if (p->varies || setting_is_quiet(p->name, p->first) ||
+            !(parameter_is_problem(NULL, p->name) || text_equal(p->name, "cache")))
+            continue;
+        char *longer = text_format("%s%s%s=%s", text, *text ? " " : "", p->name, p->first);
+        free(text);
+        text = longer;
+    }
+    return text;
+}

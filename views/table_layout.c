@@ -1,0 +1,169 @@
+#include "views/table_layout.h"
+
+#include "views/format.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { WIDEST_PARAMETER = 24, NARROWEST_TEXT = 8 };
+
+const table_column layout_extras[LAYOUT_EXTRAS] = {
+    {"noise_pct", "noise", 5, ALIGN_RIGHT, RANK_EXTRA + 2, true},
+    {"cpu_us", "CPU", 7, ALIGN_RIGHT, RANK_EXTRA + 1, true},
+    {"speedup", "vs CPU", 6, ALIGN_RIGHT, RANK_OUTCOME, true},
+    {"total_us", "in all", 7, ALIGN_RIGHT, RANK_EXTRA + 3, true},
+    {"gb_per_s", "GB/s", 5, ALIGN_RIGHT, RANK_EXTRA, true},
+    {"peak_pct", "peak", 4, ALIGN_RIGHT, RANK_EXTRA + 2, true},
+    {"registers", "regs", 4, ALIGN_RIGHT, RANK_EXTRA + 5, true},
+    {"occupancy_pct", "occupancy", 4, ALIGN_RIGHT, RANK_EXTRA + 4, true},
+    {"error", "error", 7, ALIGN_RIGHT, RANK_OUTCOME, true},
+};
+
+void layout_add(table_layout *l, table_column column) {
+    if (column.width < text_width(column.heading))
+        column.width = text_width(column.heading);
+    if (l->count < LAYOUT_COLUMNS)
+        l->columns[l->count++] = column;
+}
+
+void layout_add_parameter(table_layout *l, const char *name, int width, bool number, int rank) {
+    // The last places are kept for the origin, the time, the extras and the status.
+    if (l->count + LAYOUT_EXTRAS + 3 < LAYOUT_COLUMNS)
+        layout_add(l,
+                   (table_column){name, name, width < WIDEST_PARAMETER ? width : WIDEST_PARAMETER,
+                                  number ? ALIGN_RIGHT : ALIGN_LEFT, rank});
+}
+
+void layout_add_time(table_layout *l, bool emulated, bool recorded) {
+    const char *heading = emulated ? "emulated" : recorded ? "recorded" : "time";
+    layout_add(l, (table_column){"time_us", heading, 7, ALIGN_RIGHT, RANK_ALWAYS, true});
+}
+
+static int place(table_layout *l, int gap) {
+    int x = 0;
+    for (size_t i = 0; i < l->count; i++) {
+        l->columns[i].x = x;
+        x += l->columns[i].width + gap;
+    }
+    return l->width = l->count ? x - gap : 0;
+}
+
+// Of equal ranks, the column furthest to the right goes.
+static bool drop_one(table_layout *l, int least_rank) {
+    size_t worst = 0;
+    for (size_t i = 0; i < l->count; i++)
+        if (l->columns[i].rank >= l->columns[worst].rank)
+            worst = i;
+    if (l->count == 0 || l->columns[worst].rank < least_rank)
+        return false;
+    for (l->count--; worst < l->count; worst++)
+        l->columns[worst] = l->columns[worst + 1];
+    return true;
+}
+
+static bool narrow_one(table_layout *l, int least_width) {
+    table_column *widest = NULL;
+    for (table_column *column = l->columns; column < l->columns + l->count; column++)
+        if (column->align == ALIGN_LEFT && column->width > (widest ? widest->width : least_width))
+            widest = column;
+    if (widest)
+        widest->width--;
+    return widest;
+}
+
+void layout_fit(table_layout *l, int width) {
+    while (place(l, 2) > width && drop_one(l, RANK_EXTRA))
+        continue;
+    if (l->width <= width)
+        return;
+    while (place(l, 1) > width &&
+           (drop_one(l, RANK_LAUNCH) || narrow_one(l, 2 * NARROWEST_TEXT) ||
+            drop_one(l, RANK_OUTCOME) || narrow_one(l, NARROWEST_TEXT) || drop_one(l, RANK_VARIES)))
+        continue;
+}
+
+void layout_draw_heading(const table_layout *l, const canvas *c, const char *sorted,
+                         bool descending) {
+    for (const table_column *column = l->columns; column < l->columns + l->count; column++)
+        canvas_field(c, column->x, 0, column->width, column->align, ROLE_FAINT, column->heading);
+    for (const table_column *column = l->columns; column < l->columns + l->count; column++) {
+        if (!sorted || !text_equal(sorted, column->name))
+            continue;
+        style s = ROLE_ACCENT | STYLE_BOLD;
+        int end = canvas_field(c, column->x, 0, column->width, column->align, s, column->heading);
+        if (column->align == ALIGN_LEFT && column->x + text_width(column->heading) < end)
+            end = column->x + text_width(column->heading);
+        canvas_put(c, end, 0, descending ? U'↓' : U'↑', s);
+    }
+}
+
+style status_style(const char *status) {
+    if (text_equal(status, "ok"))
+        return ROLE_GOOD;
+    return text_position("invalid,unavailable,diverged", status) >= 0 ? ROLE_WARNING : ROLE_BAD;
+}
+
+static figure measured_text(const table_column *column, const record *row) {
+    double value = record_number(row, column->name);
+    if (text_equal(column->name, "gb_per_s"))
+        return format_number(value);
+    if (isnan(value) && text_equal(column->name, "error") && record_has(row, "error"))
+        return (figure){"NaN"};
+    return format_column(column->name, value);
+}
+
+static void draw_cell(const table_column *column, const canvas *c, int y, const record *row,
+                      size_t number, const char *mark) {
+    const char *text = record_get(row, column->name);
+    style s = ROLE_PLAIN;
+    figure f;
+    char *origin = NULL;
+    if (column->measured) {
+        f = measured_text(column, row);
+        text = f.text;
+    } else if (text_equal(column->name, "#")) {
+        snprintf(f.text, sizeof f.text, "%zu", number);
+        text = f.text;
+        s = ROLE_FAINT;
+    } else if (text_equal(column->name, "device")) {
+        text = origin = row_origin(row);
+    } else if (text_equal(column->name, "status")) {
+        s = status_style(text);
+        canvas_text(c, column->x + text_width(text) + 1, y,
+                    text_equal(mark, "best") ? ROLE_GOOD | STYLE_BOLD : ROLE_ACCENT, mark);
+    }
+    if (!*text || text_equal(text, "-"))
+        canvas_field(c, column->x, y, column->width, column->align, ROLE_FAINT, "-");
+    else
+        canvas_field(c, column->x, y, column->width, column->align, s, text);
+    free(origin);
+}
+
+void layout_draw_row(const table_layout *l, const canvas *c, int y, const record *row,
+                     size_t number, const char *mark) {
+    for (size_t i = 0; i < l->count; i++)
+        draw_cell(&l->columns[i], c, y, row, number, mark);
+}
+
+void layout_print_heading(const table_layout *l, const display *d, FILE *stream) {
+    canvas line = canvas_new(l->width, 1, d->unicode);
+    layout_draw_heading(l, &line, NULL, false);
+    canvas_print(&line, stream, d->colour);
+    canvas_free(&line);
+}
+
+void layout_print_row(const table_layout *l, const display *d, FILE *stream, const record *row,
+                      size_t number, const char *mark) {
+    enum { INDENT = 4 };
+    const char *message = row_ok(row) ? "" : record_get(row, "message");
+    // Only a terminal needs the message wrapped; in a file, a search should find it whole.
+    int room = d->terminal && d->width > 2 * INDENT ? d->width - INDENT : text_width(message);
+    int lines = canvas_wrap(&(canvas){.width = room}, 0, ROLE_PLAIN, message);
+    int width = lines && INDENT + room > l->width ? INDENT + room : l->width;
+    canvas c = canvas_new(width, 1 + lines, d->unicode);
+    layout_draw_row(l, &c, 0, row, number, mark);
+    canvas below = canvas_part(&c, INDENT, 1, room, lines);
+    canvas_wrap(&below, 0, ROLE_FAINT, message);
+    canvas_print(&c, stream, d->colour);
+    canvas_free(&c);
+}
