@@ -1,4 +1,5 @@
-// Sums across a warp and across a block. Any kernel can #include "helpers.cuh".
+// Sums across a warp and across a block. Any kernel can #include
+// "helpers.cuh".
 #pragma once
 
 const unsigned FULL_WARP = 0xffffffff;
@@ -11,7 +12,8 @@ template <class T> __device__ __forceinline__ T warp_sum(T value) {
     return value;
 }
 
-// The sum of `value` over a 1D block of whole warps, in every thread. All must call it.
+// The sum of `value` over a 1D block of whole warps, in every thread. All
+// must call it.
 template <class T> __device__ __forceinline__ T block_sum(T value) {
     __shared__ T warp_sums[32];
     unsigned lane = threadIdx.x % 32;
@@ -23,9 +25,11 @@ template <class T> __device__ __forceinline__ T block_sum(T value) {
     return warp_sum(lane < blockDim.x / 32 ? warp_sums[lane] : T(0));
 }
 
-// True in the last of `blocks` blocks to arrive, which may then read what the thread 0 of each of
-// the others wrote before. The ticket starts at 0, and is 0 again for the next launch.
-__device__ __forceinline__ bool arrived_last(unsigned *ticket, unsigned blocks) {
+// True in the last of `blocks` blocks to arrive, which may then read what
+// the thread 0 of each of the others wrote before. The ticket starts at 0,
+// and is 0 again for the next launch.
+__device__ __forceinline__ bool arrived_last(unsigned *ticket,
+                                             unsigned blocks) {
     __shared__ bool last;
     __syncthreads(); // an earlier call may still be reading
     if (threadIdx.x == 0) {
@@ -35,4 +39,20 @@ __device__ __forceinline__ bool arrived_last(unsigned *ticket, unsigned blocks) 
     }
     __syncthreads();
     return last;
+}
+
+// A kernel launched with wl_shape.early may start once every block of the
+// kernel before it has called this, and so hides its launch time.
+__device__ __forceinline__ void let_next_kernel_start() {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
+// A kernel that starts early must call this before it touches memory. It
+// returns when the kernel before has ended and its writes can be seen.
+__device__ __forceinline__ void wait_for_previous_kernel() {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
 }
