@@ -23,10 +23,7 @@ bool descriptor_title_name(const char *name) {
 }
 
 static bool listed(const text_list *list, const char *word) {
-    for (size_t i = 0; i < list->count; i++)
-        if (text_equal(list->items[i], word))
-            return true;
-    return false;
+    return text_list_find(list, word) < list->count;
 }
 
 static bool empty(const char *text) { return !text || !*text; }
@@ -56,9 +53,14 @@ static bool check_heading(const char *kind, const char *name, text_list *taken, 
     return true;
 }
 
+// An entry with just a common parameter's name and .initial changes that one's default.
+static bool only_sets_default(const wl_parameter *p) {
+    return text_position(COMMON_PARAMETERS, p->name) > 0 && !p->help && !empty(p->initial);
+}
+
 static const wl_parameter *parameter_named(const wl_experiment *e, const char *name) {
     for (const wl_parameter *p = e->parameters; p && p->name; p++)
-        if (text_equal(p->name, name))
+        if (text_equal(p->name, name) && !only_sets_default(p))
             return p;
     return NULL;
 }
@@ -188,14 +190,14 @@ static bool check_lists(const wl_experiment *e, const text_list *files, text_lis
             return false;
     for (const wl_parameter *p = e->parameters; p && p->name; p++)
         if (!check_entry(p->name, "parameters", why) ||
-            !check_heading("parameter", p->name, headings, why))
+            (!only_sets_default(p) && !check_heading("parameter", p->name, headings, why)))
             return false;
     for (const wl_column *c = e->columns; c && c->name; c++)
         if (!check_entry(c->name, "columns", why) ||
             !check_heading("column", c->name, headings, why))
             return false;
     for (const wl_parameter *p = e->parameters; p && p->name; p++)
-        if (!check_parameter(e, p, variants, why))
+        if (!only_sets_default(p) && !check_parameter(e, p, variants, why))
             return false;
     for (const char *const *problem = e->checks; problem && *problem; problem++)
         if (!check_entry(*problem, "checks", why) || !check_problem(e, *problem, why))

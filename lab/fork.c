@@ -102,7 +102,7 @@ static void write_opening(FILE *out, const experiment_info *e, const variant_inf
     comment_command(out, "explain", words);
     comment_command(out, "check", words);
     free(words);
-    fputc('\n', out);
+    fputs("//\n", out);
 }
 
 char *fork_text(const experiment_info *e, const variant_info *v, const char *path, failure *why) {

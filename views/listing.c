@@ -231,7 +231,7 @@ void listing_draw(listing *l, const canvas *c) {
     l->height = c->height;
     int last = last_top(l), margin = margin_width(l);
     l->top = l->top < last ? l->top : last;
-    canvas body = canvas_part(c, margin, 0, c->width - margin - (last > 0), c->height);
+    canvas body = canvas_part(c, margin, 0, c->width - margin - 1, c->height);
     for (int i = l->top, y = 0; i < l->count && y < c->height; i++) {
         draw_entry(l, i, c, &body, y);
         y += entry_height(&l->entries[i], &body);

@@ -1,0 +1,21 @@
+// The cases on which `warplab check` tries a variant: each of the experiment's awkward problems at
+// each of some awkward launch shapes.
+#pragma once
+#include "lab/catalogue.h"
+#include "lab/text.h"
+
+enum { SHAPE_LIMIT = 256 };
+
+typedef struct {
+    record_list problems, shapes; // settings; a shape has only what the variant obeys
+} case_grid;
+
+// `words` are the user's settings. Lists for threads, blocks and tile replace the usual values,
+// and any other setting holds for every problem.
+bool cases_build(case_grid *grid, const experiment_info *e, const variant_info *v,
+                 const record *words, failure *why);
+void cases_free(case_grid *grid);
+
+// The caller frees it.
+char *case_request(const experiment_info *e, const char *variant, const record *problem,
+                   const record *shape);
