@@ -1,0 +1,157 @@
+#include "kernels/frames/loop.h"
+
+#include "kernels/common.h"
+#include <math.h>
+#include <omp.h>
+#include <stdio.h>
+#include <string.h>
+
+// Frame k uses buffer pair and stream k % depth.
+typedef struct {
+    wl_run *run;
+    const wl_plan *plan;
+    frame_problem *problem;
+    int depth;
+    bool checking;
+    const wl_buffer *inputs[WL_STREAMS], *outputs[WL_STREAMS];
+} pipeline;
+
+void frame_judge(frame_problem *p, int64_t frame, const double *output) {
+    uint64_t key = wl_random(p->seed, frame);
+    for (int64_t i = 0; i < p->n; i++) {
+        double answer = p->answers[frame_input(key, i)];
+        double difference = fabs(output[i] - answer);
+        p->error_max_abs = wl_worst(p->error_max_abs, difference);
+        p->error = wl_worst(p->error, difference / answer);
+    }
+}
+
+static bool open_pipeline(pipeline *line, wl_run *run, const wl_plan *plan, int depth) {
+    frame_problem *p = wl_state(run);
+    *line = (pipeline){run, plan, p, depth, wl_checking(run)};
+    if (line->checking)
+        p->error = p->error_max_abs = 0;
+    for (int slot = 0; slot < depth && slot < p->frames; slot++) {
+        char name[24];
+        snprintf(name, sizeof name, "input%d", slot);
+        line->inputs[slot] = wl_modal_buffer(run, name, p->n * sizeof(int32_t));
+        snprintf(name, sizeof name, "output%d", slot);
+        line->outputs[slot] = wl_modal_buffer(run, name, p->n * sizeof(double));
+    }
+    return !wl_failed(run);
+}
+
+// A call for every value, as a loop around rand() makes.
+static void refill_one_by_one(const pipeline *line, int64_t frame) {
+    double start = wl_now_us();
+    int32_t *input = line->inputs[frame % line->depth]->host;
+    uint64_t key = wl_random(line->problem->seed, frame);
+    for (int64_t i = 0; i < line->problem->n; i++)
+        input[i] = frame_input(key, i);
+    wl_span(line->run, "refill", start);
+}
+
+static void refill_part(const pipeline *line, int64_t frame, int64_t first, int64_t end) {
+    frame_fill(line->inputs[frame % line->depth]->host, wl_random(line->problem->seed, frame),
+               first, smaller(end, line->problem->n));
+}
+
+static void refill_with_simd(const pipeline *line, int64_t frame) {
+    double start = wl_now_us();
+    refill_part(line, frame, 0, line->problem->n);
+    wl_span(line->run, "refill", start);
+}
+
+// Queues a filled frame: what its memory mode needs, the kernel, and the way back.
+static void send_frame(const pipeline *line, int64_t frame) {
+    wl_run *run = line->run;
+    const frame_problem *p = line->problem;
+    int slot = (int)(frame % line->depth);
+    const wl_buffer *input = line->inputs[slot], *output = line->outputs[slot];
+    if (line->checking) {
+        memset(output->host, 0xff, p->n * sizeof(double)); // NaN
+        wl_upload(run, output, 0, p->n * sizeof(double), slot);
+    }
+    wl_upload(run, input, 0, p->n * sizeof(int32_t), slot);
+    wl_shape shape = {.grid = {line->plan->blocks}, .block = {line->plan->threads}, .stream = slot};
+    wl_launch(run, &shape, WL_ARG((int)p->n), WL_ARG(p->rounds), WL_ARG(input->device),
+              WL_ARG(output->device));
+    wl_download(run, output, 0, p->n * sizeof(double), slot);
+}
+
+// Waits until a frame's outputs are on the host, which frees its buffers.
+static void receive_frame(const pipeline *line, int64_t frame) {
+    frame_problem *p = line->problem;
+    if (frame < 0 || frame >= p->frames)
+        return;
+    int slot = (int)(frame % line->depth);
+    wl_wait(line->run, slot);
+    if (!line->checking || wl_failed(line->run))
+        return;
+    frame_judge(p, frame, line->outputs[slot]->host);
+    if (frame == p->frames - 1)
+        memcpy(wl_answer(line->run, "output"), line->outputs[slot]->host, p->n * sizeof(double));
+}
+
+// With one pair of buffers this is fill, launch, wait. With two, the wait is for the frame before.
+static void loop_on_one_thread(wl_run *run, const wl_plan *plan, int depth,
+                               void (*refill)(const pipeline *line, int64_t frame)) {
+    pipeline line;
+    if (!open_pipeline(&line, run, plan, depth))
+        return;
+    for (int64_t frame = 0; frame < line.problem->frames + depth && !wl_failed(run); frame++) {
+        receive_frame(&line, frame - depth);
+        if (frame < line.problem->frames) {
+            refill(&line, frame);
+            send_frame(&line, frame);
+        }
+    }
+}
+
+void loop_serial(wl_run *run, const wl_plan *plan) {
+    loop_on_one_thread(run, plan, 1, refill_one_by_one);
+}
+
+void loop_overlap(wl_run *run, const wl_plan *plan) {
+    loop_on_one_thread(run, plan, 2, refill_one_by_one);
+}
+
+void loop_simd_refill(wl_run *run, const wl_plan *plan) {
+    loop_on_one_thread(run, plan, 2, refill_with_simd);
+}
+
+enum { PIECE = 4096, PIECES_PER_THREAD = 4 };
+
+// The emulator's kernels need the threads themselves.
+static int refill_threads(wl_run *run, int64_t n) {
+    int64_t useful = wl_device_limits(run)->emulated ? 1 : 1 + n / PIECE / PIECES_PER_THREAD;
+    return (int)smaller(useful, omp_get_max_threads());
+}
+
+// While the team fills frame k, its first thread sends frame k - 1 and frees the buffers for frame
+// k + 1, then takes what pieces are left. The barrier that ends the `for` keeps them in step.
+void loop_tuned(wl_run *run, const wl_plan *plan) {
+    pipeline line;
+    if (!open_pipeline(&line, run, plan, (int)wl_integer(run, "buffers")))
+        return;
+    const frame_problem *p = line.problem;
+#pragma omp parallel num_threads(refill_threads(run, p->n))
+    for (int64_t frame = 0; frame < p->frames; frame++) {
+        double start = 0;
+#pragma omp master
+        {
+            if (frame > 0)
+                send_frame(&line, frame - 1);
+            receive_frame(&line, frame + 1 - line.depth);
+            start = wl_now_us();
+        }
+#pragma omp for schedule(dynamic)
+        for (int64_t first = 0; first < p->n; first += PIECE)
+            refill_part(&line, frame, first, first + PIECE);
+#pragma omp master
+        wl_span(run, "refill", start);
+    }
+    send_frame(&line, p->frames - 1);
+    for (int64_t frame = p->frames + 1 - line.depth; frame < p->frames; frame++)
+        receive_frame(&line, frame);
+}
