@@ -1,0 +1,355 @@
+#include "lab/emulator/block.h"
+
+#include "lab/emulator/fiber.h"
+#include "lab/text.h"
+#include <signal.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    unsigned x, y, z;
+} index3;
+
+// Kernels know these as threadIdx, blockIdx, blockDim and gridDim.
+__thread index3 emulator_thread_index, emulator_block_index, emulator_block_size,
+    emulator_grid_size;
+
+typedef struct {
+    void *place; // where it goes on
+    char *stack; // NULL until it starts, and after it ends
+    uint64_t value, result;
+    uint32_t mask;
+    uint8_t meeting, source;
+    index3 index;
+} thread;
+
+// Masks of lanes. A live lane that is in none of the others is running, or at a barrier.
+typedef struct {
+    uint32_t live, ready, meeting, paused, yielded;
+} warp;
+
+enum { SIGNAL_STACK_BYTES = 64 * 1024 };
+
+struct block_runner {
+    grid_launch launch;
+    unsigned thread_count, warp_count, current;
+    int64_t block;
+    struct emulator_tally arriving, arrived;
+    void *home;
+    failure *why;
+    bool stopped, has_signal_stack;
+    size_t stack_count, spare_count;
+    char *spare_stacks[BLOCK_THREADS];
+    warp warps[BLOCK_WARPS];
+    thread threads[BLOCK_THREADS];
+    char signal_stack[SIGNAL_STACK_BYTES];
+};
+
+static __thread block_runner *running;
+
+static index3 split_index(int64_t number, const int64_t extent[3]) {
+    return (index3){number % extent[0], number / extent[0] % extent[1],
+                    number / extent[0] / extent[1]};
+}
+
+index_name name_index(int64_t number, const int64_t extent[3]) {
+    index_name name;
+    index3 i = split_index(number, extent);
+    const char *format = extent[2] > 1 ? "(%u,%u,%u)" : extent[1] > 1 ? "(%u,%u)" : "%u";
+    snprintf(name.text, sizeof name.text, format, i.x, i.y, i.z);
+    return name;
+}
+
+// ---- Warp operations ----
+
+static uint32_t lanes_with_value(const thread *lanes, uint32_t group, uint64_t value) {
+    uint32_t found = 0;
+    FOR_LANES(lane, group) { found |= (uint32_t)(lanes[lane].value == value) << lane; }
+    return found;
+}
+
+static void hand_out_results(thread *lanes, uint32_t group, enum emulator_meeting what) {
+    // What a shuffle reads from an absent lane is undefined. NVIDIA's cards give 0.
+    if (what == EMULATOR_SHUFFLE) {
+        FOR_LANES(lane, group) {
+            unsigned source = lanes[lane].source;
+            lanes[lane].result = group >> source & 1 ? lanes[source].value : 0;
+        }
+    } else if (what == EMULATOR_BALLOT) {
+        uint32_t ballot = group & ~lanes_with_value(lanes, group, 0);
+        FOR_LANES(lane, group) { lanes[lane].result = ballot; }
+    } else if (what != EMULATOR_SYNC) {
+        FOR_LANES(lane, group) {
+            lanes[lane].result = lanes_with_value(lanes, group, lanes[lane].value);
+        }
+    }
+}
+
+// The waiting lanes that came for the same thing as `leader`.
+static uint32_t companions(const thread *lanes, const warp *w, const thread *leader) {
+    uint32_t group = 0;
+    FOR_LANES(lane, w->meeting) {
+        bool same = lanes[lane].mask == leader->mask && lanes[lane].meeting == leader->meeting;
+        group |= (uint32_t)same << lane;
+    }
+    return group;
+}
+
+// Completes the operations that all their lanes have come to. __activemask waits for nobody, but is
+// answered only when nothing else can happen, so that it sees every lane that may still come.
+static void hold_meetings(block_runner *r, unsigned number, bool last_call) {
+    warp *w = &r->warps[number];
+    thread *lanes = &r->threads[number * WARP_LANES];
+    for (uint32_t left = w->meeting, group; left; left &= ~group) {
+        const thread *leader = &lanes[__builtin_ctz(left)];
+        group = companions(lanes, w, leader);
+        if (leader->meeting == EMULATOR_ACTIVE ? !last_call : leader->mask & w->live & ~group)
+            continue;
+        hand_out_results(lanes, group, leader->meeting);
+        w->meeting &= ~group;
+        w->ready |= group;
+        if (r->launch.observer && leader->meeting != EMULATOR_ACTIVE)
+            r->launch.observer->met(number, group, leader->meeting);
+    }
+}
+
+// ---- Choosing the next thread ----
+
+static bool revive_warp(block_runner *r, unsigned number) {
+    warp *w = &r->warps[number];
+    hold_meetings(r, number, false);
+    if (!w->ready && !w->paused)
+        hold_meetings(r, number, true);
+    if (!w->ready && r->launch.observer) {
+        w->ready = r->launch.observer->stalled(number, w->paused);
+        w->paused &= ~w->ready;
+    }
+    return w->ready;
+}
+
+static void report_deadlock(block_runner *r, unsigned number) {
+    const warp *w = &r->warps[number];
+    const thread *lanes = &r->threads[number * WARP_LANES];
+    unsigned lane = (unsigned)__builtin_ctz(w->meeting);
+    uint32_t missing = lanes[lane].mask & w->live & ~companions(lanes, w, &lanes[lane]);
+    unsigned absent = number * WARP_LANES + (unsigned)__builtin_ctz(missing);
+    r->current = number * WARP_LANES + lane;
+    if (r->launch.observer)
+        r->launch.observer->deadlock(r->current, absent);
+    block_stop("waits for ever: its warp operation has the mask 0x%08x, but thread %s is waiting "
+               "somewhere else",
+               lanes[lane].mask, name_index(absent, r->launch.shape->block).text);
+}
+
+// No warp can go on by itself. False if that is because all threads have ended.
+static bool revive_block(block_runner *r) {
+    bool yielded = false;
+    for (warp *w = r->warps; w < r->warps + r->warp_count; w++) {
+        yielded |= w->yielded != 0;
+        w->ready = w->yielded;
+        w->yielded = 0;
+    }
+    if (yielded)
+        return true;
+    for (unsigned number = 0; number < r->warp_count; number++)
+        if (r->warps[number].meeting)
+            report_deadlock(r, number);
+    if (!r->arriving.threads)
+        return false;
+    if (r->launch.observer)
+        r->launch.observer->barrier();
+    r->arrived = r->arriving;
+    r->arriving = (struct emulator_tally){0};
+    for (warp *w = r->warps; w < r->warps + r->warp_count; w++)
+        w->ready = w->live;
+    return true;
+}
+
+__attribute__((noinline)) static int next_warp(block_runner *r, unsigned number) {
+    if (revive_warp(r, number))
+        return (int)number;
+    for (number++;; number++) {
+        if (number == r->warp_count) {
+            if (!revive_block(r))
+                return -1;
+            number = 0;
+        }
+        if (r->warps[number].ready)
+            return (int)number;
+    }
+}
+
+// Makes another thread the current one, or returns NULL at the end of the block.
+static inline thread *next_thread(block_runner *r) {
+    int number = (int)(r->current / WARP_LANES);
+    if (!r->warps[number].ready && (number = next_warp(r, (unsigned)number)) < 0)
+        return NULL;
+    uint32_t *ready = &r->warps[number].ready;
+    r->current = (unsigned)(number * WARP_LANES + __builtin_ctz(*ready));
+    *ready &= *ready - 1;
+    emulator_thread_index = r->threads[r->current].index;
+    return &r->threads[r->current];
+}
+
+// ---- Running threads ----
+
+static inline void announce(block_runner *r, const thread *t) {
+    if (r->launch.observer)
+        r->launch.observer->switched(r->current, t->stack);
+}
+
+// Runs thread after thread on one stack, until the next one has a stack of its own.
+static void run_threads(void) {
+    block_runner *r = running;
+    for (thread *t = &r->threads[r->current];;) {
+        r->launch.kernel->call(r->launch.arguments);
+        r->warps[r->current / WARP_LANES].live &= ~(1U << r->current % WARP_LANES);
+        thread *next = next_thread(r);
+        char *stack = t->stack;
+        t->stack = NULL;
+        if (next && !next->stack) {
+            t = next;
+            t->stack = stack;
+            announce(r, t);
+            continue;
+        }
+        r->spare_stacks[r->spare_count++] = stack;
+        if (next)
+            announce(r, next);
+        fiber_switch(&t->place, next ? next->place : r->home);
+    }
+}
+
+static bool give_stack(block_runner *r, thread *t) {
+    t->stack =
+        r->spare_count ? r->spare_stacks[--r->spare_count] : fiber_stack_make(r->stack_count++);
+    if (!t->stack)
+        return failure_set(r->why, WL_FAULT, "the emulator has no memory for a thread's stack");
+    t->place = fiber_prepare(t->stack, run_threads);
+    return true;
+}
+
+static inline void wait_for_turn(block_runner *r) {
+    thread *self = &r->threads[r->current], *next = next_thread(r);
+    if (next == self)
+        return;
+    if (!next->stack && !give_stack(r, next))
+        block_stop(NULL);
+    announce(r, next);
+    fiber_switch(&self->place, next->place);
+}
+
+unsigned long long emulator_meet(enum emulator_meeting what, unsigned mask,
+                                 unsigned long long value, unsigned source) {
+    block_runner *r = running;
+    thread *self = &r->threads[r->current];
+    self->meeting = what;
+    self->mask = mask;
+    self->value = value;
+    self->source = source % WARP_LANES;
+    r->warps[r->current / WARP_LANES].meeting |= 1U << r->current % WARP_LANES;
+    wait_for_turn(r);
+    return self->result;
+}
+
+struct emulator_tally emulator_barrier(int predicate) {
+    block_runner *r = running;
+    r->arriving.threads++;
+    r->arriving.agreed += predicate != 0;
+    wait_for_turn(r);
+    return r->arrived;
+}
+
+void emulator_yield(void) {
+    running->warps[running->current / WARP_LANES].yielded |= 1U << running->current % WARP_LANES;
+    wait_for_turn(running);
+}
+
+void block_pause(void) {
+    running->warps[running->current / WARP_LANES].paused |= 1U << running->current % WARP_LANES;
+    wait_for_turn(running);
+}
+
+void emulator_trap(const char *what, const char *file, int line) {
+    block_stop("stopped at %s:%d: %s", file, line, what);
+}
+
+void block_stop(const char *format, ...) {
+    block_runner *r = running;
+    if (format) {
+        char what[512];
+        va_list values;
+        va_start(values, format);
+        vsnprintf(what, sizeof what, format, values);
+        va_end(values);
+        failure_set(r->why, WL_FAULT, "thread %s of block %s %s",
+                    name_index(r->current, r->launch.shape->block).text,
+                    name_index(r->block, r->launch.shape->grid).text, what);
+    }
+    r->stopped = true;
+    fiber_switch(&r->threads[r->current].place, r->home);
+}
+
+bool block_running(void) { return running; }
+const char *block_stack_top(void) { return running->threads[running->current].stack; }
+
+bool block_run(block_runner *r, int64_t block, failure *why) {
+    for (unsigned number = 0; number < r->warp_count; number++) {
+        unsigned lanes = r->thread_count - number * WARP_LANES;
+        uint32_t live = lanes < WARP_LANES ? (1U << lanes) - 1 : ~0U;
+        r->warps[number] = (warp){.live = live, .ready = live};
+    }
+    r->block = block;
+    r->why = why;
+    r->current = 0;
+    r->stopped = false;
+    r->arriving = (struct emulator_tally){0};
+    emulator_block_index = split_index(block, r->launch.shape->grid);
+    thread *first = next_thread(r);
+    if (!give_stack(r, first))
+        return false;
+    announce(r, first);
+    running = r;
+    fiber_switch(&r->home, first->place);
+    running = NULL;
+    for (thread *t = r->threads; r->stopped && t < r->threads + r->thread_count; t++)
+        if (t->stack) {
+            fiber_stack_abandon(t->stack);
+            r->spare_stacks[r->spare_count++] = t->stack;
+            t->stack = NULL;
+        }
+    return !r->stopped;
+}
+
+void block_runner_begin(block_runner *r, const grid_launch *launch) {
+    const int64_t *block = launch->shape->block, *grid = launch->shape->grid;
+    r->launch = *launch;
+    r->thread_count = (unsigned)extent_volume(block);
+    r->warp_count = (unsigned)wl_ceil_div(r->thread_count, WARP_LANES);
+    thread *t = r->threads;
+    for (unsigned z = 0; z < block[2]; z++)
+        for (unsigned y = 0; y < block[1]; y++)
+            for (unsigned x = 0; x < block[0]; x++)
+                t++->index = (index3){x, y, z};
+    emulator_block_size = (index3){block[0], block[1], block[2]};
+    emulator_grid_size = (index3){grid[0], grid[1], grid[2]};
+
+    // A thread that overflows its stack leaves no room there for the signal's handler.
+    stack_t present, own = {.ss_sp = r->signal_stack, .ss_size = sizeof r->signal_stack};
+    r->has_signal_stack = sigaltstack(NULL, &present) == 0 && present.ss_flags & SS_DISABLE &&
+                          sigaltstack(&own, NULL) == 0;
+}
+
+void block_runner_end(block_runner *r) {
+    if (r->has_signal_stack)
+        sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
+}
+
+block_runner *block_runner_make(void) { return allocate(1, sizeof(block_runner)); }
+
+void block_runner_free(block_runner *r) {
+    while (r && r->spare_count)
+        fiber_stack_free(r->spare_stacks[--r->spare_count]);
+    free(r);
+}

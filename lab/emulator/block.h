@@ -1,0 +1,59 @@
+// Runs the threads of a block on one thread of the host. A thread runs until it ends or waits, and
+// only one that waits keeps a stack. A warp goes on for as long as it can before the next one does.
+#pragma once
+#include "lab/emulator/include/emulator_abi.h"
+#include "lab/failure.h"
+
+enum { WARP_LANES = 32, BLOCK_THREADS = 1024, BLOCK_WARPS = BLOCK_THREADS / WARP_LANES };
+
+// Visits the set bits of a mask, lowest first.
+#define FOR_LANES(lane, mask)                                                                      \
+    for (uint32_t left_##lane = (mask), lane;                                                      \
+         left_##lane && ((lane) = (uint32_t)__builtin_ctz(left_##lane), true);                     \
+         left_##lane &= left_##lane - 1)
+
+// How the tracer follows a block.
+typedef struct {
+    void (*switched)(unsigned thread, const char *stack_top);
+    void (*met)(unsigned warp, uint32_t lanes, enum emulator_meeting what);
+    // No lane of the warp can go on. Returns those of the paused lanes that may, at least one.
+    uint32_t (*stalled)(unsigned warp, uint32_t paused);
+    // Every thread that has not ended is at a barrier.
+    void (*barrier)(void);
+    // `thread` waits in a warp operation for `absent`, which never comes. The block ends.
+    void (*deadlock)(unsigned thread, unsigned absent);
+} block_observer;
+
+typedef struct {
+    const struct emulator_kernel *kernel;
+    const void *const *arguments;
+    const wl_shape *shape;
+    const block_observer *observer; // or NULL
+} grid_launch;
+
+typedef struct block_runner block_runner;
+
+block_runner *block_runner_make(void);
+void block_runner_free(block_runner *r);
+// Gives the calling thread of the host to a launch, and takes it back.
+void block_runner_begin(block_runner *r, const grid_launch *launch);
+void block_runner_end(block_runner *r);
+// Blocks and threads are numbered with x running fastest. False if the block did not finish.
+bool block_run(block_runner *r, int64_t block, failure *why);
+
+static inline int64_t extent_volume(const int64_t extent[3]) {
+    return extent[0] * extent[1] * extent[2];
+}
+// "7" in one dimension, "(7,2)" in two.
+typedef struct {
+    char text[48];
+} index_name;
+index_name name_index(int64_t number, const int64_t extent[3]);
+
+// The rest are for code that a kernel's thread has called, or that interrupts one.
+bool block_running(void);
+const char *block_stack_top(void);
+// Waits until the observer's `stalled` lets this lane go on.
+void block_pause(void);
+// Ends the block at once. With a `format`, it fails with that text after the thread's name.
+void block_stop(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -1,0 +1,63 @@
+// Spreads the blocks of a launch over OpenMP's threads.
+#include "lab/emulator/emulator.h"
+
+#include "lab/emulator/machine.h"
+#include <omp.h>
+#include <stdatomic.h>
+
+typedef struct {
+    grid_launch launch;
+    int64_t blocks, batch; // a thread of the host takes `batch` blocks at a time
+    _Atomic int64_t next;
+    atomic_bool failed;
+    failure *why;
+} grid_work;
+
+static void run_share(machine *m, grid_work *work) {
+    block_runner *runner = machine_runner(m, omp_get_thread_num());
+    failure why = {0};
+    block_runner_begin(runner, &work->launch);
+    while (!why.status && !work->failed && machine_keep_going(m, &why)) {
+        int64_t block = atomic_fetch_add(&work->next, work->batch), end = block + work->batch;
+        if (block >= work->blocks)
+            break;
+        while (block < end && block < work->blocks && block_run(runner, block, &why))
+            block++;
+    }
+    block_runner_end(runner);
+    if (why.status && !atomic_exchange(&work->failed, true))
+        failure_set(work->why, why.status, "%s", why.text);
+}
+
+static bool launch(device *d, module *loaded, size_t kernel, const wl_shape *shape,
+                   const wl_argument *arguments, failure *why) {
+    machine *m = (machine *)d;
+    const host_module *compiled = (const host_module *)loaded;
+    argument_pack pack;
+    if (!host_module_pack(compiled, kernel, arguments, &pack, why))
+        return false;
+    grid_work work = {.launch = {&compiled->kernels[kernel], pack.pointers, shape},
+                      .blocks = extent_volume(shape->grid),
+                      .why = why};
+    work.batch = work.blocks < 1 << 16 ? wl_ceil_div(work.blocks, 1 << 10) : 64;
+    int team = omp_get_max_threads() < RUNNER_LIMIT ? omp_get_max_threads() : RUNNER_LIMIT;
+    machine_catch_crashes(m);
+#pragma omp parallel num_threads(team) if (work.blocks > 1)
+    run_share(m, &work);
+    machine_release_crashes();
+    fflush(stdout);
+    return !work.failed;
+}
+
+static module *compile(device *d, const kernel_source *source, failure *why) {
+    (void)d;
+    return (module *)host_module_build(source, false, why);
+}
+
+device *emulator_open(void) {
+    machine *m = allocate(1, sizeof *m);
+    machine_init(m);
+    m->ops.compile = compile;
+    m->ops.launch = launch;
+    return &m->device;
+}

@@ -1,0 +1,17 @@
+// Stacks, and a switch between them that makes no system call. For x86-64 and AArch64.
+#pragma once
+#include <stdbool.h>
+#include <stddef.h>
+
+enum { FIBER_STACK_BYTES = 256 * 1024 };
+
+// The top of a new stack that has a guard page below it, or NULL.
+char *fiber_stack_make(size_t number);
+void fiber_stack_free(char *top);
+// Forgets the frames that a fiber which never finished left on a stack.
+void fiber_stack_abandon(char *top);
+
+// A place to switch to, which calls `start`. That function never returns.
+void *fiber_prepare(char *top, void (*start)(void));
+// Goes on at `to`. Returns when somebody switches to the place that it stored in `from`.
+void fiber_switch(void **from, void *to);

@@ -1,0 +1,48 @@
+// What a compiled kernel and the program know of each other. It is both C and C++.
+#pragma once
+
+enum { EMULATOR_SHARED_BYTES = 64 * 1024 }; // the most that a block can have
+
+// What the lanes of a warp meet for. Each brings a value, and leaves with a result.
+enum emulator_meeting {
+    EMULATOR_SYNC,    // nothing
+    EMULATOR_SHUFFLE, // the value of its source lane
+    EMULATOR_BALLOT,  // the lanes whose value is not 0
+    EMULATOR_MATCH,   // the lanes with the same value as its own
+    EMULATOR_ACTIVE,  // likewise, among those that happen to come; the value names a call
+};
+
+struct emulator_tally {
+    int threads, agreed; // that came to a barrier, and that brought a true predicate
+};
+
+struct emulator_texture {
+    const float *texels;
+    unsigned long count;
+};
+
+// The shared object has a table of these, in the order of kernel_source.kernels.
+struct emulator_kernel {
+    void (*call)(const void *const *arguments);
+    const unsigned long *sizes; // of the parameters; ends with 0
+};
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+unsigned long long emulator_meet(enum emulator_meeting what, unsigned mask,
+                                 unsigned long long value, unsigned source);
+struct emulator_tally emulator_barrier(int predicate);
+// Lets the rest of the block go first, for a thread that may be waiting for one of them.
+void emulator_yield(void);
+// Ends the launch with a fault, and does not return.
+void emulator_trap(const char *what, const char *file, int line);
+
+// Only code that is compiled for tracing calls these.
+void emulator_trace_atomic(const volatile void *address, unsigned long bytes);
+void emulator_trace_barrier(void);
+void __tsan_read_range(void *address, unsigned long bytes);
+void __tsan_write_range(void *address, unsigned long bytes);
+#ifdef __cplusplus
+}
+#endif

@@ -1,0 +1,129 @@
+// CUDA C++ for the host's compiler. It includes no standard header, which keeps a build short.
+#pragma once
+#pragma GCC system_header // an error in one of its macros belongs to the line that uses it
+#include "emulator_abi.h"
+
+typedef __SIZE_TYPE__ size_t;
+typedef __PTRDIFF_TYPE__ ptrdiff_t;
+
+#define WARPLAB_EMULATED 1
+#define __CUDACC__ 1
+#define __CUDA_ARCH__ 750
+
+#define EMULATOR_INLINE inline __attribute__((always_inline))
+#define EMULATOR_TEXT_OF(x) #x
+#define EMULATOR_TEXT(x) EMULATOR_TEXT_OF(x)
+
+// A block's threads share one thread of the host, so shared memory is thread-local. The alignment
+// leaves a gap after each variable, where an index that is out of bounds lands. The tracer wants
+// one copy of a helper for each call, so that it can tell the calls apart.
+#ifdef EMULATOR_TRACING
+#define __shared__ thread_local __attribute__((used, aligned(65536)))
+#define __global__ __attribute__((flatten, noipa))
+#else
+#define __shared__ thread_local __attribute__((used, aligned(4096)))
+#define __global__
+#endif
+#define __constant__ __attribute__((section(".emulator_constant." EMULATOR_TEXT(__COUNTER__))))
+#define __device__
+#define __host__
+#define __managed__
+#define __grid_constant__
+#define __noinline__
+#define __forceinline__ inline
+#define __launch_bounds__(...)
+#define __maxnreg__(count)
+#define __align__(bytes) __attribute__((aligned(bytes)))
+#define __builtin_assume(truth) ((void)0)
+
+// The emulator rewrites every `extern __shared__` array into a view of this one.
+extern "C" __thread char emulator_dynamic_shared[];
+#define EMULATOR_DYNAMIC_NAME __asm("emulator_dynamic_shared")
+struct emulator_dynamic_view {
+    template <class Array> EMULATOR_INLINE operator Array &() const {
+        char *start = emulator_dynamic_shared;
+        __asm("" : "+r"(start));
+        return *reinterpret_cast<Array *>(start);
+    }
+};
+
+#include "emulator_vectors.h"
+
+// The program changes these only between threads, so to any one thread they are constants.
+#define EMULATOR_PLACE(type, name, symbol)                                                         \
+    extern __thread const type name __asm(symbol) __attribute__((tls_model("initial-exec")))
+EMULATOR_PLACE(uint3, threadIdx, "emulator_thread_index");
+EMULATOR_PLACE(uint3, blockIdx, "emulator_block_index");
+EMULATOR_PLACE(dim3, blockDim, "emulator_block_size");
+EMULATOR_PLACE(dim3, gridDim, "emulator_grid_size");
+constexpr int warpSize = 32;
+
+extern "C" int printf(const char *format, ...);
+#define assert(truth)                                                                              \
+    ((truth) ? (void)0 : emulator_trap("assert(" #truth ") failed", __FILE__, __LINE__))
+#define __trap() emulator_trap("__trap() was called", __FILE__, __LINE__)
+
+// The C library's, under names that the compiler and the tracer know nothing about.
+extern "C" void *emulator_copy(void *to, const void *from, size_t bytes) __asm("memmove");
+extern "C" void *emulator_fill(void *to, int byte, size_t bytes) __asm("memset");
+
+#ifdef EMULATOR_TRACING
+EMULATOR_INLINE void *emulator_memcpy(void *to, const void *from, size_t bytes) {
+    __tsan_read_range(const_cast<void *>(from), bytes);
+    __tsan_write_range(to, bytes);
+    return emulator_copy(to, from, bytes);
+}
+EMULATOR_INLINE void *emulator_memset(void *to, int byte, size_t bytes) {
+    __tsan_write_range(to, bytes);
+    return emulator_fill(to, byte, bytes);
+}
+#define memcpy emulator_memcpy
+#define memset emulator_memset
+#else
+extern "C" void *memcpy(void *to, const void *from, size_t bytes) noexcept;
+extern "C" void *memset(void *to, int byte, size_t bytes) noexcept;
+#endif
+
+template <class T> struct emulator_same { typedef T type; };
+template <class To, class From> EMULATOR_INLINE To emulator_bits(From from) {
+    union {
+        unsigned long long all;
+        From from;
+        To to;
+    } bits = {0};
+    bits.from = from;
+    return bits.to;
+}
+
+#include "emulator_math.h"
+#include "emulator_memory.h"
+#include "emulator_warp.h"
+
+inline long long clock64() {
+    extern int emulator_clock(int clock, long *time) __asm("clock_gettime");
+    long time[2];
+    emulator_clock(1, time);
+    return time[0] * 1000000000LL + time[1];
+}
+#define clock() ((long)clock64())
+
+// Calls a kernel with the values that a list of pointers leads to.
+template <class Kernel> struct emulator_signature;
+template <class... Parameter> struct emulator_signature<void (*)(Parameter...)> {
+    static constexpr unsigned long sizes[] = {sizeof(Parameter)..., 0};
+
+    template <void (*kernel)(Parameter...), class... Taken>
+    __attribute__((no_sanitize_thread)) static void call(const void *const *rest, Taken... taken) {
+        if constexpr (sizeof...(Taken) == sizeof...(Parameter))
+            kernel(*static_cast<const Parameter *>(taken)...);
+        else
+            call<kernel>(rest + 1, taken..., *rest);
+    }
+};
+template <auto kernel> constexpr emulator_kernel emulator_entry() {
+    typedef emulator_signature<decltype(kernel)> signature;
+    return {signature::template call<kernel>, signature::sizes};
+}
+
+// PTX must not reach the host's assembler.
+#pragma GCC poison asm __asm__

@@ -1,0 +1,102 @@
+// Loads and stores with cache hints, textures, fences and atomics.
+#pragma once
+
+#define EMULATOR_LOAD(name)                                                                        \
+    template <class T> EMULATOR_INLINE T name(const T *address) { return *address; }
+#define EMULATOR_STORE(name)                                                                       \
+    template <class T>                                                                             \
+    EMULATOR_INLINE void name(T *address, typename emulator_same<T>::type value) {                 \
+        *address = value;                                                                          \
+    }
+// clang-format off
+EMULATOR_LOAD(__ldg) EMULATOR_LOAD(__ldca) EMULATOR_LOAD(__ldcs) EMULATOR_LOAD(__ldlu)
+EMULATOR_STORE(__stwb) EMULATOR_STORE(__stcg) EMULATOR_STORE(__stcs) EMULATOR_STORE(__stwt)
+    // clang-format on
+
+    // These two see what other blocks write, so a loop has to load again each time.
+    template <class T>
+    EMULATOR_INLINE T __ldcg(const T *address) {
+    __asm volatile("" : "+r"(address));
+    return *address;
+}
+template <class T> EMULATOR_INLINE T __ldcv(const T *address) { return __ldcg(address); }
+
+typedef unsigned long long cudaTextureObject_t;
+template <class T> T tex1Dfetch(cudaTextureObject_t texture, int index);
+#ifdef EMULATOR_TRACING
+extern "C" float emulator_trace_texel(cudaTextureObject_t texture, int index);
+template <> EMULATOR_INLINE float tex1Dfetch(cudaTextureObject_t texture, int index) {
+    return emulator_trace_texel(texture, index);
+}
+#else
+template <> EMULATOR_INLINE float tex1Dfetch(cudaTextureObject_t texture, int index) {
+    const emulator_texture *t = reinterpret_cast<const emulator_texture *>(texture);
+    return (unsigned)index < t->count ? t->texels[index] : 0;
+}
+#endif
+
+EMULATOR_INLINE void __threadfence_block() { __asm volatile("" ::: "memory"); }
+EMULATOR_INLINE void __threadfence() {
+#ifndef EMULATOR_TRACING
+    __atomic_thread_fence(__ATOMIC_SEQ_CST);
+#endif
+    __threadfence_block();
+}
+EMULATOR_INLINE void __threadfence_system() { __threadfence(); }
+
+// Replaces a value by `change` of it, in one step, and returns the old one.
+template <class T, class Change> EMULATOR_INLINE T emulator_atomic(T *address, Change change) {
+    T old, fresh;
+#ifdef EMULATOR_TRACING // one block runs at a time
+    emulator_trace_atomic(address, sizeof(T));
+    emulator_copy(&old, address, sizeof(T));
+    fresh = change(old);
+    emulator_copy(address, &fresh, sizeof(T));
+#else
+    __atomic_load(address, &old, __ATOMIC_RELAXED);
+    do
+        fresh = change(old);
+    while (!__atomic_compare_exchange(address, &old, &fresh, true, __ATOMIC_SEQ_CST,
+                                      __ATOMIC_RELAXED));
+#endif
+    return old;
+}
+
+// Only for the types that a GPU has them for, so that what compiles here compiles there.
+#define EMULATOR_ATOMIC(name, T, fresh)                                                            \
+    inline T name(T *address, T value) {                                                           \
+        return emulator_atomic(address, [=](T old) -> T { return fresh; });                        \
+    }                                                                                              \
+    inline T name##_block(T *address, T value) { return name(address, value); }                    \
+    inline T name##_system(T *address, T value) { return name(address, value); }
+// A swap that fails may be a wait for a lock, which another thread of the block can hold.
+#define EMULATOR_SWAP(T)                                                                           \
+    inline T atomicCAS(T *address, T expected, T value) {                                          \
+        T seen = emulator_atomic(address, [=](T old) { return old == expected ? value : old; });   \
+        if (seen != expected)                                                                      \
+            emulator_yield();                                                                      \
+        return seen;                                                                               \
+    }                                                                                              \
+    inline T atomicCAS_block(T *address, T old, T value) { return atomicCAS(address, old, value); }
+#define EMULATOR_INTEGER_ATOMICS(T)                                                                \
+    EMULATOR_ATOMIC(atomicAdd, T, old + value)                                                     \
+    EMULATOR_ATOMIC(atomicExch, T, value)                                                          \
+    EMULATOR_ATOMIC(atomicMin, T, min(old, value))                                                 \
+    EMULATOR_ATOMIC(atomicMax, T, max(old, value))                                                 \
+    EMULATOR_ATOMIC(atomicAnd, T, (old & value))                                                   \
+    EMULATOR_ATOMIC(atomicOr, T, old | value)                                                      \
+    EMULATOR_ATOMIC(atomicXor, T, old ^ value)                                                     \
+    EMULATOR_SWAP(T)
+EMULATOR_INTEGER_ATOMICS(int)
+EMULATOR_INTEGER_ATOMICS(unsigned)
+EMULATOR_INTEGER_ATOMICS(unsigned long long)
+EMULATOR_SWAP(unsigned short)
+EMULATOR_ATOMIC(atomicMin, long long, min(old, value))
+EMULATOR_ATOMIC(atomicMax, long long, max(old, value))
+EMULATOR_ATOMIC(atomicSub, int, old - value)
+EMULATOR_ATOMIC(atomicSub, unsigned, old - value)
+EMULATOR_ATOMIC(atomicInc, unsigned, old >= value ? 0 : old + 1)
+EMULATOR_ATOMIC(atomicDec, unsigned, old == 0 || old > value ? value : old - 1)
+EMULATOR_ATOMIC(atomicAdd, float, old + value)
+EMULATOR_ATOMIC(atomicAdd, double, old + value)
+EMULATOR_ATOMIC(atomicExch, float, value)

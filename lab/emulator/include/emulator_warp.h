@@ -1,0 +1,78 @@
+// Barriers, shuffles and votes: everything at which a thread waits for others.
+#pragma once
+
+EMULATOR_INLINE emulator_tally emulator_sync_threads(int predicate) {
+#ifdef EMULATOR_TRACING
+    emulator_trace_barrier();
+#endif
+    return emulator_barrier(predicate);
+}
+EMULATOR_INLINE void __syncthreads() { emulator_sync_threads(0); }
+EMULATOR_INLINE int __syncthreads_count(int truth) { return emulator_sync_threads(truth).agreed; }
+EMULATOR_INLINE int __syncthreads_or(int truth) { return __syncthreads_count(truth) != 0; }
+EMULATOR_INLINE int __syncthreads_and(int truth) { return !__syncthreads_or(!truth); }
+
+EMULATOR_INLINE void __syncwarp(unsigned mask = ~0U) { emulator_meet(EMULATOR_SYNC, mask, 0, 0); }
+EMULATOR_INLINE void __nanosleep(unsigned) { emulator_yield(); }
+EMULATOR_INLINE unsigned __activemask(int line = __builtin_LINE()) {
+    return emulator_meet(EMULATOR_ACTIVE, 0, line, 0);
+}
+
+EMULATOR_INLINE unsigned __ballot_sync(unsigned mask, int truth) {
+    return emulator_meet(EMULATOR_BALLOT, mask, truth, 0);
+}
+EMULATOR_INLINE int __any_sync(unsigned mask, int truth) { return __ballot_sync(mask, truth) != 0; }
+EMULATOR_INLINE int __all_sync(unsigned mask, int truth) { return !__any_sync(mask, !truth); }
+EMULATOR_INLINE int __uni_sync(unsigned mask, int truth) {
+    return __any_sync(mask, truth) != __any_sync(mask, !truth);
+}
+
+// The unary plus admits only numbers, and widens short ones as a GPU does.
+template <class T>
+EMULATOR_INLINE auto __match_any_sync(unsigned mask, T value) -> decltype(+value, 0U) {
+    return emulator_meet(EMULATOR_MATCH, mask, emulator_bits<unsigned long long>(+value), 0);
+}
+template <class T> EMULATOR_INLINE unsigned __match_all_sync(unsigned mask, T value, int *same) {
+    *same = __match_any_sync(mask, value) == __ballot_sync(mask, 1);
+    return *same ? mask : 0;
+}
+
+EMULATOR_INLINE unsigned emulator_lane() {
+    return (threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)) % 32;
+}
+
+// `source` is worked out from the `lane`, and the `first` and `last` lanes of its part of the warp.
+#define EMULATOR_SHUFFLE_BY(name, source)                                                          \
+    template <class T>                                                                             \
+    EMULATOR_INLINE auto name(unsigned mask, T value, unsigned by, int width = 32)                 \
+        ->decltype(+value) {                                                                       \
+        unsigned lane = emulator_lane(), first = lane & -width, last = first + width - 1;          \
+        unsigned long long bits = emulator_bits<unsigned long long>(+value);                       \
+        (void)last, by %= 32;                                                                      \
+        bits = emulator_meet(EMULATOR_SHUFFLE, mask, bits, source);                                \
+        return emulator_bits<decltype(+value)>(bits);                                              \
+    }
+EMULATOR_SHUFFLE_BY(__shfl_sync, first + (by & (width - 1)))
+EMULATOR_SHUFFLE_BY(__shfl_up_sync, lane >= first + by ? lane - by : lane)
+EMULATOR_SHUFFLE_BY(__shfl_down_sync, lane + by <= last ? lane + by : lane)
+EMULATOR_SHUFFLE_BY(__shfl_xor_sync, (lane ^ by) <= last ? lane ^ by : lane)
+
+#define EMULATOR_REDUCE(name, T, combined)                                                         \
+    inline T __reduce_##name##_sync(unsigned mask, T value) {                                      \
+        unsigned lanes = __ballot_sync(mask, 1);                                                   \
+        T total = __shfl_sync(mask, value, __builtin_ctz(lanes));                                  \
+        while (lanes &= lanes - 1) {                                                               \
+            T next = __shfl_sync(mask, value, __builtin_ctz(lanes));                               \
+            total = combined;                                                                      \
+        }                                                                                          \
+        return total;                                                                              \
+    }
+EMULATOR_REDUCE(add, int, total + next)
+EMULATOR_REDUCE(add, unsigned, total + next)
+EMULATOR_REDUCE(min, int, min(total, next))
+EMULATOR_REDUCE(min, unsigned, min(total, next))
+EMULATOR_REDUCE(max, int, max(total, next))
+EMULATOR_REDUCE(max, unsigned, max(total, next))
+EMULATOR_REDUCE(and, unsigned, (total & next))
+EMULATOR_REDUCE(or, unsigned, total | next)
+EMULATOR_REDUCE(xor, unsigned, total ^ next)

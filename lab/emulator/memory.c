@@ -1,0 +1,106 @@
+#include "lab/emulator/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { GUARD_BYTES = 4 << 20, ALIGNMENT = 256, MEBIBYTE = 1 << 20 };
+
+void region_list_add(region_list *list, region r) {
+    list->items = reallocate(list->items, list->count + 1, sizeof r);
+    list->items[list->count++] = r;
+}
+
+region *region_near(const region_list *list, const void *address) {
+    region *nearest = NULL;
+    uintptr_t least = GUARD_BYTES, at = (uintptr_t)address;
+    for (size_t i = 0; i < list->count; i++) {
+        uintptr_t start = (uintptr_t)list->items[i].start, end = start + list->items[i].bytes;
+        uintptr_t distance = at < start ? start - at : at >= end ? at - end + 1 : 0;
+        if (distance < least) {
+            least = distance;
+            nearest = &list->items[i];
+        }
+    }
+    return nearest;
+}
+
+char *region_describe(const region *r, const void *address, size_t width) {
+    if (!r)
+        return text_format("address %#lx, far from every array", (unsigned long)address);
+    long offset = (long)((uintptr_t)address - (uintptr_t)r->start);
+    if (width > 1 && offset % (long)width == 0 && r->bytes % width == 0)
+        return text_format("element %ld of %s, which has %zu", offset / (long)width, r->name,
+                           r->bytes / width);
+    return text_format("byte %ld of %s, which has %zu", offset, r->name, r->bytes);
+}
+
+static size_t available_bytes(void) {
+    size_t available = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)getpagesize(), capacity = 0;
+    FILE *file = fopen("/proc/meminfo", "re");
+    char *line = NULL;
+    while (file && getline(&line, &capacity, file) > 0)
+        if (text_starts(line, "MemAvailable:"))
+            available = strtoull(strchr(line, ':') + 1, NULL, 10) * 1024;
+    free(line);
+    if (file)
+        fclose(file);
+    return available;
+}
+
+bool memory_admit(size_t bytes, failure *why) {
+    size_t available = bytes < MEBIBYTE ? MEBIBYTE : available_bytes();
+    return bytes <= available ||
+           failure_set(why, WL_INVALID, "this needs %zu MiB of memory, and %zu MiB are free",
+                       bytes / MEBIBYTE, available / MEBIBYTE);
+}
+
+static size_t round_up(size_t bytes, size_t unit) { return (bytes + unit - 1) / unit * unit; }
+
+// The array ends as close to the guard behind it as its alignment allows.
+static char *map_guarded(size_t bytes) {
+    size_t pages = round_up(bytes, (size_t)getpagesize());
+    char *start =
+        mmap(NULL, pages + 2 * GUARD_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (start == MAP_FAILED)
+        return NULL;
+    if (mprotect(start + GUARD_BYTES, pages, PROT_READ | PROT_WRITE) == 0)
+        return start + GUARD_BYTES + pages - round_up(bytes, ALIGNMENT);
+    munmap(start, pages + 2 * GUARD_BYTES);
+    return NULL;
+}
+
+static void unmap_guarded(char *array, size_t bytes) {
+    size_t pages = round_up(bytes, (size_t)getpagesize());
+    if (array)
+        munmap(array + round_up(bytes, ALIGNMENT) - pages - GUARD_BYTES, pages + 2 * GUARD_BYTES);
+}
+
+bool memory_allocate(region_list *regions, buffer *b, failure *why) {
+    char *array = b->bytes < PTRDIFF_MAX ? map_guarded(b->bytes) : NULL;
+    if (array && b->mode == MEMORY_PINNED && !(b->sides.host = map_guarded(b->bytes))) {
+        unmap_guarded(array, b->bytes);
+        array = NULL;
+    }
+    if (!array)
+        return failure_set(why, WL_INVALID, "there is no memory for the %zu MiB of %s",
+                           b->bytes / MEBIBYTE, b->name);
+    b->sides.device = array;
+    if (b->mode != MEMORY_DEVICE && b->mode != MEMORY_PINNED && b->mode != MEMORY_SCRATCH)
+        b->sides.host = array;
+    region_list_add(regions, (region){b->name, array, b->bytes});
+    return true;
+}
+
+void memory_release(region_list *regions, buffer *b) {
+    if (!b->sides.device)
+        return;
+    for (size_t i = 0; i < regions->count; i++)
+        if (regions->items[i].start == b->sides.device)
+            regions->items[i] = regions->items[--regions->count];
+    unmap_guarded(b->sides.device, b->bytes);
+    if (b->mode == MEMORY_PINNED)
+        unmap_guarded(b->sides.host, b->bytes);
+    b->sides.device = NULL;
+}

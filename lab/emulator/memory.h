@@ -1,0 +1,28 @@
+// The emulator's global memory. Each allocation has unmapped space on both sides, so that a wild
+// access crashes, and a name, so that a message can say what it missed.
+#pragma once
+#include "lab/device.h"
+
+typedef struct {
+    const char *name;
+    char *start;
+    size_t bytes;
+    bool input; // the host filled it, and no traced kernel has written to it
+} region;
+
+// Starts as zeros.
+typedef struct {
+    region *items;
+    size_t count;
+} region_list;
+
+void region_list_add(region_list *list, region r);
+// The region that holds an address or, failing that, lies nearest to it within a guard's width.
+region *region_near(const region_list *list, const void *address);
+// "element 8 of x, which has 8", for an access of `width` bytes; `r` may be NULL. The caller frees
+// it.
+char *region_describe(const region *r, const void *address, size_t width);
+
+bool memory_admit(size_t bytes, failure *why);
+bool memory_allocate(region_list *regions, buffer *b, failure *why);
+void memory_release(region_list *regions, buffer *b);

@@ -1,0 +1,242 @@
+#include "lab/emulator/module.h"
+
+#include "lab/emulator/rewrite.h"
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define OWN_HEADERS "lab/emulator/include/"
+#define PRELUDE "warplab_prelude.cuh"
+#define TABLE_FILE "the list of kernels"
+
+// GPU code casts pointers freely and lets integers wrap.
+#define COMMON_FLAGS                                                                               \
+    "-std=gnu++17 -pipe -nostdinc -fno-exceptions -fno-rtti -fno-threadsafe-statics "              \
+    "-fno-strict-aliasing -fwrapv -fsigned-char -fno-math-errno -fvisibility=hidden "              \
+    "-fno-asynchronous-unwind-tables -fstack-clash-protection -fno-stack-protector "               \
+    "-U_FORTIFY_SOURCE -Wno-attributes -Wno-narrowing -Wno-psabi "
+#define LINK_FLAGS "-nodefaultlibs -lm -lc -lgcc "
+// The sanitizers' hooks tell the tracer of every access and every branch. Nothing may split a
+// vector's load, or copy a piece of code so that the lanes of a warp seem to be in different
+// places.
+#define TRACE_FLAGS                                                                                \
+    "-DEMULATOR_TRACING -O1 -g1 -fno-tree-sra -fno-thread-jumps -fno-tree-dominator-opts "         \
+    "-fno-tree-ch -fno-tree-sink --param=max-completely-peel-times=0 -fsanitize=thread "           \
+    "--param=tsan-instrument-func-entry-exit=0 -fsanitize-coverage=trace-pc "
+
+// What a kernel may have that the emulator has not, by a word of the error or of its line.
+static const struct {
+    const char *word, *feature;
+} missing_features[] = {
+    {"poisoned", "inline PTX"},
+    {"cooperative_groups", "cooperative groups"},
+    {"mma", "tensor cores"},
+    {"cuda_fp16", "half precision"},
+    {"cuda_bf16", "half precision"},
+    {"__half", "half precision"},
+    {"__cluster", "clusters of blocks"},
+    {"cudaGridDependency", "dependent launches"},
+    {"cudaTriggerProgrammatic", "dependent launches"},
+    {"__pipeline_", "asynchronous copies"},
+    {"cuda_pipeline", "asynchronous copies"},
+    {"tex2D", "2D textures"},
+    {"tex3D", "3D textures"},
+    {"malloc", "memory allocation in a kernel"},
+    {"<<<", "a launch with <<< >>>: the file holds only device code, and warplab launches it"},
+};
+
+static bool has_word(const char *text, const char *word) {
+    for (const char *at = text; (at = strstr(at, word)); at++)
+        if (at == text || !strchr("abcdefghijklnopqrstuvxyz", at[-1]))
+            return true;
+    return false;
+}
+
+static char *copy_line(const char *text, long number) {
+    while (--number > 0 && strchr(text, '\n'))
+        text = strchr(text, '\n') + 1;
+    return text_format("%.*s", (int)strcspn(text, "\n"), text);
+}
+
+static void name_missing_feature(const kernel_source *source, failure *why) {
+    const char *rest = why->text + strlen(source->path);
+    if (!text_starts(why->text, source->path) || *rest != ':')
+        return;
+    long number = strtol(rest + 1, NULL, 10);
+    char *line = copy_line(source->text, number);
+    *strchrnul(line, '\r') = '\0';
+    if (strstr(line, "//"))
+        *strstr(line, "//") = '\0';
+    for (size_t i = 0; i < COUNT_OF(missing_features); i++)
+        if (has_word(rest, missing_features[i].word) || has_word(line, missing_features[i].word)) {
+            *why = (failure){0};
+            failure_set(why, WL_COMPILE_ERROR, "%s:%ld: the emulator cannot run %s", source->path,
+                        number, missing_features[i].feature);
+            break;
+        }
+    free(line);
+}
+
+static void clarify(const kernel_source *source, failure *why) {
+    if (why->status != WL_COMPILE_ERROR)
+        return;
+    if (text_starts(why->text, TABLE_FILE ":")) {
+        size_t kernel = strtoul(why->text + sizeof TABLE_FILE, NULL, 10) - 1;
+        *why = (failure){0};
+        failure_set(why, WL_COMPILE_ERROR, "%s needs exactly one __global__ void function named %s",
+                    source->path, source->kernels.items[kernel % source->kernels.count]);
+    } else if (strstr(why->text, "-fno-tree-")) {
+        *why = (failure){0};
+        failure_set(why, WL_UNAVAILABLE, "tracing needs GCC: install g++, and set CXX=g++");
+    } else {
+        name_missing_feature(source, why);
+    }
+}
+
+static char *named_text(const char *path, const char *text) {
+    char *named;
+    size_t size;
+    FILE *out = open_memstream(&named, &size);
+    fputs("#line 1 \"", out);
+    for (const unsigned char *c = (const unsigned char *)path; *c; c++)
+        fprintf(out, "\\%03o", *c);
+    fprintf(out, "\"\n%s\n", text);
+    fclose(out);
+    return named;
+}
+
+static char *main_text(const kernel_source *source, bool dynamic_shared) {
+    char *text;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+    fprintf(out, "#include \"emulator_cuda.h\"\n#include \"" PRELUDE "\"\n%s\n",
+            source->defines ?: "");
+    fputs("#include \"" TRACED_FILE "\"\n", out);
+    if (dynamic_shared)
+        fputs("__thread char emulator_dynamic_shared[2 * EMULATOR_SHARED_BYTES] __align__(4096);\n",
+              out);
+    fputs("extern \"C\" __attribute__((visibility(\"default\")))\n"
+          "const emulator_kernel emulator_kernels[] = {\n#line 1 \"" TABLE_FILE "\"\n",
+          out);
+    for (size_t i = 0; i < source->kernels.count; i++)
+        fprintf(out, "emulator_entry<&%s>(),\n", source->kernels.items[i]);
+    fputs("{}};\n", out);
+    fclose(out);
+    return text;
+}
+
+typedef struct {
+    embedded_file *items;
+    size_t count;
+} file_list;
+
+// Takes the text.
+static void add_file(file_list *files, const char *path, char *text) {
+    files->items = reallocate(files->items, files->count + 1, sizeof *files->items);
+    files->items[files->count++] = (embedded_file){path, text};
+}
+
+// `path` is what the compiler calls the kernel's file.
+static file_list gather_files(const kernel_source *source, const char *path) {
+    file_list files = {0};
+    bool dynamic_shared = false;
+    for (const embedded_file *f = embedded_files; f->path; f++)
+        if (text_starts(f->path, OWN_HEADERS))
+            add_file(&files, f->path + strlen(OWN_HEADERS), text_copy(f->text));
+    add_file(&files, PRELUDE, text_copy(embedded_text("lab/prelude.cuh")));
+    for (const embedded_file *f = source->headers; f < source->headers + source->header_count; f++)
+        add_file(&files, f->path, rewrite_dynamic_shared(f->text, &dynamic_shared));
+    char *text = rewrite_dynamic_shared(source->text, &dynamic_shared);
+    add_file(&files, TRACED_FILE, named_text(path, text));
+    free(text);
+    add_file(&files, "main.cpp", main_text(source, dynamic_shared));
+    return files;
+}
+
+static const char *fast_flags(void) {
+#ifdef __x86_64__
+    // A GPU fuses multiplications with additions.
+    if (__builtin_cpu_supports("fma"))
+        return "-O2 -mfma -mpopcnt";
+#endif
+    return "-O2";
+}
+
+// A list that ends with NULL, which text_list_free takes too.
+static text_list split_flags(const char *first, const char *second) {
+    text_list flags = {0};
+    text_list_split(&flags, first, " ");
+    text_list_split(&flags, second, " ");
+    flags.items = reallocate(flags.items, flags.count + 1, sizeof *flags.items);
+    flags.items[flags.count] = NULL;
+    return flags;
+}
+
+static bool build_library(host_library *library, const kernel_source *source, bool traced,
+                          failure *why) {
+    file_list files = gather_files(source, source->path);
+    // A separate link keeps the sanitizer's own library out.
+    text_list link = split_flags(LINK_FLAGS, "");
+    text_list compile = traced ? split_flags(COMMON_FLAGS "main.cpp", TRACE_FLAGS)
+                               : split_flags(COMMON_FLAGS "main.cpp " LINK_FLAGS, fast_flags());
+    host_build build = {.cxx = true,
+                        .files = files.items,
+                        .file_count = files.count,
+                        .arguments = (const char *const *)compile.items,
+                        .link_arguments = traced ? (const char *const *)link.items : NULL};
+    bool built = host_library_open(library, &build, why);
+    text_list_free(&compile);
+    text_list_free(&link);
+    for (size_t i = 0; i < files.count; i++)
+        free((char *)files.items[i].text);
+    free(files.items);
+    return built;
+}
+
+host_module *host_module_build(const kernel_source *source, bool traced, failure *why) {
+    host_module *m = allocate(1, sizeof *m);
+    if (!build_library(&m->library, source, traced, why)) {
+        clarify(source, why);
+        free(m);
+        return NULL;
+    }
+    m->kernels = dlsym(m->library.handle, "emulator_kernels");
+    m->path = text_copy(source->path);
+    for (size_t i = 0; i < source->kernels.count; i++)
+        text_list_add(&m->names, source->kernels.items[i]);
+    return m;
+}
+
+void host_module_free(host_module *m) {
+    host_library_close(&m->library);
+    text_list_free(&m->names);
+    free(m->path);
+    free(m);
+}
+
+bool host_module_pack(const host_module *m, size_t kernel, const wl_argument *arguments,
+                      argument_pack *pack, failure *why) {
+    const unsigned long *sizes = m->kernels[kernel].sizes;
+    const char *name = m->names.items[kernel];
+    size_t wanted = 0, given = 0, bytes = 0;
+    for (; sizes[wanted]; wanted++)
+        bytes += sizes[wanted];
+    while (arguments[given].value)
+        given++;
+    if (wanted != given)
+        return failure_set(why, WL_INVALID, "%s has %zu parameters, but its launch passes %zu",
+                           name, wanted, given);
+    if (given > ARGUMENT_LIMIT || bytes > ARGUMENT_BYTES)
+        return failure_set(why, WL_INVALID, "%s has over %d parameters, or over %d bytes of them",
+                           name, ARGUMENT_LIMIT, ARGUMENT_BYTES);
+    char *next = pack->values;
+    for (size_t i = 0; i < given; i++) {
+        if (sizes[i] != arguments[i].size)
+            return failure_set(why, WL_INVALID,
+                               "parameter %zu of %s has %lu bytes, but its launch passes %zu",
+                               i + 1, name, sizes[i], arguments[i].size);
+        pack->pointers[i] = memcpy(next, arguments[i].value, sizes[i]);
+        next += wl_ceil_div((int64_t)sizes[i], ARGUMENT_ALIGNMENT) * ARGUMENT_ALIGNMENT;
+    }
+    return true;
+}

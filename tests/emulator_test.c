@@ -1,0 +1,165 @@
+// The emulator as a device: what it refuses, how a kernel's crash ends, and its memory modes.
+#include "lab/emulator/emulator.h"
+#include "tests/support/rig.h"
+#include <setjmp.h>
+#include <stdarg.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+static const char kernels[] =
+    "__global__ void poke(int *x, long i) { x[i] += 1; }\n"
+    "__global__ void divide(int *x) { x[0] /= x[1]; }\n"
+    "__device__ int deep(volatile int *x) {\n"
+    "    volatile int more[99] = {x[0]};\n"
+    "    return x[1] ? 0 : deep(more) + more[0];\n"
+    "}\n"
+    "__global__ void overflow(int *x) { *x = deep(x); }\n"
+    "__global__ void insist(int *x) { __syncthreads(); assert(threadIdx.x != 33); }\n"
+    "__global__ void stuck(int *x) {\n"
+    "    if (threadIdx.x == 5) __syncthreads(); else __syncwarp();\n"
+    "}\n"
+    "__global__ void hand_over(int *x) {\n"
+    "    if (threadIdx.x == 0) while (atomicCAS(x, 1, 2) != 1) {}\n"
+    "    if (threadIdx.x == 63) atomicExch(x, 1);\n"
+    "}\n"
+    "__global__ void fetch(float *y, cudaTextureObject_t x) {\n"
+    "    y[threadIdx.x] = tex1Dfetch<float>(x, (int)threadIdx.x - 1);\n"
+    "}\n";
+
+static int open_rig(void **state) {
+    static rig r;
+    r.device = emulator_open();
+    *state = &r;
+    return !rig_compile(&r, kernels, "poke divide overflow insist stuck hand_over fetch");
+}
+
+static int close_rig(void **state) {
+    rig_close(*state);
+    return 0;
+}
+
+static void assert_failed(const rig *r, wl_status status, const char *words) {
+    if (r->why.status != status || !strstr(r->why.text, words))
+        fail_msg("wanted \"%s\", got %s: %s", words, status_name(r->why.status), r->why.text);
+}
+
+static void wrong_arguments_are_a_refused_launch(void **state) {
+    rig *r = *state;
+    int *x = rig_array(r, "x", 256);
+    rig_launch(r, rig_shape("poke", 1, 1), WL_ARG(x));
+    assert_failed(r, WL_INVALID, "poke has 2 parameters, but its launch passes 1");
+    rig_launch(r, rig_shape("poke", 1, 1), WL_ARG(x), WL_ARG(1));
+    assert_failed(r, WL_INVALID, "parameter 2 of poke has 8 bytes, but its launch passes 4");
+    assert_int_equal(x[1], 0);
+}
+
+static void a_crash_is_a_fault_and_the_next_launch_is_normal(void **state) {
+    rig *r = *state;
+    int *x = rig_array(r, "x", 256);
+    rig_launch(r, rig_shape("poke", 1, 1), WL_ARG(x), WL_ARG(64L));
+    assert_failed(r, WL_FAULT, "illegal address: byte 256 of x, which has 256");
+    rig_launch(r, rig_shape("poke", 40, 64), WL_ARG((int *)NULL), WL_ARG(0L));
+    assert_failed(r, WL_FAULT, "far from every array");
+#ifdef __x86_64__
+    rig_launch(r, rig_shape("divide", 1, 1), WL_ARG(x));
+    assert_failed(r, WL_FAULT, "divided an integer by zero");
+#endif
+    rig_launch(r, rig_shape("overflow", 1, 1), WL_ARG(x));
+    assert_failed(r, WL_FAULT, "KiB of stack");
+    rig_launch(r, rig_shape("insist", 1, 64), WL_ARG(x));
+    assert_failed(r, WL_FAULT, "thread 33 of block 0 stopped at my kernel.cu:8: assert(");
+    assert_true(rig_launch(r, rig_shape("poke", 1, 9), WL_ARG(x), WL_ARG(63L)));
+    assert_int_equal(x[63], 9);
+}
+
+static void a_deadlock_is_a_fault(void **state) {
+    rig *r = *state;
+    rig_launch(r, rig_shape("stuck", 1, 64), WL_ARG((int *)NULL));
+    assert_failed(r, WL_FAULT, "thread 0 of block 0 waits for ever");
+    assert_failed(r, WL_FAULT, "thread 5 is waiting somewhere else");
+}
+
+static void a_thread_can_spin_until_a_later_one_acts(void **state) {
+    rig *r = *state;
+    int *x = rig_array(r, "x", 4);
+    assert_true(rig_launch(r, rig_shape("hand_over", 1, 64), WL_ARG(x)));
+    assert_int_equal(*x, 2);
+}
+
+static void only_two_memory_modes_need_copies(void **state) {
+    rig *r = *state;
+    device *d = r->device;
+    for (memory_mode mode = MEMORY_DEVICE; mode <= MEMORY_PREFETCHED; mode++) {
+        int pageable[3];
+        buffer b = {{mode == MEMORY_DEVICE ? pageable : NULL}, mode, sizeof pageable, "x"};
+        assert_true(d->ops->allocate(d, &b, &r->why));
+        assert_int_equal((uintptr_t)b.sides.device % 256, 0);
+        int *host = b.sides.host;
+        host[2] = 40;
+        assert_true(d->ops->transfer(d, &b, TO_DEVICE, 8, 4, 0, &r->why));
+        assert_true(rig_launch(r, rig_shape("poke", 1, 2), WL_ARG(b.sides.device), WL_ARG(2L)));
+        assert_int_equal(host[2], mode <= MEMORY_PINNED ? 40 : 42);
+        assert_true(d->ops->transfer(d, &b, TO_HOST, 8, 4, 0, &r->why));
+        assert_int_equal(host[2], 42);
+        d->ops->release(d, &b);
+    }
+    assert_false(d->ops->admit(d, MEMORY_DEVICE, (size_t)1 << 50, &r->why));
+    assert_failed(r, WL_INVALID, "MiB are free");
+}
+
+static void a_texture_is_zero_beyond_its_ends(void **state) {
+    rig *r = *state;
+    float *x = rig_array(r, "x", 8), *y = rig_array(r, "y", 16);
+    x[0] = 3;
+    x[1] = y[0] = y[3] = 4;
+    uint64_t texture;
+    assert_true(r->device->ops->make_texture(r->device, &r->buffers[0], &texture, &r->why));
+    assert_true(rig_launch(r, rig_shape("fetch", 1, 4), WL_ARG(y), WL_ARG(texture)));
+    assert_memory_equal(y, ((float[]){0, 3, 4, 0}), 16);
+    r->device->ops->drop_texture(r->device, texture);
+}
+
+static bool until_touched(void *context) { return !*(volatile int *)context; }
+
+static void a_launch_can_be_given_up(void **state) {
+    rig *r = *state;
+    int *x = rig_array(r, "x", 4);
+    r->device->keep_going = until_touched;
+    r->device->context = x;
+    rig_launch(r, rig_shape("poke", INT32_MAX, 1024), WL_ARG(x), WL_ARG(0L));
+    assert_int_equal(r->why.status, WL_CANCELLED);
+}
+
+static void compile_errors_name_the_line_and_the_cause(void **state) {
+    static const char *const cases[][2] = {
+        {"\r\n__global__ void k() {\r\n  oops();\r\n}", "my kernel.cu:3:3: error: 'oops'"},
+        {"__global__ void k() {\n asm volatile(\"exit;\"); }",
+         "my kernel.cu:2: the emulator cannot run inline PTX"},
+        {"#include <cooperative_groups.h>", ":1: the emulator cannot run cooperative groups"},
+        {"#include <mma.h>", ":1: the emulator cannot run tensor cores"},
+        {"__global__ void k() {}\nint main() { k<<<1, 1>>>(); }",
+         ":2: the emulator cannot run a l"},
+        {"__global__ void k() { float gamma = comma; }", "'comma' was not declared"},
+        {"__global__ void other() {}", "needs exactly one __global__ void function named k"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        assert_false(rig_compile(*state, cases[i][0], "k"));
+        assert_failed(*state, WL_COMPILE_ERROR, cases[i][1]);
+    }
+}
+
+int main(void) {
+#define TEST(name) cmocka_unit_test_setup_teardown(name, open_rig, close_rig)
+    const struct CMUnitTest tests[] = {
+        TEST(wrong_arguments_are_a_refused_launch),
+        TEST(a_crash_is_a_fault_and_the_next_launch_is_normal),
+        TEST(a_deadlock_is_a_fault),
+        TEST(a_thread_can_spin_until_a_later_one_acts),
+        TEST(only_two_memory_modes_need_copies),
+        TEST(a_texture_is_zero_beyond_its_ends),
+        TEST(a_launch_can_be_given_up),
+        TEST(compile_errors_name_the_line_and_the_cause),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,52 @@
+// The same student-style kernels pass their own checks on every device that is here.
+#include "lab/emulator/emulator.h"
+#include "tests/support/rig.h"
+#include <setjmp.h>
+#include <stdarg.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+enum { SCRATCH_BYTES = 1 << 16 };
+
+static void assert_passes(rig *r, wl_shape shape, int checks) {
+    int *report = r->buffers[0].sides.host, *scratch = r->buffers[1].sides.host;
+    report[0] = report[1] = 0;
+    memset(scratch, 0, SCRATCH_BYTES);
+    if (!rig_launch(r, shape, WL_ARG(report), WL_ARG(scratch)))
+        fail_msg("%s: %s", shape.kernel, r->why.text);
+    if (report[1])
+        fail_msg("student.cu:%d does not hold with %d threads", report[1], (int)shape.block[0]);
+    assert_int_equal(report[0], checks);
+}
+
+static void run_kernels(rig *r) {
+    if (!rig_compile_file(r, "tests/kernels/student.cu",
+                          "indices warps dynamic_shared atomics types<int> mathematics early_exit"))
+        fail_msg("%s", r->why.text);
+    rig_array(r, "report", 8);
+    rig_array(r, "scratch", SCRATCH_BYTES);
+    static const int sizes[] = {1, 2, 31, 32, 33, 97, 1023, 1024};
+    for (size_t i = 0; i < COUNT_OF(sizes); i++)
+        assert_passes(r, rig_shape("indices", 3, sizes[i]), 3 * sizes[i] * 8);
+    assert_passes(r, (wl_shape){"indices", {2, 3}, {16, 16}}, 6 * 256 * 8);
+    assert_passes(r, (wl_shape){"indices", {2, 3, 4}, {5, 3, 7}}, 24 * 105 * 8);
+    assert_passes(r, rig_shape("warps", 2, 128), 256 * 13 + 8 * 5);
+    assert_passes(r, (wl_shape){"dynamic_shared", {9}, {128}, 1024}, 9 * 128 * 3);
+    assert_passes(r, rig_shape("atomics", 9, 128), 9 * 257);
+    assert_passes(r, rig_shape("types<int>", 2, 128), 256 * 5);
+    assert_passes(r, rig_shape("mathematics", 1, 1), 18);
+}
+
+static void on_the_emulator(void **state) {
+    (void)state;
+    rig r = {emulator_open()};
+    run_kernels(&r);
+    assert_passes(&r, rig_shape("early_exit", 2, 128), 80);
+    rig_close(&r);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(on_the_emulator)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
