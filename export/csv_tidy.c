@@ -1,0 +1,211 @@
+// Undoes what a spreadsheet does to a result file: the order of its columns and the spelling of its
+// numbers. A file that is as we wrote it passes through untouched.
+#include "export/cell.h"
+#include "export/sheet.h"
+#include "lab/columns.h"
+#include "lab/settings.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef enum { EXPERIMENT, PARAMETER, OUTCOME, OWN, ORIGIN, UNUSED } column_group; // in order
+
+typedef struct {
+    size_t position; // in the file
+    const column_info *info;
+    column_group group;
+    size_t rank;     // within the group
+    char *parameter; // as the requests spell it
+    bool filled;
+} column;
+
+typedef struct {
+    sheet *sheet;
+    const char *name;
+    column *columns; // in the file's order
+    column *sorted;
+    size_t count, parameters;
+    const char **values; // of one row, by column
+    decimal_mark mark;
+} tidier;
+
+// Stops after `count` columns. A row has the columns' order, but lacks our own where they are
+// empty.
+static void spread(tidier *t, const record *row, size_t count) {
+    field f = {0};
+    bool more = record_next(row, &f);
+    for (size_t i = 0; i < count; i++) {
+        bool here = more && strcmp(f.name, t->sheet->columns.items[i]) == 0;
+        t->values[i] = here ? f.value : "";
+        more = here ? record_next(row, &f) : more;
+    }
+}
+
+// ---- Which columns are parameters: those that a request names ----
+
+static void learn_parameter(tidier *t, const char *name) {
+    const text_list *names = &t->sheet->columns;
+    size_t at = text_list_find(names, name);
+    for (size_t i = 0; at == t->count && i < t->count; i++)
+        if (!t->columns[i].parameter && strcasecmp(names->items[i], name) == 0)
+            at = i;
+    if (at < t->count && t->columns[at].group == OWN)
+        t->columns[at] = (column){at, NULL, PARAMETER, t->parameters++, text_copy(name), true};
+}
+
+// A request is read only if the row fills some column for the first time, or if it is the first of
+// its experiment in a while.
+static void learn_from(tidier *t, const record *row, bool news) {
+    size_t count = t->count;
+    while (count && (t->columns[count - 1].group != OWN || t->columns[count - 1].filled))
+        count--;
+    spread(t, row, count);
+    for (size_t i = 0; i < count; i++)
+        if (t->columns[i].group == OWN && !t->columns[i].filled && *t->values[i])
+            news = t->columns[i].filled = true;
+    record settings = {0};
+    if (news)
+        request_parse(record_get(row, "request"), &settings, NULL);
+    for (field f = {0}; record_next(&settings, &f);)
+        learn_parameter(t, f.name);
+    record_free(&settings);
+}
+
+static int by_group(const void *left, const void *right) {
+    const column *a = left, *b = right;
+    if (a->group != b->group)
+        return a->group < b->group ? -1 : 1;
+    return (a->rank > b->rank) - (a->rank < b->rank);
+}
+
+// True if the rows' fields lie as views/rows.h needs them to.
+static bool classify(tidier *t, const record_list *rows) {
+    const text_list *names = &t->sheet->columns;
+    for (size_t i = 0; i < t->count; i++) {
+        const column_info *info = column_find(names->items[i]);
+        t->columns[i] = (column){i, info, OWN, i};
+        if (info)
+            t->columns[i] = (column){i, info, info <= column_find("tolerance") ? OUTCOME : ORIGIN,
+                                     (size_t)(info - result_columns)};
+        else if (text_equal(names->items[i], "experiment"))
+            t->columns[i].group = EXPERIMENT;
+    }
+    for (size_t i = 0; i < rows->count; i++)
+        learn_from(t, &rows->items[i],
+                   i == 0 || !record_is(&rows->items[i], "experiment",
+                                        record_get(&rows->items[i - 1], "experiment")));
+    size_t status = text_list_find(names, "status");
+    bool in_order = t->columns[0].group == EXPERIMENT;
+    for (size_t i = 0; i < t->count; i++) {
+        column *c = &t->columns[i];
+        if (c->group == OWN && !c->filled && text_starts(names->items[i], "column_"))
+            c->group = UNUSED;
+        // An empty column among the parameters is one that no run gave a value, such as `file`.
+        bool among = i < status && (c->group == OWN && !c->filled);
+        in_order &=
+            c->group != UNUSED && (i == 0 || among || (c->group == PARAMETER) == (i < status));
+        in_order &= !c->parameter || text_equal(c->parameter, names->items[i]);
+        if (among)
+            *c = (column){i, NULL, PARAMETER, t->count + i};
+    }
+    return in_order;
+}
+
+// ---- Numbers ----
+
+static void find_decimal_mark(tidier *t, const record_list *rows) {
+    for (size_t row = 0; row < rows->count && t->mark != MARK_BOTH; row++) {
+        spread(t, &rows->items[row], t->count);
+        for (size_t i = 0; i < t->count; i++) {
+            // Only a mark that has not been seen yet can tell anything new.
+            const char *unseen = t->mark == MARK_POINT ? "," : t->mark == MARK_COMMA ? "." : ".,";
+            if (t->columns[i].info && t->columns[i].info->number && strpbrk(t->values[i], unseen))
+                t->mark |= cell_decimal_mark(t->values[i]);
+        }
+    }
+    if (t->mark == MARK_UNKNOWN && t->sheet->delimiter == ',')
+        t->mark = MARK_POINT;
+    t->sheet->decimal_comma =
+        t->mark == MARK_COMMA || (t->mark != MARK_POINT && t->sheet->delimiter == ';');
+}
+
+// A spreadsheet shows 1048576 as 1.05E+06 and 1e-05 as 0.00001, but leaves the request alone.
+static void respell_parameter(const record *row, const char *name, char *plain) {
+    double value = strtod(plain, NULL);
+    if (!strpbrk(plain, ".e"))
+        return;
+    record asked = {0};
+    request_parse(record_get(row, "request"), &asked, NULL);
+    double slack = strchr(plain, 'e') ? 5e-3 : 1e-9;
+    if (fabs(record_number(&asked, name) - value) <= slack * fabs(value))
+        snprintf(plain, NUMBER_ROOM, "%s", record_get(&asked, name));
+    else
+        snprintf(plain, NUMBER_ROOM, "%.15g", value);
+    record_free(&asked);
+}
+
+static bool add_cell(const tidier *t, const column *c, const record *row, size_t line,
+                     record *tidied, failure *why) {
+    const char *name = c->parameter ? c->parameter : t->sheet->columns.items[c->position];
+    const char *value = t->values[c->position];
+    if (c->group == UNUSED || (c->info && !*value))
+        return true;
+    char plain[NUMBER_ROOM];
+    bool numeric = *value && (c->info ? c->info->number : c->group != EXPERIMENT);
+    number_verdict verdict = numeric ? cell_respell(value, t->mark, plain) : NUMBER_NOT;
+    if (verdict == NUMBER_AMBIGUOUS && c->group != OWN)
+        return failure_set(why, WL_BAD_INPUT,
+                           "%s:%zu: %s is '%s', and the file does not show whether that mark is "
+                           "decimal or for thousands; save it without thousands separators and "
+                           "with one kind of decimal mark",
+                           t->name, line, name, value);
+    if (verdict == NUMBER_NOT && numeric && c->info)
+        return failure_set(why, WL_BAD_INPUT, "%s:%zu: %s is '%.40s', which is not a number",
+                           t->name, line, name, value);
+    if (verdict == NUMBER_READ && c->group == PARAMETER)
+        respell_parameter(row, name, plain);
+    // Text such as f=1 or file=NaN only looks like a number.
+    bool changed = verdict == NUMBER_READ && (c->info || strpbrk(plain, "0123456789"));
+    record_append(tidied, name, changed ? plain : value);
+    return true;
+}
+
+static bool rebuild(tidier *t, record_list *rows, const size_t *lines, failure *why) {
+    record tidied = {0};
+    bool good = true;
+    for (size_t row = 0; good && row < rows->count; row++) {
+        spread(t, &rows->items[row], t->count);
+        tidied.size = 0;
+        for (size_t i = 0; good && i < t->count; i++)
+            good = add_cell(t, &t->sorted[i], &rows->items[row], lines[row], &tidied, why);
+        record_free(&rows->items[row]);
+        rows->items[row] = record_copy(&tidied);
+    }
+    record_free(&tidied);
+    return good;
+}
+
+bool sheet_tidy(sheet *s, const char *name, record_list *rows, const size_t *lines, bool odd,
+                failure *why) {
+    tidier t = {s, name, .count = s->columns.count};
+    t.columns = allocate(2 * t.count, sizeof *t.columns);
+    t.values = allocate(t.count, sizeof *t.values);
+    bool in_order = classify(&t, rows), good = true;
+    if (!in_order || odd || s->delimiter != ',') {
+        t.sorted = memcpy(t.columns + t.count, t.columns, t.count * sizeof *t.columns);
+        if (!in_order)
+            qsort(t.sorted, t.count, sizeof *t.sorted, by_group);
+        find_decimal_mark(&t, rows);
+        good = rebuild(&t, rows, lines, why);
+    }
+    for (size_t i = 0; i < t.count; i++) {
+        if (!t.columns[i].parameter)
+            continue;
+        free(s->columns.items[i]);
+        s->columns.items[i] = t.columns[i].parameter;
+    }
+    free(t.columns);
+    free(t.values);
+    return good;
+}

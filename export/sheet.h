@@ -1,0 +1,31 @@
+// The shape of a result file apart from its rows. Reading finds it out, and adding rows keeps to
+// it, so a file that a spreadsheet has saved stays in that spreadsheet's form.
+#pragma once
+#include "export/csv.h"
+
+typedef struct {
+    char delimiter;
+    bool decimal_comma;
+    const char *line_end;
+    text_list columns; // in the file's order; none in a file that is still empty
+    // Offsets into the text: the header line, and the end of all but a last line that is cut short.
+    size_t header_start, header_end, whole_end;
+    text_list notes; // the lines among the rows that are not runs, as they stand
+} sheet;
+
+#define OUR_SHEET ((sheet){.delimiter = ',', .line_end = "\r\n"})
+void sheet_free(sheet *s);
+
+// As csv_load_text. `s` starts as OUR_SHEET.
+bool sheet_read(sheet *s, const char *name, const char *text, size_t size, record_list *rows,
+                text_list *warnings, failure *why);
+// The second half of reading. Puts each row's fields in the engine's order and, if some number is
+// `odd`, the numbers in our spelling. `lines` has each row's line, for messages.
+bool sheet_tidy(sheet *s, const char *name, record_list *rows, const size_t *lines, bool odd,
+                failure *why);
+
+// Gives the sheet a column for each field of the row.
+void sheet_add_columns(sheet *s, const record *row);
+bool sheet_holds(const sheet *s, const record *row); // it has a column for each value
+void sheet_write_header(const sheet *s, FILE *stream);
+void sheet_write_row(const sheet *s, const record *row, FILE *stream);
