@@ -9,16 +9,23 @@
 
 static const char DIGITS[] = "0123456789";
 
+static bool take(FILE *file, int wanted) {
+    int next = getc_unlocked(file);
+    if (next != wanted)
+        ungetc(next, file);
+    return next == wanted;
+}
+
 static void advance(scanner *s) {
     if (s->ahead == '\n')
         s->ahead_line++;
     s->ahead = getc_unlocked(s->file);
     if (s->ahead == '\r') {
-        int after = getc_unlocked(s->file);
-        if (after != '\n')
-            ungetc(after, s->file);
+        take(s->file, '\n');
         s->ahead = '\n';
     }
+    if (s->ahead == 0xc2 && take(s->file, 0xa0)) // a no-break space, as copied from a web page
+        s->ahead = ' ';
     if (s->ahead == EOF && ferror(s->file))
         failure_set(s->why, WL_BAD_INPUT, "cannot read %s: %s", s->path, strerror(errno));
 }

@@ -103,6 +103,7 @@ static void files_as_people_save_them_read_like_clean_ones(void **state) {
     (void)state;
     static const char *const spellings[] = {
         COORDINATE "real general\r\n2 2 2\r\n1 1 150\r\n2 1 -0.25\r\n",
+        COORDINATE "real\u00a0general\n2 2 2\n1 1\u00a0150\n2 1 -0.25\n",
         COORDINATE "real general\r2 2 2\r1 1 150\r2 1 -0.25\r",
         "\xef\xbb\xbf" COORDINATE "real general\n2 2 2\n1 1 150\n2 1 -0.25",
         "\n% é\n" COORDINATE "real general\n%\n\n2 2 2 % size\n# one\n1 1 150\n\n2 1 -.25\n\n%",

@@ -1,0 +1,92 @@
+// All the Jacobi steps in one launch, with A in one cluster's registers.
+//
+// LANES neighbouring threads share TILE rows, and each keeps PACKS runs of
+// four columns. Every block has a whole copy of x in shared memory. A new
+// value is stored straight into each copy, and a block goes on as soon as
+// its own copy is full, so the cluster never meets at a barrier. Two
+// buffers are enough: no warp can get two steps ahead of another. With one
+// block, as for a tiny n, a plain barrier does it all.
+//
+// Arguments: A is n by n, row-major; b and x have n elements; x gets the
+//            result of `steps` steps from zero.
+// Launch:    one cluster of BLOCKS blocks of THREADS (whole warps).
+#include "rows.cuh"
+#if BLOCKS > 1
+#include "mailbox.cuh"
+#endif
+
+const int COPIES = LANES / TILE;            // lanes that get each new value
+const int ROWS = BLOCKS * THREADS / COPIES; // n, and some to spare
+const int LENGTH = ROWS > 4 * LANES *PACKS ? ROWS : 4 * LANES *PACKS;
+
+extern "C" __global__ void __launch_bounds__(THREADS, 1)
+    jacobi(int n, const float *A, const float *b, float *x, int steps) {
+    __shared__ Floats<4> copy[2][(LENGTH + 3) / 4];
+    int lane = threadIdx.x % LANES;
+    int first = (blockIdx.x * THREADS + threadIdx.x) / LANES * TILE;
+    int mine = first + lane / COPIES;
+
+    Floats<4> held[TILE][PACKS];
+#pragma unroll
+    for (int r = 0; r < TILE; r++)
+#pragma unroll
+        for (int k = 0; k < 4 * PACKS; k++) {
+            int row = first + r;
+            int col = (k / 4 * LANES + lane) * 4 + k % 4;
+            bool counts = row < n && col < n && row != col;
+            held[r][k / 4].at[k % 4] = counts ? A[row * n + col] : 0;
+        }
+    // Spare rows solve 1 x = 1: dividing a zero would take the slow path.
+    float diagonal = mine < n ? A[mine * n + mine] : 1;
+    float rhs = mine < n ? b[mine] : 1;
+    for (int i = threadIdx.x; i < (LENGTH + 3) / 4; i += THREADS)
+        copy[0][i] = copy[1][i] = Floats<4>{};
+
+#if BLOCKS > 1
+    __shared__ Mailbox mailbox[2];
+    if (threadIdx.x < 2)
+        mailbox[threadIdx.x].open();
+    sync_cluster();
+#else
+    __syncthreads();
+#endif
+
+    float value = 0;
+#pragma unroll 2
+    for (unsigned step = 0; step < steps; step++) {
+        int now = step % 2;
+        int next = 1 - now;
+#if BLOCKS > 1
+        if (threadIdx.x == 0)
+            mailbox[next].expect(ROWS * sizeof(float));
+#endif
+        float sums[TILE] = {};
+#pragma unroll
+        for (int k = 0; k < PACKS; k++) {
+            Floats<4> v = copy[now][k * LANES + lane];
+#pragma unroll
+            for (int r = 0; r < TILE; r++)
+                sums[r] = add_products(sums[r], held[r][k], v);
+        }
+        value = (rhs - fold_sums<TILE, LANES>(sums)) / diagonal;
+
+        float *to = (float *)copy[next] + mine;
+#if BLOCKS > 1
+#pragma unroll
+        for (int block = 0; block < BLOCKS; block += COPIES)
+            if (block + lane % COPIES < BLOCKS)
+                mailbox[next].send(block + lane % COPIES, to, value);
+        mailbox[next].wait(step / 2);
+#else
+        if (lane % COPIES == 0)
+            *to = value;
+        __syncthreads();
+#endif
+    }
+
+    if (mine < n && lane % COPIES == 0)
+        x[mine] = value;
+#if BLOCKS > 1
+    sync_cluster(); // no block leaves while its stores are on their way
+#endif
+}

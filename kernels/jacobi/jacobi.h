@@ -1,0 +1,41 @@
+// What the files of the jacobi experiment share: A x = b, with A row-major, solved from x = 0.
+#pragma once
+#include "lab/matrix.h"
+#include "lab/warplab.h"
+
+// The experiment's wl_state.
+typedef struct {
+    int n, iterations;
+    matrix_size file, rhs; // as found, where these are given
+    double largest;        // the largest |x| of any step of the reference
+} jacobi_problem;
+
+extern const wl_variant jacobi_variants[];
+
+// Where a step reads x and where it writes the next x. The first reads zeros, the last writes the
+// answer, and those between take turns on two scratch vectors. All are aligned to 16 bytes.
+typedef struct {
+    const float *x;
+    float *next;
+} jacobi_vectors;
+jacobi_vectors jacobi_step_vectors(wl_run *run, int step);
+
+// The arguments that the kernels start with.
+#define JACOBI_ARGUMENTS(run, p)                                                                   \
+    WL_ARG((p)->n), WL_ARG(wl_device(run, "A")), WL_ARG(wl_device(run, "b"))
+
+// Plans and launches of the upper rungs. Each jacobi_fit_ function makes the plan and returns true
+// if its kernel runs well with the settings, and else leaves the plan alone.
+void jacobi_plan_wide(wl_run *run, wl_plan *plan);
+void jacobi_plan_resident(wl_run *run, wl_plan *plan);
+bool jacobi_fit_resident(wl_run *run, wl_plan *plan);
+void jacobi_solve_resident(wl_run *run, const wl_plan *plan);
+void jacobi_plan_cluster(wl_run *run, wl_plan *plan);
+bool jacobi_fit_cluster(wl_run *run, wl_plan *plan);
+void jacobi_solve_cluster(wl_run *run, const wl_plan *plan);
+void jacobi_plan_tuned(wl_run *run, wl_plan *plan);
+void jacobi_solve_tuned(wl_run *run, const wl_plan *plan);
+
+void jacobi_reference(wl_run *run);
+wl_verdict jacobi_compare(wl_run *run);
+double jacobi_cpu(wl_run *run);

@@ -1,0 +1,31 @@
+// One Jacobi step with x staged through shared memory.
+//
+// Every row needs all of x, so the block fetches TILE elements of it at a
+// time, together. A is the real traffic, though, and is read as before.
+// Threads past the last row stay, since all must reach the barriers.
+//
+// Arguments: A is n by n, row-major; b, x and next have n elements.
+// Launch:    enough blocks of `threads` rows, once for each step.
+
+extern "C" __global__ void jacobi(int n, const float *A, const float *b,
+                                  const float *x, float *next) {
+    __shared__ float staged[TILE];
+    int row = blockIdx.x * blockDim.x + threadIdx.x;
+    const float *a = A + (size_t)min(row, n - 1) * n;
+
+    float sum = 0;
+    for (int first = 0; first < n; first += TILE) {
+        int count = min(TILE, n - first);
+        for (int k = threadIdx.x; k < count; k += blockDim.x)
+            staged[k] = x[first + k];
+        __syncthreads();
+#pragma unroll 32
+        for (int k = 0; k < count; k++) {
+            float term = a[first + k] * staged[k];
+            sum += first + k == row ? 0 : term;
+        }
+        __syncthreads();
+    }
+    if (row < n)
+        next[row] = (b[row] - sum) / a[row];
+}
