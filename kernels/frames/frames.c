@@ -137,7 +137,7 @@ static const wl_parameter parameters[] = {
     {"n", "integers in a frame", WL_INTEGER, "65536", 1, 1 << 30},
     {"frames", "frames in the loop; auto is 180, or 8 emulated", WL_INTEGER, "auto", 1, 1e6},
     {"rounds", "times that the function is applied", WL_INTEGER, "3", 1, 10000},
-    {"buffers", "pairs of buffers that take turns", WL_INTEGER, "6", 2, WL_STREAMS, 1,
+    {"buffers", "pairs of buffers that take turns", WL_INTEGER, "4", 2, WL_STREAMS, 1,
      .only = "tuned"},
     {"memory", .initial = "zero-copy"},
     {0},

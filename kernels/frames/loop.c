@@ -120,7 +120,7 @@ void loop_simd_refill(wl_run *run, const wl_plan *plan) {
     loop_on_one_thread(run, plan, 2, refill_with_simd);
 }
 
-enum { PIECE = 4096, PIECES_PER_THREAD = 4 };
+enum { PIECE = 4096, PIECES_PER_THREAD = 2 };
 
 // The emulator's kernels need the threads themselves.
 static int refill_threads(wl_run *run, int64_t n) {

@@ -148,7 +148,7 @@ static void plan_grid(wl_run *run, wl_plan *plan, int64_t pieces) {
 
 static void plan_weights(wl_run *run, wl_plan *plan) {
     const integral *p = wl_state(run);
-    start_plan(run, plan, 256);
+    start_plan(run, plan, wl_device_limits(run)->emulated ? 256 : 1024);
     plan_grid(run, plan, p->intervals + 1);
 }
 
@@ -217,8 +217,20 @@ static const wl_variant variants[] = {
         .solve = solve_weighted,
     },
     {
+        .name = "early-ticket",
+        .idea = "Blocks draw their tickets as they start, so the final sum needs no fence.",
+        .source = "early-ticket.cu",
+        .kernels = "integrate",
+        .flags = WL_THREADS | WL_BLOCKS,
+        .threads = "threads per block; whole warps",
+        .blocks = "blocks that stride over all the points",
+        .plan = plan_weights,
+        .solve = solve_weighted,
+    },
+    {
         .name = "tuned",
-        .idea = "Several points a turn share the bookkeeping; the final sum needs no fence.",
+        .idea =
+            "A tile of points and math with no branches: the points share what is not arithmetic.",
         .source = "tuned.cu",
         .kernels = "integrate",
         .flags = WL_THREADS | WL_BLOCKS | WL_TILE,

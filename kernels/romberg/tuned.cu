@@ -1,10 +1,8 @@
-// The weighted sum again, with what surrounds f cut down.
-// - A thread takes TILE neighbouring points a turn. The compiler knows the
-//   level of most of them, so only one weight in a tile is looked up.
-// - The index is a double, which saves converting it for every point.
-// - A block draws its ticket when it starts, and not when it ends, so the
-//   atomic's round trip hides behind the arithmetic. The holder of the last
-//   ticket knows that all blocks are running, and waits for their sums.
+// What is left is f, and most of its instructions are not arithmetic. A
+// thread takes TILE neighbouring points a turn, with an exp, sin and cos
+// that have no branches (lean_math.cuh), so the points share each load of
+// a coefficient and hide each other's latency. The compiler also knows
+// most of a tile's levels, and an index in double needs no conversion.
 //
 // Arguments: point j of 0 to `intervals` is a + j h; F is the integrand.
 //            The lowest set bit of j tells its level, so its weight is
@@ -12,55 +10,86 @@
 //            they and the ticket are zero before and after.
 // Launch:    any number of blocks of whole warps.
 #include "helpers.cuh"
+#include "lean_math.cuh"
 
 struct Weights {
     double of[33];
 };
 
-__device__ double f(double x) { return F; }
+// Inside this struct, F's exp, sin and cos are the lean ones.
+struct Lean : LeanMath {
+    __device__ double f(double x) { return F; }
+};
+
+__device__ __noinline__ double f(double x) { return F; }
+
+__device__ double tile_sum(double start, unsigned low_bits, double a,
+                           double h, const Weights &weights) {
+    const int aligned = TILE & -TILE; // divides every start
+    Lean lean;
+    double sum = 0;
+#pragma unroll
+    for (int k = TILE - 1; k >= 0; k--) {
+        int bit = k % aligned != 0 ? __ffs(k) : __ffs(low_bits + k);
+        double x = fma(k == 0 ? start : start + k, h, a);
+        sum += weights.of[bit] * lean.f(x);
+    }
+    if (lean.valid)
+        return sum;
+
+    sum = 0;
+#pragma unroll 1
+    for (int k = 0; k < TILE; k++)
+        sum += weights.of[__ffs(low_bits + k)] * f(fma(start + k, h, a));
+    return sum;
+}
 
 // A slot of zero bits is empty, so a sum of zero travels as minus zero.
 // The value is its own flag, and no fence is needed.
-__device__ void post(volatile long long *slot, double sum) {
-    *slot = __double_as_longlong(sum == 0 ? -0.0 : sum);
+__device__ long long as_slot(double sum) {
+    return __double_as_longlong(sum == 0 ? -0.0 : sum);
 }
 
-__device__ double collect(volatile long long *slot) {
-    long long bits = *slot;
-    while (bits == 0)
-        bits = *slot;
-    *slot = 0;
-    return __longlong_as_double(bits);
-}
-
-// The weight of point k of a tile that starts at `start`.
-__device__ double weight(const Weights &weights, unsigned start, int k) {
-    const int aligned = TILE & -TILE; // divides every start
-    return weights.of[k % aligned != 0 ? __ffs(k) : __ffs(start + k)];
+// One warp waits for every block's sum, several slots a lane at a time.
+__device__ double collect(volatile long long *parts) {
+    const int AT_ONCE = 5;
+    double sum = 0;
+    for (unsigned i = threadIdx.x; i < gridDim.x; i += 32 * AT_ONCE) {
+        long long slots[AT_ONCE];
+        for (bool empty = true; empty;) {
+            empty = false;
+#pragma unroll
+            for (int k = 0; k < AT_ONCE; k++) {
+                bool used = i + 32 * k < gridDim.x;
+                slots[k] = used ? parts[i + 32 * k] : as_slot(0);
+                empty |= slots[k] == 0;
+            }
+        }
+#pragma unroll
+        for (int k = 0; k < AT_ONCE; k++) {
+            sum += __longlong_as_double(slots[k]);
+            if (i + 32 * k < gridDim.x)
+                parts[i + 32 * k] = 0;
+        }
+    }
+    return warp_sum(sum);
 }
 
 extern "C" __global__ void __launch_bounds__(1024)
     integrate(long long intervals, double a, double b, double h,
-              const __grid_constant__ Weights weights, long long *parts,
-              unsigned *ticket, double *output) {
-    __shared__ bool collector;
+              const __grid_constant__ Weights weights,
+              volatile long long *parts, unsigned *ticket, double *output) {
     unsigned drawn = 0;
     if (threadIdx.x == 0)
         drawn = atomicInc(ticket, gridDim.x - 1);
 
     long long thread = (long long)blockIdx.x * blockDim.x + threadIdx.x;
     long long threads = (long long)gridDim.x * blockDim.x;
-    double last_start = intervals - TILE;
-    double stride = threads * TILE;
     unsigned low_bits = thread * TILE;
+    double start = thread * TILE;
     double sum = 0;
-    for (double start = thread * TILE; start <= last_start;
-         start += stride) {
-#pragma unroll
-        for (int k = 0; k < TILE; k++) {
-            double x = fma(k == 0 ? start : start + k, h, a);
-            sum += weight(weights, low_bits, k) * f(x);
-        }
+    for (; start <= intervals - TILE; start += threads * TILE) {
+        sum += tile_sum(start, low_bits, a, h, weights);
         low_bits += threads * TILE;
     }
 
@@ -74,19 +103,21 @@ extern "C" __global__ void __launch_bounds__(1024)
         sum += share * weights.of[__ffs((int)j)] * value;
     }
 
-    if (threadIdx.x == 0)
-        collector = drawn == gridDim.x - 1;
-    sum = block_sum(sum);
-    if (threadIdx.x == 0)
-        post(&parts[blockIdx.x], sum);
+    __shared__ double warp_sums[32];
+    sum = warp_sum(sum);
+    if (threadIdx.x % 32 == 0)
+        warp_sums[threadIdx.x / 32] = sum;
     __syncthreads();
-    if (!collector)
+    if (threadIdx.x >= 32)
+        return;
+    sum = threadIdx.x < blockDim.x / 32 ? warp_sums[threadIdx.x] : 0;
+    sum = warp_sum(sum);
+    if (threadIdx.x == 0)
+        parts[blockIdx.x] = as_slot(sum);
+    if (__shfl_sync(FULL_WARP, drawn, 0) != gridDim.x - 1)
         return;
 
-    sum = 0;
-    for (unsigned i = threadIdx.x; i < gridDim.x; i += blockDim.x)
-        sum += collect(&parts[i]);
-    sum = block_sum(sum);
+    sum = collect(parts);
     if (threadIdx.x == 0)
         *output = h * sum;
 }
