@@ -1,0 +1,45 @@
+// Matrix files: one that is accepted fills its array with finite values, the same in both orders.
+// fuzzes: lab/matrix.c lab/scanner.c lab/text.c
+#include "lab/matrix.h"
+#include "tests/fuzz/fuzz.h"
+#include <math.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static float *read_values(const char *path, matrix_size size, matrix_order order) {
+    size_t bytes = size.rows * size.cols * sizeof(float);
+    float *values = memset(allocate(bytes, 1), 0xff, bytes);
+    failure why = {0};
+    if (succeeded(matrix_read(path, size, order, values, &why), &why))
+        return values;
+    free(values);
+    return NULL;
+}
+
+static void check_values(const char *path, matrix_size size) {
+    float *by_rows = read_values(path, size, MATRIX_ROW_MAJOR);
+    float *by_cols = read_values(path, size, MATRIX_COLUMN_MAJOR);
+    REQUIRE(!by_rows == !by_cols);
+    for (int64_t i = 0; by_rows && i < size.rows * size.cols; i++)
+        REQUIRE(isfinite(by_rows[i]) &&
+                by_rows[i] == by_cols[i % size.cols * size.rows + i / size.cols]);
+    free(by_rows);
+    free(by_cols);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    int file = memfd_create("matrix", 0);
+    REQUIRE(write(file, data, size) == (ssize_t)size);
+    char *path = text_format("/proc/self/fd/%d", file);
+    failure why = {0};
+    matrix_size found;
+    if (succeeded(matrix_read_size(path, &found, &why), &why)) {
+        REQUIRE(found.rows >= 1 && found.cols >= 1);
+        REQUIRE(found.rows <= MATRIX_ELEMENT_LIMIT / found.cols);
+        if (found.rows * found.cols <= 10000)
+            check_values(path, found);
+    }
+    free(path);
+    close(file);
+    return 0;
+}
