@@ -15,12 +15,13 @@ typedef struct {
     text_list loads;     // --load
 } client_options;
 
-// Starts the worker and waits for the catalogue. Opens no device. Copies the options.
+// Starts the worker and waits for the catalogue. Opens no device. Copies the options. On failure
+// the log, which has any compiler errors, goes to stderr.
 client *client_open(const client_options *options, failure *why);
 void client_close(client *c);
 const catalogue *client_catalogue(const client *c);
 
-// Opens the device if that is still to do, and waits for it. The record has backend, device,
+// Call it before the first job. It opens the device, and waits for it. The record has backend, device,
 // driver, sms, `cublas` and `managed` (each "yes" or "no"), and `notice`: why there is no GPU, when
 // `auto` fell back on the emulator. NULL if the device that was asked for is not there.
 const record *client_device(client *c, failure *why);

@@ -25,7 +25,7 @@ const column_info result_columns[] = {
     {"peak_pct", "share of peak", "%", true, "the larger of the two rates' shares of their ceilings"},
     {"peak_gb_per_s", "bandwidth ceiling", "GB/s", true, "measured: the card's memory, or the host link for zero-copy"},
     {"peak_gflop_per_s", "arithmetic ceiling", "GFLOP/s", true, "measured, in the kernel's precision"},
-    {"registers", "registers", "", true, "a thread, in the solve's first kernel, as are the next six"},
+    {"registers", "registers", "", true, "a thread, in the solve's largest launch, as are the next six"},
     {"spill_bytes", "spills", "B", true, "local memory a thread"},
     {"shared_bytes", "shared memory", "B", true, "a block, static and dynamic"},
     {"occupancy_pct", "occupancy", "%", true, "the warps that can be resident on an SM, over its most"},

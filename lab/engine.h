@@ -8,7 +8,7 @@ typedef struct engine engine;
 
 // Any of the functions may be NULL.
 typedef struct {
-    // A progress event with `solving` set starts the time-out's clock, and any other stops it.
+    // A progress event with a new `solving` starts the time-out's clock; one without stops it.
     void (*tell)(void *context, event_kind kind, const record *body);
     // The row as it stands before anything can crash.
     void (*draft)(void *context, const record *row);
@@ -22,5 +22,6 @@ void engine_close(engine *e);
 const record *engine_device(const engine *e);   // see client_device
 void engine_list_devices(record_list *devices); // see client_list_devices
 
-// Fills `row`, which starts empty. `l` may be NULL. After WL_FAULT the engine must not be used.
+// Fills `row`, which starts empty. `l` may be NULL. After WL_FAULT, except from a trace, the
+// engine can only be closed.
 wl_status engine_run(engine *e, const job *j, const listener *l, record *row);

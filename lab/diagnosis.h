@@ -1,0 +1,18 @@
+// One plain sentence on what most likely limits a run. The caller frees it; it may be empty.
+#pragma once
+#include "lab/record.h"
+
+// What the engine knows beyond the row. 0 or NaN where it does not.
+typedef struct {
+    int sms;
+    double blocks, warps_per_sm; // of the largest launch
+    double launches, launch_us;  // in a solve; and the cost of an empty one
+    double cpu_share;            // of the timeline
+    bool over_link;
+} run_figures;
+
+char *diagnose_run(const record *row, const run_figures *figures);
+
+// A row's `diagnosis`, or a better one where a trace of the same settings shows wasted accesses.
+// The row may be emulated, or NULL.
+char *diagnose_trace(const record *row, const record_list *findings);
