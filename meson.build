@@ -24,13 +24,13 @@ if not get_option('cuda').disabled()
     folders = [fs.parent(fs.parent(nvcc.full_path())) / 'include'] + folders
   endif
   foreach folder : get_option('toolkit_include') == '' ? folders : [get_option('toolkit_include')]
-    if cuda_include == '' and fs.exists(folder / 'cuda.h') and fs.exists(folder / 'nvrtc.h')
+    if cuda_include == '' and fs.exists(folder / 'cuda.h') and fs.exists(folder / 'nvrtc.h') and fs.exists(folder / 'cublas_v2.h')
       cuda_include = folder
     endif
   endforeach
 endif
 has_cuda = get_option('cuda').require(cuda_include != '',
-  error_message: 'cuda.h and nvrtc.h were not found; set -Dtoolkit_include').allowed()
+  error_message: 'cuda.h, nvrtc.h and cublas_v2.h were not found; set -Dtoolkit_include').allowed()
 cuda_headers = declare_dependency()
 if has_cuda
   cuda_headers = declare_dependency(compile_args: ['-idirafter', cuda_include,

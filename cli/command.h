@@ -36,6 +36,9 @@ extern const command console_command, list_command, devices_command, run_command
 // Prints "warplab: " and a sentence. Returns EXIT_USAGE.
 int complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+// Reads the value of an option such as --timeout.
+bool option_seconds(const char *name, const char *text, double *seconds, failure *why);
+
 // What a batch command that runs kernels works with. While it is open, Ctrl-C only sets a flag.
 typedef struct {
     client *client;

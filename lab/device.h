@@ -90,6 +90,7 @@ struct device {
     const device_ops *ops;
     wl_limits limits;
     char name[128], driver[64];
+    bool exclusive_managed; // the host must not touch managed memory while a kernel runs
     // The engine sets these. The emulator asks between blocks, from any thread, and on false gives
     // up the launch with WL_CANCELLED. May be NULL.
     bool (*keep_going)(void *context);

@@ -13,7 +13,7 @@ static const char *const usual_headers[] = {
     "stddef.h", "cstddef", "stdint.h", "cstdint", "stdio.h", "cstdio", "stdlib.h", "cstdlib",
     "string.h", "cstring", "algorithm", "iostream", "limits", "cuda.h", "cuda_runtime.h",
     "cuda_runtime_api.h", "device_functions.h", "device_launch_parameters.h", "math_constants.h",
-    "vector_types.h", "vector_functions.h"};
+    "vector_types.h", "utility", "cuComplex.h", "vector_functions.h"};
 
 // The first header of a name wins.
 static void add_header(kernel_source *source, const char *name, const char *text) {

@@ -90,11 +90,6 @@ void wl_define(wl_run *run, const char *name, const char *format, ...) {
     free(value);
 }
 
-static bool switched_on(const char *variable) {
-    const char *value = getenv(variable);
-    return value && *value && !text_equal(value, "0");
-}
-
 bool plan_launch(wl_run *run) {
     const wl_variant *v = run->variant;
     bool tracing = run->job->kind == JOB_TRACE || run->job->kind == JOB_TRACE_ALL;

@@ -192,3 +192,8 @@ bool unknown_name(failure *why, const char *what, const char *name, const text_l
     free(all);
     return false;
 }
+
+bool switched_on(const char *variable) {
+    const char *value = getenv(variable);
+    return value && *value && !text_equal(value, "0");
+}

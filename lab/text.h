@@ -44,3 +44,6 @@ void text_list_free(text_list *list);
 
 // Sets "unknown WHAT 'NAME'", with the nearest of `names` or else all of them. Returns false.
 bool unknown_name(failure *why, const char *what, const char *name, const text_list *names);
+
+// True if an environment variable is set to anything but "" or "0".
+bool switched_on(const char *variable);

@@ -40,10 +40,15 @@ void timeline_close_span(wl_run *run, int index) {
 }
 
 void wl_span(wl_run *run, const char *name, double start_us) {
+    if (run->timeline.recording)
+        wl_span_between(run, name, start_us, wl_now_us());
+}
+
+void wl_span_between(wl_run *run, const char *name, double start_us, double end_us) {
     span *s = add_span(&run->timeline, name, -1);
     if (s) {
         s->start_us = start_us - run->timeline.origin_us;
-        s->end_us = wl_now_us() - run->timeline.origin_us;
+        s->end_us = end_us - run->timeline.origin_us;
     }
 }
 

@@ -243,6 +243,7 @@ void wl_wait(wl_run *run, int stream);
 bool wl_checking(const wl_run *run); // true in the solve that `compare` will judge
 // Puts CPU work that began at `start_us` (wl_now_us) and ends now on the timeline.
 void wl_span(wl_run *run, const char *name, double start_us);
+void wl_span_between(wl_run *run, const char *name, double start_us, double end_us);
 // For `summarise`: the mean length of the timeline's spans of a name ("kernel" too), or NaN.
 double wl_span_mean_us(const wl_run *run, const char *name);
 

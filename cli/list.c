@@ -1,0 +1,115 @@
+// warplab list and warplab devices: what there is to run, and where.
+#include "cli/command.h"
+#include "cli/output.h"
+#include <stdlib.h>
+
+static void print_names(const experiment_info *e) {
+    for (const wl_parameter *p = e->parameters; p < e->parameters + e->parameter_count; p++) {
+        text_list choices = {0};
+        text_list_split(&choices, p->choices, ",");
+        printf("%s=\n", p->name);
+        for (size_t i = 0; i < choices.count; i++)
+            printf("%s=%s\n", p->name, choices.items[i]);
+        text_list_free(&choices);
+    }
+}
+
+static void print_variant(const variant_info *v) {
+    char *text = text_format("%s%s", v->idea, v->flags & WL_BASELINE ? " (the baseline)" : "");
+    print_term(v->name, 14, text);
+    free(text);
+    const char *names[] = {"threads", "blocks", "tile"}, *meanings[] = {v->threads, v->blocks, v->tile};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (*meanings[i]) {
+            int column = printf("%19s%s%s: ", "", names[i], v->flags & (WL_THREADS << i) ? "" : " (not settable)");
+            print_wrapped(meanings[i], column, 21);
+        }
+    }
+}
+
+static void print_parameter(const wl_parameter *p) {
+    char *term = text_format("%s=%s", p->name, p->initial), *text;
+    size_t size;
+    FILE *stream = open_memstream(&text, &size);
+    fputs(p->help, stream);
+    if (*p->choices && !text_equal(p->name, "variant"))
+        fprintf(stream, " (%s)", p->choices);
+    else if ((p->min != 0 || p->max != 0) && p->max < 1e7)
+        fprintf(stream, " (%.15g to %.15g)", p->min, p->max);
+    if (*p->only)
+        fprintf(stream, "; only for %s", p->only);
+    fclose(stream);
+    print_term(term, 20, text);
+    free(term);
+    free(text);
+}
+
+static void print_experiment(const experiment_info *e) {
+    printf("%s: %s\n%s\n\nvariants:\n", e->name, e->title, e->formula);
+    for (size_t i = 0; i < e->variant_count; i++)
+        print_variant(&e->variants[i]);
+    puts("\nparameters, with their defaults:");
+    for (size_t i = 0; i < e->parameter_count; i++)
+        print_parameter(&e->parameters[i]);
+    if (e->column_count)
+        puts("\nresult columns of its own:");
+    for (size_t i = 0; i < e->column_count; i++)
+        print_term(e->columns[i].name, 20, e->columns[i].help);
+}
+
+static int list(const arguments *a) {
+    if (a->words.count > 1)
+        return complain("list takes at most one experiment");
+    failure why = {0};
+    client *c = client_open(&a->client, &why);
+    if (!c)
+        return complain("%s", why.text);
+    const catalogue *all = client_catalogue(c);
+    const experiment_info *e = a->words.count ? catalogue_experiment(all, a->words.items[0], &why) : NULL;
+    bool names = record_has(&a->options, "names");
+    if (e)
+        (names ? print_names : print_experiment)(e);
+    for (size_t i = 0; a->words.count == 0 && i < all->count; i++) {
+        if (names)
+            puts(all->experiments[i].name);
+        else
+            printf("%-10s %-46s %s\n", all->experiments[i].name, all->experiments[i].title, all->experiments[i].formula);
+    }
+    client_close(c);
+    return why.status == WL_OK ? EXIT_ALL_OK : complain("%s", why.text);
+}
+
+const command list_command = {
+    .name = "list",
+    .usage = "[EXPERIMENT]",
+    .summary = "the experiments; or one's variants and parameters",
+    .options = (const option_info[]){{"names", 0, NULL, "only the words, one a line, for scripts"}, {0}},
+    .uses_worker = true,
+    .run = list,
+};
+
+static int devices(const arguments *a) {
+    if (a->words.count > 0)
+        return complain("devices takes no arguments");
+    failure why = {0};
+    record_list found = {0};
+    client *c = client_open(&a->client, &why);
+    if (c)
+        client_list_devices(c, &found, &why);
+    for (const record *d = found.items; d && d < found.items + found.count; d++) {
+        if (record_has(d, "device"))
+            printf("%-7s %s\n%8s%s\n", record_get(d, "id"), record_get(d, "device"), "", record_get(d, "detail"));
+        if (record_has(d, "problem"))
+            print_wrapped(record_get(d, "problem"), printf("%-7s unavailable: ", record_has(d, "device") ? "" : record_get(d, "id")), 8);
+    }
+    record_list_free(&found);
+    client_close(c);
+    return why.status == WL_OK ? EXIT_ALL_OK : complain("%s", why.text);
+}
+
+const command devices_command = {
+    .name = "devices",
+    .usage = "",
+    .summary = "what can run here, and why a GPU cannot",
+    .run = devices,
+};

@@ -1,0 +1,187 @@
+// warplab run and warplab tune: a series of runs, printed and saved as they finish.
+#include "cli/command.h"
+#include "export/csv.h"
+#include "lab/settings.h"
+#include "views/format.h"
+#include "views/result.h"
+#include "views/table.h"
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    const arguments *arguments;
+    workbench bench;
+    series *series;
+    csv_appender *csv;
+    bool quiet;           // stdout holds the CSV and nothing else
+    row_printer *printer; // NULL for a single run
+    size_t not_ok;
+    record first;
+} batch;
+
+static const char *option(const batch *b, const char *name) { return record_get(&b->arguments->options, name); }
+
+static bool open_csv(batch *b, failure *why) {
+    const char *path = option(b, "csv");
+    bool resume = *option(b, "resume");
+    b->quiet = text_equal(path, "-");
+    if (resume && (!*path || b->quiet))
+        return failure_set(why, WL_BAD_INPUT, "--resume needs --csv FILE, to see what is done");
+    if (!*path)
+        return true;
+    record_list existing = {0};
+    text_list warnings = {0};
+    b->csv = csv_append_open(path, resume ? &existing : NULL, &warnings, why);
+    for (size_t i = 0; i < warnings.count; i++)
+        complain("%s", warnings.items[i]);
+    size_t total = series_measure(b->series).total;
+    if (b->csv && resume)
+        complain("%s has %zu of the %zu runs already", path, series_skip(b->series, &existing, b->bench.device), total);
+    text_list_free(&warnings);
+    record_list_free(&existing);
+    return b->csv != NULL;
+}
+
+static void show(batch *b, const record *row, bool bad_input) {
+    if (b->printer)
+        row_printer_add(b->printer, row);
+    else if (!b->quiet && !bad_input)
+        result_print(&(result_view){.row = row}, &(display[]){display_of(stdout)}[0], stdout);
+    fflush(stdout);
+    if (bad_input || (b->quiet && !row_ok(row)))
+        complain("%s", record_get(row, "message"));
+}
+
+// False if it was interrupted, or a row could not be saved.
+static bool run_series(batch *b, failure *why) {
+    bool going = true;
+    for (job j; going && series_next(b->series, &j);) {
+        j.dump = *option(b, "dump") ? option(b, "dump") : NULL;
+        j.timeline = *option(b, "timeline");
+        record row = {0};
+        bool bad_before = b->bench.bad_input;
+        if (!workbench_run(&b->bench, &j, b->series, &row, NULL))
+            return false;
+        series_tell(b->series, &row);
+        going = !b->csv || csv_append(b->csv, &row, why);
+        show(b, &row, b->bench.bad_input && !bad_before);
+        b->not_ok += !row_ok(&row);
+        if (b->first.size == 0)
+            b->first = record_copy(&row);
+        record_free(&row);
+    }
+    return going;
+}
+
+static int finish(batch *b, bool complete, bool all_well, const failure *why) {
+    int status = why->status != WL_OK ? complain("%s", why->text)
+                 : !complete          ? EXIT_INTERRUPTED
+                 : b->bench.bad_input ? EXIT_USAGE
+                 : all_well           ? EXIT_ALL_OK
+                                      : EXIT_NOT_OK;
+    if (status == EXIT_INTERRUPTED)
+        complain("interrupted after %zu of %zu runs", series_measure(b->series).done, series_measure(b->series).total);
+    if (b->printer)
+        row_printer_free(b->printer);
+    csv_append_close(b->csv);
+    series_free(b->series);
+    record_free(&b->first);
+    workbench_close(&b->bench);
+    return status;
+}
+
+static bool shard(batch *b, failure *why) {
+    const char *text = option(b, "shard");
+    if (!*text)
+        return true;
+    char *end;
+    long k = strtol(text, &end, 10), n = *end == '/' ? strtol(end + 1, &end, 10) : 0;
+    if (*end || k < 1 || k > n || n > SWEEP_LIMIT)
+        return failure_set(why, WL_BAD_INPUT, "--shard takes K/N, with K from 1 to N, not '%.40s'", text);
+    series_shard(b->series, (size_t)k, (size_t)n);
+    return true;
+}
+
+static int run(const arguments *a) {
+    batch b = {a};
+    if (!workbench_open(&b.bench, a, true))
+        return EXIT_USAGE;
+    failure why = {0};
+    b.series = series_sweep(b.bench.experiment, NULL, &b.bench.settings, b.bench.device, &why);
+    bool several = b.series && series_measure(b.series).total > 1;
+    if (several && *option(&b, "dump"))
+        failure_set(&why, WL_BAD_INPUT, "--dump takes one run, and this is a sweep of %zu", series_measure(b.series).total);
+    bool ready = why.status == WL_OK && shard(&b, &why) && open_csv(&b, &why);
+    if (ready && several && !b.quiet)
+        b.printer = row_printer_new(b.bench.experiment, &b.bench.settings, stdout);
+    bool complete = ready && run_series(&b, &why);
+    return finish(&b, complete, b.not_ok == 0, &why);
+}
+
+#define CSV_OPTION {"csv", 0, "FILE", "add the rows to FILE as they finish; - is stdout"}
+
+const command run_command = {
+    .name = "run",
+    .usage = "EXPERIMENT [name=values ...]",
+    .summary = "one run, or a sweep over every combination",
+    .details = "A value is 4096, 1e6, 2^20 or 64k (65536). Several are threads=64,128,256 or "
+               "threads=32:1024:32 (a step) or n=2^10:2^20:x4 (a factor) or variant=all. Text and "
+               "file names are never split: give the name again for another. warplab list "
+               "EXPERIMENT shows the names. jacobi also takes -f FILE -i ROWS -j COLS -n ITERATIONS -k 1|2 -t TILE.",
+    .options = (const option_info[]){
+        CSV_OPTION,
+        {"resume", 0, NULL, "skip the runs that FILE has from this device"},
+        {"shard", 0, "K/N", "run the K-th of N parts of the sweep"},
+        {"dump", 0, "DIR", "write the inputs and the output as Matrix Market files"},
+        {"timeline", 0, NULL, "fill the timeline column, for show --plot"},
+        {0}},
+    .uses_worker = true,
+    .run = run,
+};
+
+static void print_winner(const batch *b, const record *winner) {
+    FILE *stream = b->quiet ? stderr : stdout;
+    display d = display_of(stream);
+    fprintf(stream, "\nThe best of %zu runs, measured again:\n", series_measure(b->series).done);
+    result_print(&(result_view){.row = winner, .baseline = row_ok(&b->first) ? &b->first : NULL}, &d, stream);
+    char *repeat = row_command(winner);
+    fprintf(stream, "%s\n", repeat);
+    free(repeat);
+}
+
+static int tune(const arguments *a) {
+    batch b = {a};
+    failure why = {0};
+    double budget_s = 10;
+    if (*option(&b, "budget") && !option_seconds("budget", option(&b, "budget"), &budget_s, &why))
+        return complain("%s", why.text);
+    if (!workbench_open(&b.bench, a, true))
+        return EXIT_USAGE;
+    b.series = series_tune(b.bench.experiment, NULL, &b.bench.settings, b.bench.device, budget_s, &why);
+    bool ready = b.series && open_csv(&b, &why);
+    text_list searched = {0};
+    text_list_split(&searched, "threads=1,2 blocks=1,2 tile=1,2", " ");
+    if (ready && !b.quiet)
+        b.printer = row_printer_new(b.bench.experiment, &searched, stdout);
+    bool complete = ready && run_series(&b, &why);
+    const record *winner = complete ? series_winner(b.series) : NULL;
+    if (winner)
+        print_winner(&b, winner);
+    else if (complete)
+        complain("there is no winner: no launch was ok each time that it ran");
+    int status = finish(&b, complete, winner != NULL, &why);
+    text_list_free(&searched);
+    return status;
+}
+
+const command tune_command = {
+    .name = "tune",
+    .usage = "EXPERIMENT [name=values ...]",
+    .summary = "search threads, blocks and tile for the fastest launch",
+    .details = "A list or range for threads, blocks or tile gives its candidates, and one value "
+               "fixes it. The baseline is the first run, with the automatic launch. The last row is "
+               "the winner, measured again. The exit status is 0 if there is one.",
+    .options = (const option_info[]){{"budget", 0, "SECONDS", "how long to search (10)"}, CSV_OPTION, {0}},
+    .uses_worker = true,
+    .run = tune,
+};

@@ -1,0 +1,109 @@
+#include "cli/command.h"
+#include "cli/output.h"
+#include "views/format.h"
+#include <math.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+enum { BAR_WIDTH = 20, BAR_AFTER_US = 300000, REDRAW_MS = 100 };
+
+static volatile sig_atomic_t interrupted;
+
+static void on_interrupt(int number) {
+    (void)number;
+    interrupted = 1;
+}
+
+bool workbench_open(workbench *w, const arguments *a, bool named) {
+    *w = (workbench){0};
+    failure why = {0};
+    if (named && a->words.count == 0)
+        failure_set(&why, WL_BAD_INPUT, "name an experiment; warplab list shows them");
+    else
+        w->client = client_open(&a->client, &why);
+    if (w->client && named)
+        w->experiment = catalogue_experiment(client_catalogue(w->client), a->words.items[0], &why);
+    // A kernel file that is not used must not pass for having run.
+    size_t rungs = 0;
+    for (size_t i = 0; w->experiment && i < w->experiment->variant_count; i++)
+        rungs += *w->experiment->variants[i].forked_from != '\0';
+    if (w->experiment && rungs < a->client.sources.count)
+        failure_set(&why, WL_BAD_INPUT, "a --source file is not for %s: see its line // warplab:", w->experiment->name);
+    if (why.status == WL_OK)
+        w->device = client_device(w->client, &why);
+    if (!w->device) {
+        complain("%s", why.text);
+        workbench_close(w);
+        return false;
+    }
+    if (record_has(w->device, "notice"))
+        complain("running on the emulator: %s", record_get(w->device, "notice"));
+    for (size_t i = named; i < a->words.count; i++)
+        text_list_add(&w->settings, a->words.items[i]);
+    sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt, .sa_flags = SA_RESTART}, NULL);
+    return true;
+}
+
+void workbench_close(workbench *w) {
+    client_close(w->client);
+    text_list_free(&w->settings);
+    signal(SIGINT, SIG_DFL);
+    *w = (workbench){0};
+}
+
+static void draw_progress(const series *of, const record *progress) {
+    series_progress whole = of ? series_measure(of) : (series_progress){0, 1, NAN};
+    double share = whole.total > 1 ? (double)whole.done / (double)whole.total : record_number(progress, "share");
+    char bar[BAR_WIDTH + 1] = "", line[160];
+    for (int i = 0; i < BAR_WIDTH; i++)
+        bar[i] = i < share * BAR_WIDTH ? '#' : '.';
+    int length = snprintf(line, sizeof line, "[%s] ", bar);
+    if (whole.total > 1)
+        length += snprintf(line + length, sizeof line - (size_t)length, "%zu/%zu  ", whole.done, whole.total);
+    if (!isnan(whole.seconds_left))
+        length += snprintf(line + length, sizeof line - (size_t)length, "%s left  ", format_duration(whole.seconds_left).text);
+    snprintf(line + length, sizeof line - (size_t)length, "%s", record_get(progress, "stage"));
+    struct winsize size = {0};
+    ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
+    fprintf(stderr, "\r%.*s\033[K", size.ws_col ? size.ws_col - 1 : 79, line);
+}
+
+bool workbench_run(workbench *w, const job *j, const series *of, record *row, record_list *findings) {
+    bool terminal = isatty(STDERR_FILENO) && !text_equal(getenv("TERM") ?: "dumb", "dumb");
+    double bar_from_us = wl_now_us() + (of && series_measure(of).total > 1 ? 0 : BAR_AFTER_US);
+    record progress = {0};
+    bool finished = false, drawn = false;
+    client_submit(w->client, j);
+    while (!finished && !interrupted) {
+        event e;
+        if (!client_next(w->client, &e)) {
+            if (terminal && wl_now_us() >= bar_from_us) {
+                draw_progress(of, &progress);
+                bar_from_us = wl_now_us() + 1e3 * REDRAW_MS;
+                drawn = true;
+            }
+            poll(&(struct pollfd){.fd = client_fd(w->client), .events = POLLIN}, 1, REDRAW_MS);
+            continue;
+        }
+        if (e.kind == EVENT_LOG) {
+            print_harmless(drawn ? "\r\033[K" : "", record_get(&e.body, "line"));
+        } else if (e.kind == EVENT_FINDING && findings) {
+            record_list_take(findings, &e.body);
+        } else if (e.kind == EVENT_PROGRESS) {
+            record_free(&progress);
+            progress = record_copy(&e.body);
+        } else if (e.kind == EVENT_ROW) {
+            *row = record_copy(&e.body);
+            w->bad_input |= e.bad_input;
+            finished = true;
+        }
+        record_free(&e.body);
+    }
+    if (drawn)
+        fputs("\r\033[K", stderr);
+    record_free(&progress);
+    return finished;
+}

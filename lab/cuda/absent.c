@@ -1,0 +1,16 @@
+#include "lab/cuda/gpu.h"
+
+static const char *const REASON = "this build has no GPU support, which needs the CUDA toolkit's headers";
+
+device *cuda_open(int ordinal, record *description, failure *why) {
+    (void)ordinal, (void)description;
+    failure_set(why, WL_UNAVAILABLE, "%s", REASON);
+    return NULL;
+}
+
+void cuda_list(record_list *devices) {
+    record entry = {0};
+    record_set(&entry, "id", "cuda");
+    record_set(&entry, "problem", REASON);
+    record_list_take(devices, &entry);
+}

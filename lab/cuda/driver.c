@@ -1,0 +1,83 @@
+#include "lab/cuda/driver.h"
+
+#include "lab/text.h"
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool library_function(void *library, const char *symbol, void *pointer) {
+    void *address = dlsym(library, symbol);
+    memcpy(pointer, &address, sizeof address);
+    return address != NULL;
+}
+
+void *toolkit_library(const char *name, int major) {
+    char *file = text_format("%s.%d", name, major);
+    void *library = dlopen(file, RTLD_NOW);
+    const char *roots[] = {getenv("CUDA_HOME"), getenv("CUDA_PATH"), "/usr/local/cuda", "/opt/cuda", WARPLAB_CUDA_ROOT};
+    for (size_t i = 0; !library && i < 2 * COUNT_OF(roots); i++) {
+        if (!roots[i / 2] || !*roots[i / 2])
+            continue;
+        char *path = text_format("%s/%s/%s", roots[i / 2], i % 2 ? "lib" : "lib64", file);
+        library = dlopen(path, RTLD_NOW);
+        free(path);
+    }
+    free(file);
+    return library;
+}
+
+char *library_folder(void *symbol) {
+    Dl_info info = {0};
+    const char *slash = dladdr(symbol, &info) ? strrchr(info.dli_fname, '/') : NULL;
+    return slash ? text_format("%.*s", (int)(slash - info.dli_fname), info.dli_fname) : text_copy(".");
+}
+
+static bool ends_context(CUresult result) {
+    return (result >= CUDA_ERROR_ASSERT && result <= CUDA_ERROR_LAUNCH_FAILED &&
+            result != CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED) ||
+           result == CUDA_ERROR_ILLEGAL_ADDRESS || result == CUDA_ERROR_LAUNCH_TIMEOUT ||
+           result == CUDA_ERROR_ECC_UNCORRECTABLE || result == CUDA_ERROR_UNKNOWN;
+}
+
+bool driver_check(const driver *cu, CUresult result, const char *what, failure *why) {
+    if (result == CUDA_SUCCESS)
+        return true;
+    const char *name = NULL, *text = NULL;
+    cu->error_name(result, &name);
+    cu->error_text(result, &text);
+    // A kernel's fault surfaces in whichever call comes next.
+    bool fault = ends_context(result);
+    return failure_set(why, fault ? WL_FAULT : WL_INVALID, "%s: %s (%s)",
+                       fault && result != CUDA_ERROR_UNKNOWN ? "the kernel crashed" : what,
+                       text ? text : "an unknown error", name ? name : "no name");
+}
+
+bool driver_open(driver *cu, failure *why) {
+    void *library = dlopen("libcuda.so.1", RTLD_NOW);
+    PFN_cuDriverGetVersion_v2020 get_version;
+    if (!library || !library_function(library, "cuDriverGetVersion", &get_version))
+        return failure_set(why, WL_UNAVAILABLE, "no NVIDIA driver is installed (libcuda.so.1 was not found)");
+    if (get_version(&cu->version) != CUDA_SUCCESS)
+        return failure_set(why, WL_UNAVAILABLE, "libcuda.so.1 is only the toolkit's stub of a driver");
+    if (cu->version < 12000)
+        return failure_set(why, WL_UNAVAILABLE, "the driver supports CUDA %d.%d, and 12.0 or newer is needed",
+                           cu->version / 1000, cu->version % 1000 / 10);
+    const struct {
+        const char *symbol;
+        void *pointer;
+    } functions[] = {
+#define X(member, name, suffix, release) {#name #suffix, &cu->member},
+        DRIVER_FUNCTIONS(X)
+#undef X
+    };
+    for (size_t i = 0; i < COUNT_OF(functions); i++)
+        if (!library_function(library, functions[i].symbol, functions[i].pointer))
+            return failure_set(why, WL_UNAVAILABLE, "the driver has no %s", functions[i].symbol);
+    library_function(library, "cuFuncGetParamInfo", &cu->parameter_info);
+
+    CUresult result = cu->init(0);
+    const char *visible = getenv("CUDA_VISIBLE_DEVICES");
+    if (result == CUDA_ERROR_NO_DEVICE && visible)
+        return failure_set(why, WL_UNAVAILABLE, "CUDA_VISIBLE_DEVICES='%s' shows no GPU", visible);
+    return driver_check(cu, result, "the driver did not start", why);
+}

@@ -1,0 +1,11 @@
+// The GPU device. It opens the driver, NVRTC and cuBLAS when first needed, so the program starts
+// without them. A build without the toolkit's headers has absent.c in its place.
+#pragma once
+#include "lab/device.h"
+#include "lab/record.h"
+
+// `ordinal` counts the cards that CUDA_VISIBLE_DEVICES shows; -1 takes the one with the most SMs.
+// Sets `cublas` and `managed` in the description, as client_device has them.
+device *cuda_open(int ordinal, record *description, failure *why);
+// Adds each card, or one entry that says why there is none: see client_list_devices.
+void cuda_list(record_list *devices);

@@ -1,0 +1,19 @@
+// Looks for the fastest point of a small grid while measuring few of its points.
+#pragma once
+#include <stdbool.h>
+#include <stddef.h>
+
+enum { SEARCH_AXES = 3 };
+
+typedef struct search search;
+
+// `sizes` are the axes' lengths, each at least 1. Neighbouring positions should behave alike.
+search *search_new(const size_t sizes[SEARCH_AXES]);
+void search_free(search *s);
+// Where to start looking, such as at the automatic choice.
+void search_start_at(search *s, const size_t point[SEARCH_AXES]);
+
+// False when the search has ended. Each point that it gives must be told its time, or NaN.
+bool search_next(search *s, size_t point[SEARCH_AXES]);
+void search_tell(search *s, const size_t point[SEARCH_AXES], double time);
+size_t search_most_points(const search *s);
