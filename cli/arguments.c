@@ -9,7 +9,8 @@
 enum { MOST_OPTIONS = 32, FIRST_LONG = 256, A_WORD = 1 };
 
 static const option_info worker_options[] = {
-    {"device", 0, "DEVICE", "auto (the GPU with the most SMs, else the emulator), cpu, cuda or cuda:N"},
+    {"device", 0, "DEVICE",
+     "auto (the GPU with the most SMs, else the emulator), cpu, cuda or cuda:N"},
     {"source", 0, "FILE.cu", "add your own kernel as a variant; see fork"},
     {"load", 0, "DIR", "add your own experiment; see new"},
     {"timeout", 0, "SECONDS", "the limit for one solve (30)"},
@@ -33,12 +34,14 @@ bool option_seconds(const char *name, const char *text, double *seconds, failure
     char *end;
     *seconds = strtod(text, &end);
     return (end > text && (!*end || text_equal(end, "s")) && *seconds > 0 && *seconds <= 1e7) ||
-           failure_set(why, WL_BAD_INPUT, "--%s takes a number of seconds above 0, not '%.40s'", name, text);
+           failure_set(why, WL_BAD_INPUT, "--%s takes a number of seconds above 0, not '%.40s'",
+                       name, text);
 }
 
 static bool is_device(const char *name) {
     size_t digits = text_starts(name, "cuda:") ? strspn(name + 5, "0123456789") : 0;
-    return text_position("auto,cpu,cuda", name) >= 0 || (digits > 0 && digits < 5 && !name[5 + digits]);
+    return text_position("auto,cpu,cuda", name) >= 0 ||
+           (digits > 0 && digits < 5 && !name[5 + digits]);
 }
 
 static bool take_option(arguments *a, const option_info *o, const char *value, failure *why) {
@@ -48,7 +51,8 @@ static bool take_option(arguments *a, const option_info *o, const char *value, f
         free((char *)a->client.device);
         a->client.device = text_copy(value);
         return is_device(a->client.device) ||
-               failure_set(why, WL_BAD_INPUT, "--device takes auto, cpu, cuda or cuda:N, not '%.40s'", value);
+               failure_set(why, WL_BAD_INPUT,
+                           "--device takes auto, cpu, cuda or cuda:N, not '%.40s'", value);
     }
     if (o == &worker_options[3])
         return option_seconds(o->name, value, &a->client.timeout_s, why);
@@ -69,8 +73,8 @@ typedef struct {
 static void add_options(option_table *t, const option_info *options) {
     for (const option_info *o = options; o && o->name && t->count < MOST_OPTIONS; o++, t->count++) {
         t->infos[t->count] = o;
-        t->longs[t->count] = (struct option){o->name, o->value ? required_argument : no_argument, NULL,
-                                             o->letter ? o->letter : FIRST_LONG + t->count};
+        t->longs[t->count] = (struct option){o->name, o->value ? required_argument : no_argument,
+                                             NULL, o->letter ? o->letter : FIRST_LONG + t->count};
         if (o->letter)
             sprintf(t->letters + strlen(t->letters), "%c%s", o->letter, o->value ? ":" : "");
     }
@@ -107,7 +111,9 @@ bool arguments_parse(arguments *a, const command *c, const text_list *words, fai
     for (int i = 0; i < argc; i++)
         argv[i] = i ? words->items[i - 1] : (char *)"warplab";
     bool good = true;
-    for (int code, at = 1; good && (code = getopt_long(argc, argv, table.letters, table.longs, NULL)) != -1; at = optind) {
+    for (int code, at = 1;
+         good && (code = getopt_long(argc, argv, table.letters, table.longs, NULL)) != -1;
+         at = optind) {
         const option_info *o = find_option(&table, code == ':' || code == '?' ? optopt : code);
         if (code == A_WORD)
             text_list_add(&a->words, optarg);

@@ -18,10 +18,12 @@ static void print_variant(const variant_info *v) {
     char *text = text_format("%s%s", v->idea, v->flags & WL_BASELINE ? " (the baseline)" : "");
     print_term(v->name, 14, text);
     free(text);
-    const char *names[] = {"threads", "blocks", "tile"}, *meanings[] = {v->threads, v->blocks, v->tile};
+    const char *names[] = {"threads", "blocks", "tile"},
+               *meanings[] = {v->threads, v->blocks, v->tile};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         if (*meanings[i]) {
-            int column = printf("%19s%s%s: ", "", names[i], v->flags & (WL_THREADS << i) ? "" : " (not settable)");
+            int column = printf("%19s%s%s: ", "", names[i],
+                                v->flags & (WL_THREADS << i) ? "" : " (not settable)");
             print_wrapped(meanings[i], column, 21);
         }
     }
@@ -65,7 +67,8 @@ static int list(const arguments *a) {
     if (!c)
         return complain("%s", why.text);
     const catalogue *all = client_catalogue(c);
-    const experiment_info *e = a->words.count ? catalogue_experiment(all, a->words.items[0], &why) : NULL;
+    const experiment_info *e =
+        a->words.count ? catalogue_experiment(all, a->words.items[0], &why) : NULL;
     bool names = record_has(&a->options, "names");
     if (e)
         (names ? print_names : print_experiment)(e);
@@ -73,7 +76,8 @@ static int list(const arguments *a) {
         if (names)
             puts(all->experiments[i].name);
         else
-            printf("%-10s %-46s %s\n", all->experiments[i].name, all->experiments[i].title, all->experiments[i].formula);
+            printf("%-10s %-46s %s\n", all->experiments[i].name, all->experiments[i].title,
+                   all->experiments[i].formula);
     }
     client_close(c);
     return why.status == WL_OK ? EXIT_ALL_OK : complain("%s", why.text);
@@ -83,7 +87,8 @@ const command list_command = {
     .name = "list",
     .usage = "[EXPERIMENT]",
     .summary = "the experiments; or one's variants and parameters",
-    .options = (const option_info[]){{"names", 0, NULL, "only the words, one a line, for scripts"}, {0}},
+    .options =
+        (const option_info[]){{"names", 0, NULL, "only the words, one a line, for scripts"}, {0}},
     .uses_worker = true,
     .run = list,
 };
@@ -98,9 +103,13 @@ static int devices(const arguments *a) {
         client_list_devices(c, &found, &why);
     for (const record *d = found.items; d && d < found.items + found.count; d++) {
         if (record_has(d, "device"))
-            printf("%-7s %s\n%8s%s\n", record_get(d, "id"), record_get(d, "device"), "", record_get(d, "detail"));
+            printf("%-7s %s\n%8s%s\n", record_get(d, "id"), record_get(d, "device"), "",
+                   record_get(d, "detail"));
         if (record_has(d, "problem"))
-            print_wrapped(record_get(d, "problem"), printf("%-7s unavailable: ", record_has(d, "device") ? "" : record_get(d, "id")), 8);
+            print_wrapped(
+                record_get(d, "problem"),
+                printf("%-7s unavailable: ", record_has(d, "device") ? "" : record_get(d, "id")),
+                8);
     }
     record_list_free(&found);
     client_close(c);

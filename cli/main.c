@@ -17,9 +17,9 @@
 
 // The console comes first: it is what runs when the first word names no command.
 static const command *const commands[] = {
-    &console_command, &list_command, &devices_command, &run_command, &tune_command, &bench_command,
-    &show_command, &compare_command, &report_command, &explain_command, &fork_command, &check_command,
-    &lesson_command, &new_command,
+    &console_command, &list_command,  &devices_command, &run_command,    &tune_command,
+    &bench_command,   &show_command,  &compare_command, &report_command, &explain_command,
+    &fork_command,    &check_command, &lesson_command,  &new_command,
 };
 
 static const command *find_command(const char *word) {
@@ -51,7 +51,8 @@ static int dispatch(int argc, char **argv) {
     const command *c = named ? named : commands[0];
     bool asks_help = place < argc && text_equal(argv[place], "help");
     if (asks_help || !c) {
-        print_help(place + 1 < argc ? find_command(argv[place + 1]) : NULL, commands, COUNT_OF(commands));
+        print_help(place + 1 < argc ? find_command(argv[place + 1]) : NULL, commands,
+                   COUNT_OF(commands));
         return EXIT_ALL_OK;
     }
     text_list words = {0};
@@ -62,8 +63,8 @@ static int dispatch(int argc, char **argv) {
     arguments a = {0};
     bool jacobi = c == &run_command && text_list_find(&words, "jacobi") < words.count;
     int status = EXIT_ALL_OK;
-    if ((jacobi && !jacobi_flags_translate(&words, &why)) || !arguments_parse(&a, c, &words, &why) ||
-        (!named && !check_first_word(&a, &why)))
+    if ((jacobi && !jacobi_flags_translate(&words, &why)) ||
+        !arguments_parse(&a, c, &words, &why) || (!named && !check_first_word(&a, &why)))
         status = complain("%s", why.text);
     else if (record_has(&a.options, "help"))
         print_help(named, commands, COUNT_OF(commands));
@@ -79,7 +80,7 @@ static int dispatch(int argc, char **argv) {
 int main(int argc, char **argv) {
     if (argc == 2 && text_equal(argv[1], WORKER_WORD))
         return worker_main(built_in_experiments());
-    setlocale(LC_CTYPE, ""); // and no more, so that numbers keep their point
+    setlocale(LC_CTYPE, "");  // and no more, so that numbers keep their point
     signal(SIGXFSZ, SIG_IGN); // a file-size limit is then an error like a full disk
     int status = dispatch(argc, argv);
     if (fflush(stdout) != 0 || (ferror(stdout) && status == EXIT_ALL_OK))

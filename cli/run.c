@@ -19,7 +19,9 @@ typedef struct {
     record first;
 } batch;
 
-static const char *option(const batch *b, const char *name) { return record_get(&b->arguments->options, name); }
+static const char *option(const batch *b, const char *name) {
+    return record_get(&b->arguments->options, name);
+}
 
 static bool open_csv(batch *b, failure *why) {
     const char *path = option(b, "csv");
@@ -36,7 +38,8 @@ static bool open_csv(batch *b, failure *why) {
         complain("%s", warnings.items[i]);
     size_t total = series_measure(b->series).total;
     if (b->csv && resume)
-        complain("%s has %zu of the %zu runs already", path, series_skip(b->series, &existing, b->bench.device), total);
+        complain("%s has %zu of the %zu runs already", path,
+                 series_skip(b->series, &existing, b->bench.device), total);
     text_list_free(&warnings);
     record_list_free(&existing);
     return b->csv != NULL;
@@ -46,7 +49,7 @@ static void show(batch *b, const record *row, bool bad_input) {
     if (b->printer)
         row_printer_add(b->printer, row);
     else if (!b->quiet && !bad_input)
-        result_print(&(result_view){.row = row}, &(display[]){display_of(stdout)}[0], stdout);
+        result_print(&(result_view){.row = row}, (display[]){display_of(stdout)}, stdout);
     fflush(stdout);
     if (bad_input || (b->quiet && !row_ok(row)))
         complain("%s", record_get(row, "message"));
@@ -80,7 +83,8 @@ static int finish(batch *b, bool complete, bool all_well, const failure *why) {
                  : all_well           ? EXIT_ALL_OK
                                       : EXIT_NOT_OK;
     if (status == EXIT_INTERRUPTED)
-        complain("interrupted after %zu of %zu runs", series_measure(b->series).done, series_measure(b->series).total);
+        complain("interrupted after %zu of %zu runs", series_measure(b->series).done,
+                 series_measure(b->series).total);
     if (b->printer)
         row_printer_free(b->printer);
     csv_append_close(b->csv);
@@ -97,7 +101,8 @@ static bool shard(batch *b, failure *why) {
     char *end;
     long k = strtol(text, &end, 10), n = *end == '/' ? strtol(end + 1, &end, 10) : 0;
     if (*end || k < 1 || k > n || n > SWEEP_LIMIT)
-        return failure_set(why, WL_BAD_INPUT, "--shard takes K/N, with K from 1 to N, not '%.40s'", text);
+        return failure_set(why, WL_BAD_INPUT, "--shard takes K/N, with K from 1 to N, not '%.40s'",
+                           text);
     series_shard(b->series, (size_t)k, (size_t)n);
     return true;
 }
@@ -110,7 +115,8 @@ static int run(const arguments *a) {
     b.series = series_sweep(b.bench.experiment, NULL, &b.bench.settings, b.bench.device, &why);
     bool several = b.series && series_measure(b.series).total > 1;
     if (several && *option(&b, "dump"))
-        failure_set(&why, WL_BAD_INPUT, "--dump takes one run, and this is a sweep of %zu", series_measure(b.series).total);
+        failure_set(&why, WL_BAD_INPUT, "--dump takes one run, and this is a sweep of %zu",
+                    series_measure(b.series).total);
     bool ready = why.status == WL_OK && shard(&b, &why) && open_csv(&b, &why);
     if (ready && several && !b.quiet)
         b.printer = row_printer_new(b.bench.experiment, &b.bench.settings, stdout);
@@ -118,7 +124,8 @@ static int run(const arguments *a) {
     return finish(&b, complete, b.not_ok == 0, &why);
 }
 
-#define CSV_OPTION {"csv", 0, "FILE", "add the rows to FILE as they finish; - is stdout"}
+#define CSV_OPTION                                                                                 \
+    { "csv", 0, "FILE", "add the rows to FILE as they finish; - is stdout" }
 
 const command run_command = {
     .name = "run",
@@ -127,14 +134,16 @@ const command run_command = {
     .details = "A value is 4096, 1e6, 2^20 or 64k (65536). Several are threads=64,128,256 or "
                "threads=32:1024:32 (a step) or n=2^10:2^20:x4 (a factor) or variant=all. Text and "
                "file names are never split: give the name again for another. warplab list "
-               "EXPERIMENT shows the names. jacobi also takes -f FILE -i ROWS -j COLS -n ITERATIONS -k 1|2 -t TILE.",
-    .options = (const option_info[]){
-        CSV_OPTION,
-        {"resume", 0, NULL, "skip the runs that FILE has from this device"},
-        {"shard", 0, "K/N", "run the K-th of N parts of the sweep"},
-        {"dump", 0, "DIR", "write the inputs and the output as Matrix Market files"},
-        {"timeline", 0, NULL, "fill the timeline column, for show --plot"},
-        {0}},
+               "EXPERIMENT shows the names. jacobi also takes -f FILE -i ROWS -j COLS -n "
+               "ITERATIONS -k 1|2 -t TILE.",
+    .options =
+        (const option_info[]){
+            CSV_OPTION,
+            {"resume", 0, NULL, "skip the runs that FILE has from this device"},
+            {"shard", 0, "K/N", "run the K-th of N parts of the sweep"},
+            {"dump", 0, "DIR", "write the inputs and the output as Matrix Market files"},
+            {"timeline", 0, NULL, "fill the timeline column, for show --plot"},
+            {0}},
     .uses_worker = true,
     .run = run,
 };
@@ -143,7 +152,8 @@ static void print_winner(const batch *b, const record *winner) {
     FILE *stream = b->quiet ? stderr : stdout;
     display d = display_of(stream);
     fprintf(stream, "\nThe best of %zu runs, measured again:\n", series_measure(b->series).done);
-    result_print(&(result_view){.row = winner, .baseline = row_ok(&b->first) ? &b->first : NULL}, &d, stream);
+    result_print(&(result_view){.row = winner, .baseline = row_ok(&b->first) ? &b->first : NULL},
+                 &d, stream);
     char *repeat = row_command(winner);
     fprintf(stream, "%s\n", repeat);
     free(repeat);
@@ -157,7 +167,8 @@ static int tune(const arguments *a) {
         return complain("%s", why.text);
     if (!workbench_open(&b.bench, a, true))
         return EXIT_USAGE;
-    b.series = series_tune(b.bench.experiment, NULL, &b.bench.settings, b.bench.device, budget_s, &why);
+    b.series =
+        series_tune(b.bench.experiment, NULL, &b.bench.settings, b.bench.device, budget_s, &why);
     bool ready = b.series && open_csv(&b, &why);
     text_list searched = {0};
     text_list_split(&searched, "threads=1,2 blocks=1,2 tile=1,2", " ");
@@ -178,10 +189,12 @@ const command tune_command = {
     .name = "tune",
     .usage = "EXPERIMENT [name=values ...]",
     .summary = "search threads, blocks and tile for the fastest launch",
-    .details = "A list or range for threads, blocks or tile gives its candidates, and one value "
-               "fixes it. The baseline is the first run, with the automatic launch. The last row is "
-               "the winner, measured again. The exit status is 0 if there is one.",
-    .options = (const option_info[]){{"budget", 0, "SECONDS", "how long to search (10)"}, CSV_OPTION, {0}},
+    .details =
+        "A list or range for threads, blocks or tile gives its candidates, and one value "
+        "fixes it. The baseline is the first run, with the automatic launch. The last row is "
+        "the winner, measured again. The exit status is 0 if there is one.",
+    .options =
+        (const option_info[]){{"budget", 0, "SECONDS", "how long to search (10)"}, CSV_OPTION, {0}},
     .uses_worker = true,
     .run = tune,
 };

@@ -31,7 +31,8 @@ bool workbench_open(workbench *w, const arguments *a, bool named) {
     for (size_t i = 0; w->experiment && i < w->experiment->variant_count; i++)
         rungs += *w->experiment->variants[i].forked_from != '\0';
     if (w->experiment && rungs < a->client.sources.count)
-        failure_set(&why, WL_BAD_INPUT, "a --source file is not for %s: see its line // warplab:", w->experiment->name);
+        failure_set(&why, WL_BAD_INPUT,
+                    "a --source file is not for %s: see its line // warplab:", w->experiment->name);
     if (why.status == WL_OK)
         w->device = client_device(w->client, &why);
     if (!w->device) {
@@ -43,7 +44,8 @@ bool workbench_open(workbench *w, const arguments *a, bool named) {
         complain("running on the emulator: %s", record_get(w->device, "notice"));
     for (size_t i = named; i < a->words.count; i++)
         text_list_add(&w->settings, a->words.items[i]);
-    sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt, .sa_flags = SA_RESTART}, NULL);
+    sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt, .sa_flags = SA_RESTART},
+              NULL);
     return true;
 }
 
@@ -56,22 +58,26 @@ void workbench_close(workbench *w) {
 
 static void draw_progress(const series *of, const record *progress) {
     series_progress whole = of ? series_measure(of) : (series_progress){0, 1, NAN};
-    double share = whole.total > 1 ? (double)whole.done / (double)whole.total : record_number(progress, "share");
+    double share = whole.total > 1 ? (double)whole.done / (double)whole.total
+                                   : record_number(progress, "share");
     char bar[BAR_WIDTH + 1] = "", line[160];
     for (int i = 0; i < BAR_WIDTH; i++)
         bar[i] = i < share * BAR_WIDTH ? '#' : '.';
     int length = snprintf(line, sizeof line, "[%s] ", bar);
     if (whole.total > 1)
-        length += snprintf(line + length, sizeof line - (size_t)length, "%zu/%zu  ", whole.done, whole.total);
+        length += snprintf(line + length, sizeof line - (size_t)length, "%zu/%zu  ", whole.done,
+                           whole.total);
     if (!isnan(whole.seconds_left))
-        length += snprintf(line + length, sizeof line - (size_t)length, "%s left  ", format_duration(whole.seconds_left).text);
+        length += snprintf(line + length, sizeof line - (size_t)length, "%s left  ",
+                           format_duration(whole.seconds_left).text);
     snprintf(line + length, sizeof line - (size_t)length, "%s", record_get(progress, "stage"));
     struct winsize size = {0};
     ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
     fprintf(stderr, "\r%.*s\033[K", size.ws_col ? size.ws_col - 1 : 79, line);
 }
 
-bool workbench_run(workbench *w, const job *j, const series *of, record *row, record_list *findings) {
+bool workbench_run(workbench *w, const job *j, const series *of, record *row,
+                   record_list *findings) {
     bool terminal = isatty(STDERR_FILENO) && !text_equal(getenv("TERM") ?: "dumb", "dumb");
     double bar_from_us = wl_now_us() + (of && series_measure(of).total > 1 ? 0 : BAR_AFTER_US);
     record progress = {0};

@@ -35,7 +35,10 @@ static void queue(rig *r, int test) {
         d->ops->transfer(d, &r->pinned, TO_DEVICE, 0, LINK_BYTES, 0, r->why);
     else
         d->ops->launch(d, r->module, (size_t)test, &shape,
-                       test == NOTHING ? none : test == READ ? read : arithmetic, r->why);
+                       test == NOTHING ? none
+                       : test == READ  ? read
+                                       : arithmetic,
+                       r->why);
 }
 
 static double time_us(rig *r, int test, int batch) {

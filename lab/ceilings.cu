@@ -1,9 +1,10 @@
-// The kernels that measure a card's ceilings. Each stores a result that never
-// occurs, so that the compiler has to keep the work.
+// The kernels that measure a card's ceilings. Each stores a result that
+// never occurs, so that the compiler has to keep the work.
 
 __global__ void do_nothing() {}
 
-__global__ void read_memory(const float4 *data, long long count, float *sink) {
+__global__ void read_memory(const float4 *data, long long count,
+                            float *sink) {
     long long stride = (long long)gridDim.x * blockDim.x;
     long long i = (long long)blockIdx.x * blockDim.x + threadIdx.x;
     float total = 0;
@@ -22,7 +23,8 @@ __global__ void read_memory(const float4 *data, long long count, float *sink) {
 }
 
 // Independent chains hide the latency of each multiply-add.
-template <class T> __device__ void multiply_add(int rounds, T factor, float *sink) {
+template <class T>
+__device__ void multiply_add(int rounds, T factor, float *sink) {
     T chain[CHAINS];
     for (int c = 0; c < CHAINS; c++)
         chain[c] = T(threadIdx.x + c);

@@ -28,7 +28,8 @@ static int spawn(pid_t *pid, const char *program, int socket, int log) {
     posix_spawnattr_setsigmask(&attributes, &signals);
     sigfillset(&signals);
     posix_spawnattr_setsigdefault(&attributes, &signals);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK |
+                                              POSIX_SPAWN_SETSIGDEF);
     const char *words[] = {"warplab", WORKER_WORD, NULL};
     int error = posix_spawn(pid, program, &actions, &attributes, (char *const *)words, environ);
     posix_spawnattr_destroy(&attributes);
@@ -56,13 +57,15 @@ bool child_start(child *c, const char *program, failure *why) {
 char *child_log_line(child *c, bool rest) {
     char *end = memchr(c->pending, '\n', c->pending_size);
     if (!end) {
-        ssize_t count = read(c->log, c->pending + c->pending_size, sizeof c->pending - c->pending_size);
+        ssize_t count =
+            read(c->log, c->pending + c->pending_size, sizeof c->pending - c->pending_size);
         c->pending_size += count > 0 ? (size_t)count : 0;
         end = memchr(c->pending, '\n', c->pending_size);
     }
     if (!end && (c->pending_size == 0 || (!rest && c->pending_size < sizeof c->pending)))
         return NULL;
-    size_t length = end ? (size_t)(end - c->pending) : c->pending_size, used = length + (end != NULL);
+    size_t length = end ? (size_t)(end - c->pending) : c->pending_size,
+           used = length + (end != NULL);
     char *line = text_format("%.*s", (int)length, c->pending);
     c->pending_size -= used;
     memmove(c->pending, c->pending + used, c->pending_size);

@@ -31,12 +31,12 @@ struct client {
     int answers_due;   // to the requests that set up a new worker
     bool device_open;
 
-    record waiting;         // the job that goes out when the worker is free
-    record running;         // the job that it has
-    bool wanted;            // false once that one is cancelled
+    record waiting; // the job that goes out when the worker is free
+    record running; // the job that it has
+    bool wanted;    // false once that one is cancelled
     record draft;
-    double solving;         // the solve whose clock is running
-    double deadline_us;     // 0 for none
+    double solving;     // the solve whose clock is running
+    double deadline_us; // 0 for none
     size_t log_lines;
     char last_line[256];
     event *queue; // not yet handed out
@@ -51,7 +51,8 @@ static void push(client *c, event e) {
 // The timer also wakes the caller for events that are already queued.
 static void arm_timer(const client *c) {
     double when_us = c->handed_out < c->queued ? 1 : c->deadline_us;
-    struct itimerspec when = {.it_value = {(time_t)(when_us / 1e6), (long)(fmod(when_us, 1e6) * 1e3)}};
+    struct itimerspec when = {
+        .it_value = {(time_t)(when_us / 1e6), (long)(fmod(when_us, 1e6) * 1e3)}};
     timerfd_settime(c->timer, TFD_TIMER_ABSTIME, &when, NULL);
 }
 
@@ -62,7 +63,10 @@ static void take_log(client *c, bool rest) {
         snprintf(c->last_line, sizeof c->last_line, "%s", line);
         if (++c->log_lines <= LOG_LINES_A_JOB) {
             event e = {.kind = EVENT_LOG};
-            record_set(&e.body, "line", c->log_lines < LOG_LINES_A_JOB ? line : "(the rest of this run's output is left out)");
+            record_set(&e.body, "line",
+                       c->log_lines < LOG_LINES_A_JOB
+                           ? line
+                           : "(the rest of this run's output is left out)");
             push(c, e);
         }
         free(line);
@@ -113,7 +117,8 @@ static void fail_job(client *c, const failure *why) {
     if (row.size == 0) {
         request_parse(record_get(&c->running, "request"), &row, NULL);
         for (size_t i = 0; i < result_column_count; i++)
-            record_set(&row, result_columns[i].name, record_get(&c->device, result_columns[i].name));
+            record_set(&row, result_columns[i].name,
+                       record_get(&c->device, result_columns[i].name));
         record_set(&row, "request", record_get(&c->running, "request"));
         record_set(&row, "version", WARPLAB_VERSION);
         record_setf(&row, "format", "%d", RESULT_FORMAT);
@@ -132,8 +137,9 @@ static void explain_death(client *c, failure *why) {
     else if (number == SIGKILL)
         failure_set(why, WL_FAULT, "the worker was killed, perhaps for want of memory");
     else
-        failure_set(why, WL_FAULT, "%s ended with %s%s%s", who, number ? strsignal(number) : "an exit",
-                    *c->last_line ? ": " : "", c->last_line);
+        failure_set(why, WL_FAULT, "%s ended with %s%s%s", who,
+                    number ? strsignal(number) : "an exit", *c->last_line ? ": " : "",
+                    c->last_line);
 }
 
 static void send_waiting(client *c) {
@@ -211,7 +217,8 @@ static void pump(client *c) {
     bool late = c->deadline_us > 0 && wl_now_us() >= c->deadline_us;
     if (late && !wire_readable(c->worker.socket, 0)) {
         end_worker(c, 0);
-        failure_set(&why, WL_TIMEOUT, "one solve took over %g s, the limit that --timeout sets", c->timeout_s);
+        failure_set(&why, WL_TIMEOUT, "one solve took over %g s, the limit that --timeout sets",
+                    c->timeout_s);
     }
     if (why.status != WL_OK && c->running.size > 0)
         fail_job(c, &why);
@@ -304,7 +311,8 @@ static bool await_answers(client *c, record_list *entries, record *done, failure
     return true;
 }
 
-static bool ask(client *c, message_type question, record_list *entries, record *done, failure *why) {
+static bool ask(client *c, message_type question, record_list *entries, record *done,
+                failure *why) {
     if (!c->worker.pid && !start_worker(c, why))
         return false;
     wire_send(c->worker.socket, question, 0, NULL);

@@ -21,9 +21,9 @@ client *client_open(const client_options *options, failure *why);
 void client_close(client *c);
 const catalogue *client_catalogue(const client *c);
 
-// Call it before the first job. It opens the device, and waits for it. The record has backend, device,
-// driver, sms, `cublas` and `managed` (each "yes" or "no"), and `notice`: why there is no GPU, when
-// `auto` fell back on the emulator. NULL if the device that was asked for is not there.
+// Call it before the first job. It opens the device, and waits for it. The record has backend,
+// device, driver, sms, `cublas` and `managed` (each "yes" or "no"), and `notice`: why there is no
+// GPU, when `auto` fell back on the emulator. NULL if the device that was asked for is not there.
 const record *client_device(client *c, failure *why);
 // Every device, the emulator last: `id` (as for --device), device, `detail`, `problem` (or empty).
 bool client_list_devices(client *c, record_list *devices, failure *why);

@@ -8,15 +8,16 @@ static const double NEAR_CEILING_PCT = 60;
 
 static char *near_a_ceiling(const record *row, const run_figures *f) {
     double memory = 100 * record_number(row, "gb_per_s") / record_number(row, "peak_gb_per_s");
-    double arithmetic = 100 * record_number(row, "gflop_per_s") / record_number(row, "peak_gflop_per_s");
+    double arithmetic =
+        100 * record_number(row, "gflop_per_s") / record_number(row, "peak_gflop_per_s");
     if (arithmetic >= NEAR_CEILING_PCT)
         return text_format("Arithmetic is the limit: %.0f%% of the card's peak.", arithmetic);
     if (f->over_link && memory <= 150 && (memory >= 30 || f->warps_per_sm >= 8))
         return text_format("The host link is the limit: %.3g GB/s, where a copy gets %.3g.",
                            record_number(row, "gb_per_s"), record_number(row, "peak_gb_per_s"));
     if (memory > 103)
-        return text_format("The data stays on the chip, at %.1f times the speed of %s.", memory / 100,
-                           f->over_link ? "the host link" : "memory");
+        return text_format("The data stays on the chip, at %.1f times the speed of %s.",
+                           memory / 100, f->over_link ? "the host link" : "memory");
     if (memory >= NEAR_CEILING_PCT)
         return text_format("Memory is the limit: %.0f%% of the card's bandwidth.", memory);
     return NULL;
@@ -24,16 +25,20 @@ static char *near_a_ceiling(const record *row, const run_figures *f) {
 
 char *diagnose_run(const record *row, const run_figures *f) {
     if (f->cpu_share >= 0.6)
-        return text_format("The CPU is the limit: it works for %.0f%% of the time.", 100 * fmin(f->cpu_share, 1));
+        return text_format("The CPU is the limit: it works for %.0f%% of the time.",
+                           100 * fmin(f->cpu_share, 1));
     double launch_share = f->launches * f->launch_us / record_number(row, "time_us");
     if (launch_share >= 0.4 && f->launches == 1)
-        return text_format("Launch overhead is the limit: an empty kernel takes %.1f us.", f->launch_us);
+        return text_format("Launch overhead is the limit: an empty kernel takes %.1f us.",
+                           f->launch_us);
     if (launch_share >= 0.4)
-        return text_format("Launch overhead is the limit: %.0f launches at %.1f us each.", f->launches, f->launch_us);
+        return text_format("Launch overhead is the limit: %.0f launches at %.1f us each.",
+                           f->launches, f->launch_us);
     char *sentence = near_a_ceiling(row, f);
     if (sentence)
         return sentence;
-    if (record_is(row, "timer", "wall") && f->launches > 0 && record_number(row, "time_us") < 25 * f->launches)
+    if (record_is(row, "timer", "wall") && f->launches > 0 &&
+        record_number(row, "time_us") < 25 * f->launches)
         return text_copy("Launch overhead is the limit: the host launches, waits and copies.");
     double idle = record_number(row, "idle_sms");
     if (idle >= 0.2 * f->sms)
@@ -43,14 +48,17 @@ char *diagnose_run(const record *row, const run_figures *f) {
         return text_format("Too few threads: %.0f %s an SM cannot hide latency.", f->warps_per_sm,
                            f->warps_per_sm == 1 ? "warp" : "warps");
     if (record_number(row, "spill_bytes") >= 64)
-        return text_format("Local memory is a likely limit: %s bytes a thread.", record_get(row, "spill_bytes"));
+        return text_format("Local memory is a likely limit: %s bytes a thread.",
+                           record_get(row, "spill_bytes"));
     if (launch_share >= 0.15)
         return text_copy("Latency is the limit: the kernel is too short to fill the card.");
-    if (!record_has(row, "gb_per_s") || record_number(row, "gflop_per_s") > 20 * record_number(row, "gb_per_s"))
+    if (!record_has(row, "gb_per_s") ||
+        record_number(row, "gflop_per_s") > 20 * record_number(row, "gb_per_s"))
         return text_copy("Arithmetic is the likely limit: the kernel moves little data.");
     if (!record_has(row, "peak_pct"))
         return text_copy("");
-    return text_format("At %.2g%% of peak, no ceiling is near: latency or waste is the limit.", record_number(row, "peak_pct"));
+    return text_format("At %.2g%% of peak, no ceiling is near: latency or waste is the limit.",
+                       record_number(row, "peak_pct"));
 }
 
 // The access of a space that wastes most, if the space as a whole costs twice what it must.
@@ -83,12 +91,14 @@ char *diagnose_trace(const record *row, const record_list *findings) {
     const record *f = most_wasteful(findings, true);
     if (f) {
         double requests = record_number(f, "requests");
-        return text_format("Uncoalesced %s: line %s takes %.3g sectors a request where %.3g would do.",
-                           record_is(f, "access", "load") ? "reads" : "writes", record_get(f, "line"),
-                           record_number(f, "sectors") / requests, record_number(f, "ideal_sectors") / requests);
+        return text_format(
+            "Uncoalesced %s: line %s takes %.3g sectors a request where %.3g would do.",
+            record_is(f, "access", "load") ? "reads" : "writes", record_get(f, "line"),
+            record_number(f, "sectors") / requests, record_number(f, "ideal_sectors") / requests);
     }
     if ((f = most_wasteful(findings, false)))
-        return text_format("Bank conflicts: line %s repeats each request %.3g times.", record_get(f, "line"),
+        return text_format("Bank conflicts: line %s repeats each request %.3g times.",
+                           record_get(f, "line"),
                            record_number(f, "bank_conflicts") / record_number(f, "requests"));
     return text_copy(measured);
 }

@@ -62,7 +62,8 @@ void engine_list_devices(record_list *devices) {
     record entry = {0};
     record_set(&entry, "id", "cpu");
     record_set(&entry, "device", emulator->name);
-    record_setf(&entry, "detail", "%d CPU threads; its times are not a GPU's", omp_get_max_threads());
+    record_setf(&entry, "detail", "%d CPU threads; its times are not a GPU's",
+                omp_get_max_threads());
     record_list_take(devices, &entry);
     emulator->ops->close(emulator);
 }
@@ -99,7 +100,8 @@ static void report_findings(wl_run *run, bool real_inputs) {
     for (record *f = findings.items; f < findings.items + findings.count; f++) {
         const char *note = record_get(f, "note");
         if (!real_inputs && record_is(f, "finding", "summary"))
-            record_setf(f, "note", "%s%sinputs this large are traced as zeros", note, *note ? "; " : "");
+            record_setf(f, "note", "%s%sinputs this large are traced as zeros", note,
+                        *note ? "; " : "");
         run_tell(run, EVENT_FINDING, f);
         if (record_is(f, "finding", "fault"))
             wl_fail(run, WL_FAULT, "%s:%s: %s: %s", record_get(run->row, "source"),

@@ -10,7 +10,8 @@ static const char *occupancy_limit(const wl_limits *limits, const kernel_usage *
     if (usage->blocks_per_sm >= limits->blocks_per_sm)
         return "blocks";
     // Registers are handed out 8 a thread at a time, and the driver keeps 1 KiB for each block.
-    int64_t by_registers = limits->registers_per_sm / (256 * wl_ceil_div(wl_or(usage->registers, 1), 8)) / warps;
+    int64_t by_registers =
+        limits->registers_per_sm / (256 * wl_ceil_div(wl_or(usage->registers, 1), 8)) / warps;
     int64_t by_shared = limits->shared_per_sm / (usage->shared_bytes + 1024);
     return by_registers <= by_shared ? "registers" : "shared memory";
 }
@@ -28,7 +29,8 @@ static void report_launch(wl_run *run, run_figures *figures) {
     run_set(run, "registers", usage.registers);
     run_set(run, "spill_bytes", usage.spill_bytes);
     run_set(run, "shared_bytes", usage.shared_bytes);
-    run_set(run, "occupancy_pct", 100.0 * usage.blocks_per_sm * warps * 32 / limits->threads_per_sm);
+    run_set(run, "occupancy_pct",
+            100.0 * usage.blocks_per_sm * warps * 32 / limits->threads_per_sm);
     record_set(run->row, "occupancy_limit", occupancy_limit(limits, &usage, warps));
     run_set(run, "waves", figures->blocks / (usage.blocks_per_sm * limits->sms));
     run_set(run, "idle_sms", fmax(0, limits->sms - figures->blocks));
@@ -44,7 +46,8 @@ static void report_rates(wl_run *run, double time_us) {
     if (!c->known)
         return;
     // A problem with no inputs on the device streams them from the host as it goes.
-    bool over_link = run->mode == MEMORY_ZERO_COPY || (run_hosted(run) && problem_device_bytes(p) == 0);
+    bool over_link =
+        run->mode == MEMORY_ZERO_COPY || (run_hosted(run) && problem_device_bytes(p) == 0);
     double most_bandwidth = over_link ? c->link_gb_per_s : c->read_gb_per_s;
     bool single = p->precision == WL_FLOAT || p->precision == WL_INT32;
     double most_arithmetic = single ? c->fp32_gflop_per_s : c->fp64_gflop_per_s;

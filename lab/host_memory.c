@@ -11,7 +11,8 @@ static char *line_after(const char *path, const char *start) {
     char line[4096], *rest = NULL;
     while (file && !rest && fgets(line, sizeof line, file))
         if (text_starts(line, start))
-            rest = text_format("%.*s", (int)strcspn(line + strlen(start), "\n"), line + strlen(start));
+            rest =
+                text_format("%.*s", (int)strcspn(line + strlen(start), "\n"), line + strlen(start));
     if (file)
         fclose(file);
     return rest;
@@ -47,7 +48,8 @@ bool host_memory_admit(double bytes, failure *why) {
         return true;
     double available = available_bytes();
     return bytes <= available ||
-           failure_set(why, WL_INVALID,
-                       "this size does not fit: it needs %.3g GiB of host memory, and %.3g GiB is free",
-                       bytes / 0x1p30, available / 0x1p30);
+           failure_set(
+               why, WL_INVALID,
+               "this size does not fit: it needs %.3g GiB of host memory, and %.3g GiB is free",
+               bytes / 0x1p30, available / 0x1p30);
 }

@@ -8,19 +8,45 @@
 #include <string.h>
 
 // NVRTC has no standard headers, and the real ones would slow the emulator's builds tenfold.
-static const char *const usual_headers[] = {
-    "assert.h", "cassert", "float.h", "cfloat", "limits.h", "climits", "math.h", "cmath",
-    "stddef.h", "cstddef", "stdint.h", "cstdint", "stdio.h", "cstdio", "stdlib.h", "cstdlib",
-    "string.h", "cstring", "algorithm", "iostream", "limits", "cuda.h", "cuda_runtime.h",
-    "cuda_runtime_api.h", "device_functions.h", "device_launch_parameters.h", "math_constants.h",
-    "vector_types.h", "utility", "cuComplex.h", "vector_functions.h"};
+static const char *const usual_headers[] = {"assert.h",
+                                            "cassert",
+                                            "float.h",
+                                            "cfloat",
+                                            "limits.h",
+                                            "climits",
+                                            "math.h",
+                                            "cmath",
+                                            "stddef.h",
+                                            "cstddef",
+                                            "stdint.h",
+                                            "cstdint",
+                                            "stdio.h",
+                                            "cstdio",
+                                            "stdlib.h",
+                                            "cstdlib",
+                                            "string.h",
+                                            "cstring",
+                                            "algorithm",
+                                            "iostream",
+                                            "limits",
+                                            "cuda.h",
+                                            "cuda_runtime.h",
+                                            "cuda_runtime_api.h",
+                                            "device_functions.h",
+                                            "device_launch_parameters.h",
+                                            "math_constants.h",
+                                            "vector_types.h",
+                                            "utility",
+                                            "cuComplex.h",
+                                            "vector_functions.h"};
 
 // The first header of a name wins.
 static void add_header(kernel_source *source, const char *name, const char *text) {
     for (size_t i = 0; i < source->header_count; i++)
         if (text_equal(source->headers[i].path, name))
             return;
-    embedded_file *headers = reallocate((void *)source->headers, source->header_count + 1, sizeof *headers);
+    embedded_file *headers =
+        reallocate((void *)source->headers, source->header_count + 1, sizeof *headers);
     headers[source->header_count++] = (embedded_file){text_copy(name), text_copy(text)};
     source->headers = headers;
 }
@@ -70,7 +96,8 @@ bool kernel_source_complete(kernel_source *source, const char *built_in, const c
     uint64_t hash = text_hash_string(TEXT_HASH_START, source->path);
     hash = text_hash_string(text_hash_string(hash, source->text), source->defines);
     for (size_t i = 0; i < source->header_count; i++)
-        hash = text_hash_string(text_hash_string(hash, source->headers[i].path), source->headers[i].text);
+        hash = text_hash_string(text_hash_string(hash, source->headers[i].path),
+                                source->headers[i].text);
     for (size_t i = 0; i < source->kernels.count; i++)
         hash = text_hash_string(hash, source->kernels.items[i]);
     source->hash = hash;
@@ -93,7 +120,8 @@ static module *load(wl_run *run, const kernel_source *source) {
         if (e->modules[i].module && e->modules[i].hash == source->hash)
             return e->modules[i].module;
     run_stage(run, "compiling");
-    module *m = wl_failed(run) ? NULL : run->device->ops->compile(run->device, source, &run->failure);
+    module *m =
+        wl_failed(run) ? NULL : run->device->ops->compile(run->device, source, &run->failure);
     if (m && kept) {
         loaded_module *slot = &e->modules[e->modules_loaded++ % MOST_MODULES];
         if (slot->module)
@@ -132,7 +160,8 @@ bool kernel_compile(wl_run *run) {
     char *text = source_text(run->info, run->rung, path, &run->failure);
     kernel_source source = {.path = path, .text = text, .defines = defines};
     if (text && (!*run->rung->forked_from || fork_line_unchanged(run, path, text))) {
-        record_setf(run->row, "source_hash", "h%012" PRIx64, text_hash_string(TEXT_HASH_START, text) >> 16);
+        record_setf(run->row, "source_hash", "h%012" PRIx64,
+                    text_hash_string(TEXT_HASH_START, text) >> 16);
         text_list_split(&source.kernels, run->plan.kernels ? run->plan.kernels : "", " ");
         text_list_split(&run->kernels, run->plan.kernels ? run->plan.kernels : "", " ");
         if (kernel_source_complete(&source, run->info->name, run->info->folder, &run->failure))

@@ -8,7 +8,7 @@
 
 enum {
     MOST_IN_GRAPH = 20,
-    GRAPH_US = 5000,       // a hot graph holds solves up to about this long
+    GRAPH_US = 5000, // a hot graph holds solves up to about this long
     WARM_UP_US = 3000,
     LONG_SOLVE_US = 40000, // from here on, a solve needs no warming up and launch cost hardly shows
     ASIDE_US = 10000,      // the budget for repeating a copy or an end-to-end solve
@@ -16,13 +16,16 @@ enum {
 
 static bool by_wall_clock(const wl_run *run) { return run_hosted(run) || run->limits.emulated; }
 
-static bool cold(wl_run *run) { return text_equal(wl_text(run, "cache"), "cold") && !run->limits.emulated; }
+static bool cold(wl_run *run) {
+    return text_equal(wl_text(run, "cache"), "cold") && !run->limits.emulated;
+}
 
 static void report_verdict(wl_run *run, wl_verdict v) {
     const char *names[] = {"result", "error", "error_max_abs", "tolerance"};
     double values[] = {v.result, v.error, v.error_max_abs, v.tolerance};
     for (size_t i = 0; i < COUNT_OF(names); i++)
-        record_setf(run->row, names[i], i == 0 ? "%.17g" : "%.6g", isnan(values[i]) ? NAN : values[i]);
+        record_setf(run->row, names[i], i == 0 ? "%.17g" : "%.6g",
+                    isnan(values[i]) ? NAN : values[i]);
 }
 
 static bool passes(wl_verdict v) { return isfinite(v.error) && v.error <= v.tolerance; }
@@ -151,7 +154,8 @@ static void choose_way(wl_run *run) {
 }
 
 static bool repeat_aside(const wl_run *run, const samples *s, double start_us) {
-    return !wl_failed(run) && (s->count == 0 || (s->count < 5 && wl_now_us() - start_us < ASIDE_US));
+    return !wl_failed(run) &&
+           (s->count == 0 || (s->count < 5 && wl_now_us() - start_us < ASIDE_US));
 }
 
 static void time_copies(wl_run *run) {
@@ -160,9 +164,11 @@ static void time_copies(wl_run *run) {
         return;
     bool inputs = false;
     for (size_t i = 0; i < run->problem->array_count; i++)
-        inputs |= run->problem->arrays[i].info.role == WL_INPUT || run->problem->arrays[i].info.role == WL_IN_PLACE;
+        inputs |= run->problem->arrays[i].info.role == WL_INPUT ||
+                  run->problem->arrays[i].info.role == WL_IN_PLACE;
     samples in = {0}, out = {0};
-    for (double start = wl_now_us(); !place->copies_timed && !run_hosted(run) && repeat_aside(run, &in, start);) {
+    for (double start = wl_now_us();
+         !place->copies_timed && !run_hosted(run) && repeat_aside(run, &in, start);) {
         placement_stage(run, true);
         double before = wl_now_us();
         placement_upload(run, true);
@@ -222,7 +228,8 @@ static void time_cpu(wl_run *run) {
     run_stage(run, "CPU time");
     samples s = {0};
     double share = 1, start = wl_now_us();
-    for (int round = 0; !wl_failed(run) && share == 1 && !samples_enough(&s, wl_now_us() - start); round++) {
+    for (int round = 0; !wl_failed(run) && share == 1 && !samples_enough(&s, wl_now_us() - start);
+         round++) {
         problem_reset_answers(p);
         double before = wl_now_us();
         share = run->experiment->cpu(run);
@@ -265,7 +272,8 @@ static void check_again(wl_run *run, wl_verdict *verdict) {
     }
     record_free(&kept);
     report_verdict(run, *verdict = again);
-    wl_fail(run, WL_WRONG, "the first solve was right, but a later one has an error of %.3g", again.error);
+    wl_fail(run, WL_WRONG, "the first solve was right, but a later one has an error of %.3g",
+            again.error);
 }
 
 static void time_all(wl_run *run, wl_verdict *verdict, double checked_us) {
@@ -284,7 +292,8 @@ static void time_all(wl_run *run, wl_verdict *verdict, double checked_us) {
     double time_us = samples_median(&s);
     double clock = by_wall_clock(run) ? 1 : run->device->ops->clock_share(run->device);
     if (clock < 0.7)
-        run_warn(run, "the GPU ran at %.0f%% of its top clock: it is throttled or saving power", 100 * clock);
+        run_warn(run, "the GPU ran at %.0f%% of its top clock: it is throttled or saving power",
+                 100 * clock);
     if (run->job->kind == JOB_MEASURE) {
         run_tell(run, EVENT_PROVISIONAL, run->row);
         run_stage(run, "copying");
@@ -331,7 +340,9 @@ void measure_run(wl_run *run) {
     if (!wl_failed(run) && !isfinite(verdict.error))
         wl_fail(run, WL_WRONG, "the output has NaN or infinity: part of it may never be written");
     if (!wl_failed(run) && !passes(verdict))
-        wl_fail(run, WL_WRONG, "the error of %.3g is over the tolerance of %.3g", verdict.error, verdict.tolerance);
+        wl_fail(run, WL_WRONG, "the error of %.3g is over the tolerance of %.3g", verdict.error,
+                verdict.tolerance);
     // Only a built-in kernel that was right is trusted to have left the inputs alone.
-    run->placement->inputs_intact = checked && passes(verdict) && !*run->rung->forked_from && !*run->info->folder;
+    run->placement->inputs_intact =
+        checked && passes(verdict) && !*run->rung->forked_from && !*run->info->folder;
 }

@@ -35,7 +35,8 @@ static bool take_settings(wl_run *run, const record *given) {
     run->rung = catalogue_variant(e, settings_value(e, given, &e->parameters[0]), &run->failure);
     if (!run->rung)
         return false;
-    run->experiment = run->engine->registry->experiments[e - run->engine->registry->catalogue.experiments];
+    run->experiment =
+        run->engine->registry->experiments[e - run->engine->registry->catalogue.experiments];
     const char *host_code = *run->rung->forked_from ? run->rung->forked_from : run->rung->name;
     run->variant = registry_variant(run->experiment, host_code, &run->failure);
     for (size_t i = 0; i < e->parameter_count; i++) {
@@ -47,7 +48,8 @@ static bool take_settings(wl_run *run, const record *given) {
         const char *used = value ? value : "";
         check_limits(run, p, used);
         record_append(&run->settings, p->name, used);
-        record_append(run->row, p->name, obeyed && (!text_equal(used, "auto") || p->kind > WL_REAL) ? used : "");
+        record_append(run->row, p->name,
+                      obeyed && (!text_equal(used, "auto") || p->kind > WL_REAL) ? used : "");
         free(value);
     }
     return true;
@@ -60,7 +62,8 @@ bool plan_settings(wl_run *run) {
         run->info = catalogue_experiment(&run->engine->registry->catalogue,
                                          record_get(&typed, "experiment"), why);
     record_append(run->row, "experiment", record_get(&typed, "experiment"));
-    bool known = run->info && settings_read(run->info, &typed, &given, why) && take_settings(run, &given);
+    bool known =
+        run->info && settings_read(run->info, &typed, &given, why) && take_settings(run, &given);
     add_columns(run);
     char *request = known ? request_format(run->info, &given) : text_copy(run->job->request);
     record_set(run->row, "request", request);
@@ -96,7 +99,8 @@ bool plan_launch(wl_run *run) {
     if ((v->flags & WL_CUBLAS) && (tracing || run->limits.emulated))
         return failure_set(&run->failure, WL_UNAVAILABLE,
                            tracing ? "%s calls cuBLAS, which has no source to trace"
-                                   : "%s calls cuBLAS, which needs a GPU", run->rung->name);
+                                   : "%s calls cuBLAS, which needs a GPU",
+                           run->rung->name);
     // A user's file and a trace both stand in for the variant's own, portable, source.
     if (tracing || *run->rung->forked_from || switched_on("WARPLAB_PORTABLE")) {
         run->limits.cluster_blocks = 0;
@@ -122,7 +126,7 @@ bool plan_launch(wl_run *run) {
     if (run->plan.tile && !record_has(&run->defines, "TILE"))
         wl_define(run, "TILE", "%" PRId64, run->plan.tile);
     if (run->plan.source && !*run->rung->forked_from)
-        record_setf(run->row, "source", "%s/%s", *run->info->folder ? run->info->folder : run->info->name,
-                    run->plan.source);
+        record_setf(run->row, "source", "%s/%s",
+                    *run->info->folder ? run->info->folder : run->info->name, run->plan.source);
     return true;
 }

@@ -50,7 +50,8 @@ array *problem_array(wl_run *run, const char *name) {
             return &p->arrays[i];
     // The hook may be about to use NULL, so the log must have the cause before a crash.
     fprintf(stderr, "no array named %s exists yet: `size` declares it, later hooks use it\n", name);
-    wl_fail(run, WL_INVALID, "%s uses the array %s, which it has not declared", run->info->name, name);
+    wl_fail(run, WL_INVALID, "%s uses the array %s, which it has not declared", run->info->name,
+            name);
     return NULL;
 }
 
@@ -166,7 +167,8 @@ bool problem_select(wl_run *run) {
 static void *zeros(size_t bytes) {
     if (bytes < HUGE_PAGE) {
         void *memory = NULL;
-        return posix_memalign(&memory, CACHE_LINE, bytes + !bytes) ? NULL : memset(memory, 0, bytes);
+        return posix_memalign(&memory, CACHE_LINE, bytes + !bytes) ? NULL
+                                                                   : memset(memory, 0, bytes);
     }
     void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED)
@@ -199,7 +201,8 @@ bool problem_allocate(wl_run *run) {
 
 bool problem_generate(wl_run *run) {
     problem *p = run->problem;
-    return p->generated || (p->generated = prepare(run, "making the inputs", run->experiment->generate));
+    return p->generated ||
+           (p->generated = prepare(run, "making the inputs", run->experiment->generate));
 }
 
 bool problem_reference(wl_run *run) {
@@ -236,7 +239,8 @@ bool problem_dump(wl_run *run) {
         if (role == WL_INPUT || role == WL_IN_PLACE || (role == WL_HOST_ONLY && a->info.dump))
             good = dump_array(folder, a->info.name, &a->info, a->host, why);
         if (good && (role == WL_OUTPUT || role == WL_IN_PLACE)) {
-            char *name = first_output ? text_copy("output") : text_format("output-%s", a->info.name);
+            char *name =
+                first_output ? text_copy("output") : text_format("output-%s", a->info.name);
             good = dump_array(folder, name, &a->info, a->answer, why);
             first_output = false;
             free(name);

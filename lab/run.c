@@ -84,7 +84,8 @@ void run_set(wl_run *run, const char *column, double value) {
     if (isnan(value))
         record_set(run->row, column, "");
     else
-        record_setf(run->row, column, fabs(value) >= 1e6 && fabs(value) < 1e15 ? "%.0f" : "%.6g", value);
+        record_setf(run->row, column, fabs(value) >= 1e6 && fabs(value) < 1e15 ? "%.0f" : "%.6g",
+                    value);
 }
 
 void run_warn(wl_run *run, const char *format, ...) {

@@ -30,7 +30,9 @@ search *search_new(const size_t sizes[SEARCH_AXES]) {
         s->total *= sizes[axis];
     }
     // The caller adds a first run and a few last ones, and all stay within a quarter of the grid.
-    s->most = s->total <= WHOLE_GRID ? s->total : (size_t)fmin(MOST_POINTS, fmax(12, (double)s->total / 4 - 5));
+    s->most = s->total <= WHOLE_GRID
+                  ? s->total
+                  : (size_t)fmin(MOST_POINTS, fmax(12, (double)s->total / 4 - 5));
     return s;
 }
 
@@ -80,7 +82,8 @@ bool search_next(search *s, size_t point[SEARCH_AXES]) {
         size_t candidate[SEARCH_AXES];
         for (size_t axis = 0, rest = number; axis < SEARCH_AXES; rest /= s->sizes[axis++])
             candidate[axis] = rest % s->sizes[axis];
-        double score = s->count == 0 ? distance_squared(candidate, s->start) : promise(s, candidate, best, far);
+        double score = s->count == 0 ? distance_squared(candidate, s->start)
+                                     : promise(s, candidate, best, far);
         for (int axis = 0; score < lowest && axis < SEARCH_AXES; axis++)
             point[axis] = candidate[axis];
         lowest = fmin(lowest, score);

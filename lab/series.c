@@ -18,7 +18,8 @@ series *series_sweep(const experiment_info *e, const record *given, const text_l
                      const record *device, failure *why) {
     sweep combinations;
     text_list requests = {0};
-    bool good = sweep_parse(&combinations, e, given, ranges, device, why) && sweep_requests(&combinations, &requests, why);
+    bool good = sweep_parse(&combinations, e, given, ranges, device, why) &&
+                sweep_requests(&combinations, &requests, why);
     sweep_free(&combinations);
     if (!good)
         return NULL;
@@ -72,7 +73,8 @@ series *series_tune(const experiment_info *e, const record *given, const text_li
     record_free(&open);
     if (!parsed)
         sweep_free(&candidates);
-    tuner *t = parsed ? tuner_new(&candidates, (int)record_number(device, "sms"), budget_s, why) : NULL;
+    tuner *t =
+        parsed ? tuner_new(&candidates, (int)record_number(device, "sms"), budget_s, why) : NULL;
     if (!t)
         return NULL;
     series *s = allocate(1, sizeof *s);
@@ -103,7 +105,8 @@ series_progress series_measure(const series *s) {
     // The first run also pays for the inputs and the reference, so it says little about the rest.
     double now = wl_now_us();
     if (p.done > 1)
-        p.seconds_left = (now - s->first_done_us) / 1e6 / (double)(p.done - 1) * (double)(p.total - p.done);
+        p.seconds_left =
+            (now - s->first_done_us) / 1e6 / (double)(p.done - 1) * (double)(p.total - p.done);
     if (s->tuner)
         p.seconds_left = fmax(0, fmin(p.seconds_left, s->budget_s - (now - s->start_us) / 1e6));
     return p;

@@ -5,9 +5,11 @@
 
 static bool usable_stream(wl_run *run, int stream) {
     if (stream < 0 || stream >= WL_STREAMS)
-        wl_fail(run, WL_INVALID, "there is no stream %d: they count from 0 to %d", stream, WL_STREAMS - 1);
+        wl_fail(run, WL_INVALID, "there is no stream %d: they count from 0 to %d", stream,
+                WL_STREAMS - 1);
     else if (stream > 0 && !run_hosted(run))
-        wl_fail(run, WL_INVALID, "%s uses stream %d, so it must be WL_HOSTED", run->variant->name, stream);
+        wl_fail(run, WL_INVALID, "%s uses stream %d, so it must be WL_HOSTED", run->variant->name,
+                stream);
     return !wl_failed(run);
 }
 
@@ -16,25 +18,34 @@ static bool check_shape(wl_run *run, const wl_shape *s) {
     const int64_t most_blocks[] = {INT32_MAX, 65535, 65535}, most_threads[] = {1024, 1024, 64};
     for (int axis = 0; axis < 3; axis++) {
         if (s->grid[axis] < 1 || s->grid[axis] > most_blocks[axis])
-            wl_fail(run, WL_INVALID, "the launch was refused: a grid has 1 to %" PRId64 " blocks along %c, not %" PRId64,
-                    most_blocks[axis], "xyz"[axis], s->grid[axis]);
+            wl_fail(run, WL_INVALID,
+                    "the launch was refused: a grid has 1 to %" PRId64
+                    " blocks along %c, not %" PRId64,
+                    most_blocks[axis], "xyz"[axis], s -> grid[axis]);
         if (s->block[axis] < 1 || s->block[axis] > most_threads[axis])
-            wl_fail(run, WL_INVALID, "the launch was refused: a block has 1 to %" PRId64 " threads along %c, not %" PRId64,
-                    most_threads[axis], "xyz"[axis], s->block[axis]);
+            wl_fail(run, WL_INVALID,
+                    "the launch was refused: a block has 1 to %" PRId64
+                    " threads along %c, not %" PRId64,
+                    most_threads[axis], "xyz"[axis], s -> block[axis]);
     }
     if (wl_failed(run))
         return false;
     int64_t threads = s->block[0] * s->block[1] * s->block[2];
     if (threads > limits->threads_per_block)
-        wl_fail(run, WL_INVALID, "the launch was refused: a block has at most %d threads, not %" PRId64,
+        wl_fail(run, WL_INVALID,
+                "the launch was refused: a block has at most %d threads, not %" PRId64,
                 limits->threads_per_block, threads);
     if (s->shared_bytes > (size_t)limits->shared_per_block)
-        wl_fail(run, WL_INVALID, "the launch was refused: a block has at most %" PRId64 " bytes of shared memory, not %zu",
+        wl_fail(run, WL_INVALID,
+                "the launch was refused: a block has at most %" PRId64
+                " bytes of shared memory, not %zu",
                 limits->shared_per_block, s->shared_bytes);
     if ((s->cluster > 1 && s->cluster > limits->cluster_blocks) ||
         (s->cooperative && !limits->cooperative) || (s->early && !limits->dependent_launch))
         wl_fail(run, WL_UNAVAILABLE, "this device has no %s",
-                s->cluster > 1 ? "clusters of that size" : s->cooperative ? "cooperative launch" : "dependent launch");
+                s->cluster > 1   ? "clusters of that size"
+                : s->cooperative ? "cooperative launch"
+                                 : "dependent launch");
     return !wl_failed(run);
 }
 
@@ -54,8 +65,9 @@ void wl_launch_list(wl_run *run, const wl_shape *shape, const wl_argument *argum
         return;
     // The largest launch speaks for the solve in the hardware columns.
     const wl_shape *largest = &run->largest_shape;
-    if (!run->launched_kernel || (double)s.grid[0] * s.grid[1] * s.grid[2] * s.block[0] >
-                                     (double)largest->grid[0] * largest->grid[1] * largest->grid[2] * largest->block[0]) {
+    if (!run->launched_kernel ||
+        (double)s.grid[0] * s.grid[1] * s.grid[2] * s.block[0] >
+            (double)largest->grid[0] * largest->grid[1] * largest->grid[2] * largest->block[0]) {
         run->largest_shape = s;
         run->largest_kernel = kernel;
         run->launched_kernel = true;
@@ -96,7 +108,8 @@ static resource *find_resource(wl_run *run, const char *name, bool is_texture) {
     return NULL;
 }
 
-static const wl_buffer *named_buffer(wl_run *run, const char *name, size_t bytes, memory_mode mode) {
+static const wl_buffer *named_buffer(wl_run *run, const char *name, size_t bytes,
+                                     memory_mode mode) {
     resource *r = find_resource(run, name, false);
     if (r && (r->buffer.bytes < bytes || r->buffer.mode != mode))
         wl_fail(run, WL_INVALID, "%s was first asked for with another size or kind", name);
@@ -150,8 +163,9 @@ uint64_t wl_texture(wl_run *run, const char *input) {
                 run->limits.texture_elements, input, a->bytes / sizeof(float));
     uint64_t texture = r ? r->texture : 0;
     if (a && !wl_failed(run) &&
-        run->device->ops->make_texture(run->device, &run->placement->buffers[a - run->problem->arrays],
-                                       &texture, &run->failure))
+        run->device->ops->make_texture(run->device,
+                                       &run->placement->buffers[a - run->problem->arrays], &texture,
+                                       &run->failure))
         run->resources[run->resource_count++] =
             (resource){.name = text_copy(input), .is_texture = true, .texture = texture};
     return texture;
@@ -166,7 +180,8 @@ void solve_transfer(wl_run *run, const buffer *b, direction way, size_t offset, 
         return;
     }
     bool moves = b->mode != MEMORY_ZERO_COPY && b->mode != MEMORY_MANAGED;
-    int index = moves ? timeline_open_span(run, way == TO_DEVICE ? "copy-in" : "copy-out", stream) : -1;
+    int index =
+        moves ? timeline_open_span(run, way == TO_DEVICE ? "copy-in" : "copy-out", stream) : -1;
     run->device->ops->transfer(run->device, b, way, offset, bytes, stream, &run->failure);
     timeline_close_span(run, index);
 }
@@ -182,7 +197,8 @@ void wl_download(wl_run *run, const wl_buffer *sides, size_t offset, size_t byte
 
 void wl_wait(wl_run *run, int stream) {
     if (!run_hosted(run))
-        wl_fail(run, WL_INVALID, "%s waits for the device, so it must be WL_HOSTED", run->variant->name);
+        wl_fail(run, WL_INVALID, "%s waits for the device, so it must be WL_HOSTED",
+                run->variant->name);
     if (usable_stream(run, stream))
         run->device->ops->wait(run->device, stream, &run->failure);
 }

@@ -7,15 +7,18 @@
 #include <strings.h>
 
 // `all` means those that the device can run.
-static void drop_unavailable(const sweep *s, const wl_parameter *p, text_list *values, const record *device) {
+static void drop_unavailable(const sweep *s, const wl_parameter *p, text_list *values,
+                             const record *device) {
     text_list kept = {0};
     for (size_t i = 0; i < values->count; i++) {
         const char *value = values->items[i];
         bool runs = true;
         if (text_equal(p->name, "variant"))
-            runs = !(catalogue_variant(s->experiment, value, NULL)->flags & WL_CUBLAS) || !record_is(device, "cublas", "no");
+            runs = !(catalogue_variant(s->experiment, value, NULL)->flags & WL_CUBLAS) ||
+                   !record_is(device, "cublas", "no");
         else if (text_equal(p->name, "memory"))
-            runs = text_position("managed,prefetched", value) < 0 || !record_is(device, "managed", "no");
+            runs = text_position("managed,prefetched", value) < 0 ||
+                   !record_is(device, "managed", "no");
         if (runs)
             text_list_add(&kept, value);
     }
@@ -35,7 +38,8 @@ static bool parse_range(sweep *s, const char *range, const record *device, failu
     // Text is never split, so naming it again is the way to sweep it.
     text_list *values = &s->values[p - s->experiment->parameters];
     if (values->count > 0 && p->kind != WL_TEXT && p->kind != WL_PATH)
-        return failure_set(why, WL_BAD_INPUT, "%s is given twice; for a sweep, write %s=A,B", p->name, p->name);
+        return failure_set(why, WL_BAD_INPUT, "%s is given twice; for a sweep, write %s=A,B",
+                           p->name, p->name);
     if (!values_parse(p, equals + 1, values, why))
         return false;
     if (strcasecmp(equals + 1, "all") == 0 && device)
@@ -65,7 +69,8 @@ void sweep_free(sweep *s) {
 // What a change costs: a new reference, new buffers, another kernel, or only launches.
 enum { COSTS = 5 };
 static int cost_of_change(const wl_parameter *p) {
-    return parameter_shapes_problem(p) ? COSTS - 1 : text_position("tile,variant,memory", p->name) + 1;
+    return parameter_shapes_problem(p) ? COSTS - 1
+                                       : text_position("tile,variant,memory", p->name) + 1;
 }
 
 // Reads `number` as an odometer whose quickest wheels are the cheapest parameters.
@@ -73,7 +78,8 @@ static char *request_at(const sweep *s, const size_t *wheels, size_t wheel_count
     record given = {0};
     for (size_t w = 0; w < wheel_count; w++) {
         const text_list *values = &s->values[wheels[w]];
-        record_append(&given, s->experiment->parameters[wheels[w]].name, values->items[number % values->count]);
+        record_append(&given, s->experiment->parameters[wheels[w]].name,
+                      values->items[number % values->count]);
         number /= values->count;
     }
     char *request = request_format(s->experiment, &given);
@@ -101,7 +107,8 @@ bool sweep_requests(const sweep *s, text_list *requests, failure *why) {
     free(wheels);
     requests_subtract(requests, &(text_list){0});
     return total <= SWEEP_LIMIT ||
-           failure_set(why, WL_BAD_INPUT, "that sweep has %.15g runs, and the limit is %d", total, SWEEP_LIMIT);
+           failure_set(why, WL_BAD_INPUT, "that sweep has %.15g runs, and the limit is %d", total,
+                       SWEEP_LIMIT);
 }
 
 static int compare_texts(const void *a, const void *b) { return strcmp(a, b); }

@@ -24,9 +24,13 @@ struct tuner {
     char *request;
 };
 
-static text_list *axis_values(const tuner *t, int axis) { return &t->sweep.values[FIRST_AXIS + axis]; }
+static text_list *axis_values(const tuner *t, int axis) {
+    return &t->sweep.values[FIRST_AXIS + axis];
+}
 
-static const char *axis_name(const tuner *t, int axis) { return t->sweep.experiment->parameters[FIRST_AXIS + axis].name; }
+static const char *axis_name(const tuner *t, int axis) {
+    return t->sweep.experiment->parameters[FIRST_AXIS + axis].name;
+}
 
 tuner *tuner_new(sweep *s, int sms, double budget_s, failure *why) {
     tuner *t = allocate(1, sizeof *t);
@@ -36,9 +40,12 @@ tuner *tuner_new(sweep *s, int sms, double budget_s, failure *why) {
         if (s->values[i].count == 1)
             record_set(&t->given, e->parameters[i].name, s->values[i].items[0]);
         else if (s->values[i].count > 1 && (i < FIRST_AXIS || i >= FIRST_AXIS + SEARCH_AXES))
-            failure_set(why, WL_BAD_INPUT, "tune searches threads, blocks and tile, so give %s one value", e->parameters[i].name);
+            failure_set(why, WL_BAD_INPUT,
+                        "tune searches threads, blocks and tile, so give %s one value",
+                        e->parameters[i].name);
     }
-    const variant_info *v = catalogue_variant(e, settings_value(e, &t->given, &e->parameters[0]), why);
+    const variant_info *v =
+        catalogue_variant(e, settings_value(e, &t->given, &e->parameters[0]), why);
     double points = 1;
     bool any = false;
     for (int axis = 0; v && axis < SEARCH_AXES; axis++) {
@@ -48,9 +55,12 @@ tuner *tuner_new(sweep *s, int sms, double budget_s, failure *why) {
         any |= t->searched[axis];
     }
     if (v && !any)
-        failure_set(why, WL_BAD_INPUT, "there is nothing to tune: %s leaves none of threads, blocks and tile open", v->name);
+        failure_set(why, WL_BAD_INPUT,
+                    "there is nothing to tune: %s leaves none of threads, blocks and tile open",
+                    v->name);
     if (points > SWEEP_LIMIT)
-        failure_set(why, WL_BAD_INPUT, "that search has %.15g points, and the limit is %d", points, SWEEP_LIMIT);
+        failure_set(why, WL_BAD_INPUT, "that search has %.15g points, and the limit is %d", points,
+                    SWEEP_LIMIT);
     if (why->status == WL_OK)
         return t;
     tuner_free(t);
@@ -105,7 +115,8 @@ static void begin_search(tuner *t, const record *first) {
         if (sizes[axis] > 1)
             qsort(values->items, values->count, sizeof(char *), compare_numbers);
         start[axis] = isnan(automatic) ? sizes[axis] / 2 : 0;
-        while (start[axis] + 1 < sizes[axis] && strtod(values->items[start[axis]], NULL) < automatic)
+        while (start[axis] + 1 < sizes[axis] &&
+               strtod(values->items[start[axis]], NULL) < automatic)
             start[axis]++;
     }
     t->search = search_new(sizes);
@@ -130,17 +141,20 @@ static void begin_finals(tuner *t) {
 }
 
 bool tuner_next(tuner *t, job *j) {
-    if (t->stage == SEARCHING && (wl_now_us() > t->deadline_us || !search_next(t->search, t->point)))
+    if (t->stage == SEARCHING &&
+        (wl_now_us() > t->deadline_us || !search_next(t->search, t->point)))
         begin_finals(t);
     if (t->stage == ENDED)
         return false;
     free(t->request);
     if (t->stage == FINALS || t->stage == WINNER) {
-        t->request = text_copy(record_get(&t->rows.items[t->stage == FINALS ? t->finals_run : 0], "request"));
+        t->request = text_copy(
+            record_get(&t->rows.items[t->stage == FINALS ? t->finals_run : 0], "request"));
     } else {
         for (int axis = 0; t->stage == SEARCHING && axis < SEARCH_AXES; axis++)
             if (t->searched[axis])
-                record_set(&t->given, axis_name(t, axis), axis_values(t, axis)->items[t->point[axis]]);
+                record_set(&t->given, axis_name(t, axis),
+                           axis_values(t, axis)->items[t->point[axis]]);
         t->request = request_format(t->sweep.experiment, &t->given);
     }
     *j = (job){.kind = t->stage == WINNER ? JOB_MEASURE : JOB_TIME, .request = t->request};
@@ -172,7 +186,8 @@ void tuner_tell(tuner *t, const record *row) {
         search_tell(t->search, t->point, time);
     } else if (t->stage == FINALS) {
         record *finalist = &t->rows.items[t->finals_run++];
-        record_setf(finalist, "time_us", "%g", ok ? (time + record_number(finalist, "time_us")) / 2 : INFINITY);
+        record_setf(finalist, "time_us", "%g",
+                    ok ? (time + record_number(finalist, "time_us")) / 2 : INFINITY);
         if (t->finals_run == t->finalists) {
             rank(t, t->finalists);
             t->stage = WINNER;
@@ -186,4 +201,6 @@ void tuner_tell(tuner *t, const record *row) {
 
 const record *tuner_winner(const tuner *t) { return t->winner.size ? &t->winner : NULL; }
 
-size_t tuner_most_runs(const tuner *t) { return (t->search ? search_most_points(t->search) : 40) + FINALISTS + 2; }
+size_t tuner_most_runs(const tuner *t) {
+    return (t->search ? search_most_points(t->search) : 40) + FINALISTS + 2;
+}

@@ -3,8 +3,8 @@
 #include "lab/text.h"
 #include <errno.h>
 #include <poll.h>
-#include <string.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -49,7 +49,8 @@ bool wire_receive(int socket, message *m) {
     header head;
     if (!receive_all(socket, &head, sizeof head) || head.size > LARGEST_BODY)
         return false;
-    *m = (message){(message_type)head.type, head.detail, {allocate(head.size, 1), head.size, head.size}};
+    *m = (message){
+        (message_type)head.type, head.detail, {allocate(head.size, 1), head.size, head.size}};
     if (receive_all(socket, m->body.bytes, head.size) && well_formed(&m->body))
         return true;
     record_free(&m->body);

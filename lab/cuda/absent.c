@@ -1,6 +1,7 @@
 #include "lab/cuda/gpu.h"
 
-static const char *const REASON = "this build has no GPU support, which needs the CUDA toolkit's headers";
+static const char *const REASON =
+    "this build has no GPU support, which needs the CUDA toolkit's headers";
 
 device *cuda_open(int ordinal, record *description, failure *why) {
     (void)ordinal, (void)description;

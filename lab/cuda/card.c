@@ -25,7 +25,8 @@ static int count_cards(driver *cu, failure *why) {
 static bool choose(card *c, int ordinal, failure *why) {
     int count = count_cards(&c->cu, why), most_sms = -1;
     if (count > 0 && ordinal >= count)
-        return failure_set(why, WL_UNAVAILABLE, "there is no cuda:%d: the last GPU is cuda:%d", ordinal, count - 1);
+        return failure_set(why, WL_UNAVAILABLE, "there is no cuda:%d: the last GPU is cuda:%d",
+                           ordinal, count - 1);
     for (int i = 0; i < count; i++) {
         CUdevice id = 0;
         c->cu.device_get(&id, i);
@@ -62,8 +63,8 @@ static void read_attributes(card *c) {
     c->managed_allowed = !switched_on("WARPLAB_NO_MANAGED");
     c->cu.device_name(c->device.name, sizeof c->device.name, c->id);
     int nvrtc = compiler_version(c->compiler);
-    snprintf(c->device.driver, sizeof c->device.driver, "CUDA %d.%d NVRTC %d.%d", c->cu.version / 1000,
-             c->cu.version % 1000 / 10, nvrtc / 1000, nvrtc % 1000 / 10);
+    snprintf(c->device.driver, sizeof c->device.driver, "CUDA %d.%d NVRTC %d.%d",
+             c->cu.version / 1000, c->cu.version % 1000 / 10, nvrtc / 1000, nvrtc % 1000 / 10);
 }
 
 static bool start(card *c, failure *why) {
@@ -71,7 +72,8 @@ static bool start(card *c, failure *why) {
     bool good = card_check(c, c->cu.context_retain(&c->context, c->id), what, why) &&
                 card_check(c, c->cu.context_set(c->context), what, why);
     for (int i = 0; good && i < WL_STREAMS; i++)
-        good = card_check(c, c->cu.stream_create(&c->streams[i], CU_STREAM_NON_BLOCKING), what, why);
+        good =
+            card_check(c, c->cu.stream_create(&c->streams[i], CU_STREAM_NON_BLOCKING), what, why);
     good = good && card_open_timing(c, why);
     if (good && c->device.limits.cluster_blocks)
         c->device.limits.cluster_blocks = card_largest_cluster(c, c->gate);
@@ -91,12 +93,29 @@ static void card_close(device *d) {
 }
 
 static const device_ops operations = {
-    .close = card_close, .admit = card_admit, .allocate = card_allocate, .release = card_release,
-    .transfer = card_transfer, .fill = card_fill, .copy = card_copy, .make_texture = card_make_texture,
-    .drop_texture = card_drop_texture, .compile = card_compile, .unload = card_unload, .launch = card_launch,
-    .wait = card_wait, .mark = card_mark, .between_us = card_between_us, .blas = card_blas, .usage = card_usage,
-    .begin_capture = card_begin_capture, .end_capture = card_end_capture, .drop_graph = card_drop_graph,
-    .time_graph = card_time_graph, .evict = card_evict, .clock_share = card_clock_share,
+    .close = card_close,
+    .admit = card_admit,
+    .allocate = card_allocate,
+    .release = card_release,
+    .transfer = card_transfer,
+    .fill = card_fill,
+    .copy = card_copy,
+    .make_texture = card_make_texture,
+    .drop_texture = card_drop_texture,
+    .compile = card_compile,
+    .unload = card_unload,
+    .launch = card_launch,
+    .wait = card_wait,
+    .mark = card_mark,
+    .between_us = card_between_us,
+    .blas = card_blas,
+    .usage = card_usage,
+    .begin_capture = card_begin_capture,
+    .end_capture = card_end_capture,
+    .drop_graph = card_drop_graph,
+    .time_graph = card_time_graph,
+    .evict = card_evict,
+    .clock_share = card_clock_share,
 };
 
 device *cuda_open(int ordinal, record *description, failure *why) {
@@ -127,9 +146,9 @@ static record describe(const driver *cu, int ordinal) {
     record entry = {0};
     record_setf(&entry, "id", "cuda:%d", ordinal);
     record_set(&entry, "device", name);
-    record_setf(&entry, "detail", "sm_%d, %d SMs, %.0f GiB, driver for CUDA %d.%d", architecture(cu, id),
-                attribute(cu, id, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT), (double)bytes / 0x1p30,
-                cu->version / 1000, cu->version % 1000 / 10);
+    record_setf(&entry, "detail", "sm_%d, %d SMs, %.0f GiB, driver for CUDA %d.%d",
+                architecture(cu, id), attribute(cu, id, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
+                (double)bytes / 0x1p30, cu->version / 1000, cu->version % 1000 / 10);
     record_set(&entry, "problem", why.text);
     return entry;
 }

@@ -31,7 +31,8 @@ static inline bool card_check(card *c, CUresult result, const char *what, failur
 bool card_admit(device *d, memory_mode mode, size_t bytes, failure *why);
 bool card_allocate(device *d, buffer *b, failure *why);
 void card_release(device *d, buffer *b);
-bool card_transfer(device *d, const buffer *b, direction way, size_t offset, size_t bytes, int stream, failure *why);
+bool card_transfer(device *d, const buffer *b, direction way, size_t offset, size_t bytes,
+                   int stream, failure *why);
 bool card_fill(device *d, void *to, int byte, size_t bytes, failure *why);
 bool card_copy(device *d, void *to, const void *from, size_t bytes, failure *why);
 bool card_make_texture(device *d, const buffer *floats, uint64_t *texture, failure *why);
@@ -40,7 +41,8 @@ void card_drop_texture(device *d, uint64_t texture);
 // launch.c
 module *card_compile(device *d, const kernel_source *source, failure *why);
 void card_unload(device *d, module *m);
-bool card_launch(device *d, module *m, size_t kernel, const wl_shape *shape, const wl_argument *arguments, failure *why);
+bool card_launch(device *d, module *m, size_t kernel, const wl_shape *shape,
+                 const wl_argument *arguments, failure *why);
 bool card_usage(device *d, module *m, size_t kernel, const wl_shape *shape, kernel_usage *usage);
 bool card_wait(device *d, int stream, failure *why);
 int card_largest_cluster(card *c, module *m);

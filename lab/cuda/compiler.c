@@ -9,10 +9,11 @@
 #include <string.h>
 
 #define NVRTC_FUNCTIONS(X)                                                                         \
-    X(nvrtcVersion) X(nvrtcGetNumSupportedArchs) X(nvrtcGetSupportedArchs) X(nvrtcGetErrorString)  \
-    X(nvrtcCreateProgram) X(nvrtcDestroyProgram) X(nvrtcAddNameExpression) X(nvrtcCompileProgram)  \
-    X(nvrtcGetProgramLogSize) X(nvrtcGetProgramLog) X(nvrtcGetCUBINSize) X(nvrtcGetCUBIN)          \
-    X(nvrtcGetLoweredName)
+    X(nvrtcVersion)                                                                                \
+    X(nvrtcGetNumSupportedArchs) X(nvrtcGetSupportedArchs) X(nvrtcGetErrorString)                  \
+        X(nvrtcCreateProgram) X(nvrtcDestroyProgram) X(nvrtcAddNameExpression)                     \
+            X(nvrtcCompileProgram) X(nvrtcGetProgramLogSize) X(nvrtcGetProgramLog)                 \
+                X(nvrtcGetCUBINSize) X(nvrtcGetCUBIN) X(nvrtcGetLoweredName)
 
 enum { NEWEST_MAJOR = 13, OLDEST_MAJOR = 12 };
 
@@ -58,7 +59,8 @@ static void add_option(compiler *c, char *option) {
 static void set_up(compiler *c, int architecture) {
     // NVRTC opens its builtins by bare name, which fails if it was itself found off the path.
     char *folder = c->folder = library_folder((void *)c->nvrtcVersion);
-    char *builtins = text_format("%s/libnvrtc-builtins.so.%d.%d", folder, c->version / 1000, c->version % 1000 / 10);
+    char *builtins = text_format("%s/libnvrtc-builtins.so.%d.%d", folder, c->version / 1000,
+                                 c->version % 1000 / 10);
     dlopen(builtins, RTLD_NOW);
     free(builtins);
     add_option(c, text_format("-arch=sm_%d", architecture));
@@ -77,19 +79,24 @@ compiler *compiler_open(int architecture, int driver_version, failure *why) {
             continue;
         if (major > driver_version / 1000) {
             failure_set(&unfit, WL_UNAVAILABLE,
-                        "the driver supports CUDA %d.%d, but the compiler is NVRTC %d.%d: update the driver, or install CUDA %d",
-                        driver_version / 1000, driver_version % 1000 / 10, major, c->version % 1000 / 10, driver_version / 1000);
+                        "the driver supports CUDA %d.%d, but the compiler is NVRTC %d.%d: update "
+                        "the driver, or install CUDA %d",
+                        driver_version / 1000, driver_version % 1000 / 10, major,
+                        c->version % 1000 / 10, driver_version / 1000);
         } else if (!supports(c, architecture)) {
-            failure_set(&unfit, WL_UNAVAILABLE, "NVRTC %d.%d cannot compile for this card (sm_%d): install %s CUDA toolkit",
-                        major, c->version % 1000 / 10, architecture, architecture < 75 ? "a 12.x" : "a newer");
+            failure_set(&unfit, WL_UNAVAILABLE,
+                        "NVRTC %d.%d cannot compile for this card (sm_%d): install %s CUDA toolkit",
+                        major, c->version % 1000 / 10, architecture,
+                        architecture < 75 ? "a 12.x" : "a newer");
         } else {
             set_up(c, architecture);
             return c;
         }
     }
     free(c);
-    failure_set(&unfit, WL_UNAVAILABLE,
-                "libnvrtc.so.13 and .12 were not found: install the CUDA toolkit, or set CUDA_HOME");
+    failure_set(
+        &unfit, WL_UNAVAILABLE,
+        "libnvrtc.so.13 and .12 were not found: install the CUDA toolkit, or set CUDA_HOME");
     failure_set(why, unfit.status, "%s", unfit.text);
     return NULL;
 }
@@ -127,7 +134,8 @@ static bool create(compiler *c, const kernel_source *source, nvrtcProgram *progr
         texts[i] = source->headers[i].text;
     }
     char *text = whole_text(source);
-    nvrtcResult result = c->nvrtcCreateProgram(program, text, "warplab.cu", (int)source->header_count, texts, names);
+    nvrtcResult result =
+        c->nvrtcCreateProgram(program, text, "warplab.cu", (int)source->header_count, texts, names);
     for (size_t i = 0; result == NVRTC_SUCCESS && i < source->kernels.count; i++)
         result = c->nvrtcAddNameExpression(*program, source->kernels.items[i]);
     free(text);
@@ -147,7 +155,8 @@ static void respell_places(char *log) {
     }
 }
 
-static bool report(compiler *c, const kernel_source *source, nvrtcProgram program, nvrtcResult result, failure *why) {
+static bool report(compiler *c, const kernel_source *source, nvrtcProgram program,
+                   nvrtcResult result, failure *why) {
     size_t size = 0;
     c->nvrtcGetProgramLogSize(program, &size);
     char *log = allocate(size + 1, 1);
@@ -158,7 +167,8 @@ static bool report(compiler *c, const kernel_source *source, nvrtcProgram progra
         fputs(log, stderr);
     } else if (name_map && first_error && name_map < first_error) {
         char *names = text_list_join(&source->kernels, " and ");
-        failure_set(why, WL_COMPILE_ERROR, "%s must define exactly one __global__ function named %s", source->path, names);
+        failure_set(why, WL_COMPILE_ERROR,
+                    "%s must define exactly one __global__ function named %s", source->path, names);
         free(names);
     } else {
         compile_failure(why, *log ? log : c->nvrtcGetErrorString(result));
@@ -174,7 +184,9 @@ static char *compile(compiler *c, const kernel_source *source, size_t *size, fai
     if (!create(c, source, &program)) {
         failure_set(why, WL_COMPILE_ERROR, "NVRTC did not take %s", source->path);
     } else if (report(c, source, program,
-                      c->nvrtcCompileProgram(program, (int)c->options.count, (const char *const *)c->options.items), why)) {
+                      c->nvrtcCompileProgram(program, (int)c->options.count,
+                                             (const char *const *)c->options.items),
+                      why)) {
         FILE *stream = open_memstream(&entry, size);
         for (size_t i = 0; i < source->kernels.count; i++) {
             const char *symbol = source->kernels.items[i];

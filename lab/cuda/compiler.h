@@ -8,7 +8,7 @@ typedef struct compiler compiler;
 // `driver_version` (1000 major + 10 minor) can load.
 compiler *compiler_open(int architecture, int driver_version, failure *why);
 void compiler_close(compiler *c);
-int compiler_version(const compiler *c); // spelled as the driver's
+int compiler_version(const compiler *c);        // spelled as the driver's
 const char *compiler_folder(const compiler *c); // that holds the library
 
 typedef struct {

@@ -1,13 +1,15 @@
-// The vendor's routines. cuBLAS is hundreds of megabytes, so it is opened only for a run that needs it.
+// The vendor's routines. cuBLAS is hundreds of megabytes, so it is opened only for a run that needs
+// it.
 #include "lab/cuda/card.h"
 #include <cublas_v2.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #define CUBLAS_FUNCTIONS(X)                                                                        \
-    X(cublasCreate_v2) X(cublasDestroy_v2) X(cublasSetStream_v2) X(cublasSetWorkspace_v2)          \
-    X(cublasSetPointerMode_v2) X(cublasGetStatusString) X(cublasSgemv_v2) X(cublasZdotu_v2)        \
-    X(cublasZdotc_v2) X(cublasZgemvStridedBatched)
+    X(cublasCreate_v2)                                                                             \
+    X(cublasDestroy_v2) X(cublasSetStream_v2) X(cublasSetWorkspace_v2) X(cublasSetPointerMode_v2)  \
+        X(cublasGetStatusString) X(cublasSgemv_v2) X(cublasZdotu_v2) X(cublasZdotc_v2)             \
+            X(cublasZgemvStridedBatched)
 
 enum { WORKSPACE_BYTES = 32 << 20 }; // what its documentation advises for Hopper
 
@@ -43,13 +45,16 @@ static bool open_cublas(card *c, failure *why) {
     CUBLAS_FUNCTIONS(X)
 #undef X
     if (!good)
-        failure_set(why, WL_UNAVAILABLE, "libcublas.so.%d was not found: install the CUDA toolkit, or set CUDA_HOME", major_version(c));
+        failure_set(why, WL_UNAVAILABLE,
+                    "libcublas.so.%d was not found: install the CUDA toolkit, or set CUDA_HOME",
+                    major_version(c));
     b->workspace = (buffer){.mode = MEMORY_SCRATCH, .bytes = WORKSPACE_BYTES, .name = "cuBLAS"};
     // Setting the stream resets the workspace, so that comes first.
     good = good && card_allocate(&c->device, &b->workspace, why) &&
            check(b, b->cublasCreate_v2(&b->handle), why) &&
            check(b, b->cublasSetStream_v2(b->handle, c->streams[0]), why) &&
-           check(b, b->cublasSetWorkspace_v2(b->handle, b->workspace.sides.device, WORKSPACE_BYTES), why);
+           check(b, b->cublasSetWorkspace_v2(b->handle, b->workspace.sides.device, WORKSPACE_BYTES),
+                 why);
     if (!good)
         card_close_cublas(c);
     return good;
@@ -67,14 +72,19 @@ void card_close_cublas(card *c) {
 static cublasStatus_t queue(const cublas *b, const blas_call *call) {
     int rows = (int)call->rows, cols = (int)call->cols, leading = rows > 0 ? rows : 1;
     const cuDoubleComplex one = {1, 0}, zero = {0, 0};
-    // The mode covers scalars both ways: alpha and beta come from the host, a product stays on the card.
-    b->cublasSetPointerMode_v2(b->handle, call->routine == BLAS_ZDOT ? CUBLAS_POINTER_MODE_DEVICE : CUBLAS_POINTER_MODE_HOST);
+    // The mode covers scalars both ways: alpha and beta come from the host, a product stays on the
+    // card.
+    b->cublasSetPointerMode_v2(b->handle, call->routine == BLAS_ZDOT ? CUBLAS_POINTER_MODE_DEVICE
+                                                                     : CUBLAS_POINTER_MODE_HOST);
     if (call->routine == BLAS_SGEMV_T)
-        return b->cublasSgemv_v2(b->handle, CUBLAS_OP_T, rows, cols, &call->alpha, call->a, leading, call->x, 1, &call->beta, call->result, 1);
+        return b->cublasSgemv_v2(b->handle, CUBLAS_OP_T, rows, cols, &call->alpha, call->a, leading,
+                                 call->x, 1, &call->beta, call->result, 1);
     if (call->routine == BLAS_ZDOT)
-        return (call->conjugate ? b->cublasZdotc_v2 : b->cublasZdotu_v2)(b->handle, rows, call->a, 1, call->x, 1, call->result);
-    return b->cublasZgemvStridedBatched(b->handle, call->conjugate ? CUBLAS_OP_C : CUBLAS_OP_T, rows, 1, &one, call->a, leading, call->pitch,
-                                        call->x, 1, call->pitch, &zero, call->result, 1, 1, cols);
+        return (call->conjugate ? b->cublasZdotc_v2 : b->cublasZdotu_v2)(
+            b->handle, rows, call->a, 1, call->x, 1, call->result);
+    return b->cublasZgemvStridedBatched(b->handle, call->conjugate ? CUBLAS_OP_C : CUBLAS_OP_T,
+                                        rows, 1, &one, call->a, leading, call->pitch, call->x, 1,
+                                        call->pitch, &zero, call->result, 1, 1, cols);
 }
 
 bool card_blas(device *d, const blas_call *call, failure *why) {

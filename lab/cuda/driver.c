@@ -14,7 +14,8 @@ bool library_function(void *library, const char *symbol, void *pointer) {
 void *toolkit_library(const char *name, int major) {
     char *file = text_format("%s.%d", name, major);
     void *library = dlopen(file, RTLD_NOW);
-    const char *roots[] = {getenv("CUDA_HOME"), getenv("CUDA_PATH"), "/usr/local/cuda", "/opt/cuda", WARPLAB_CUDA_ROOT};
+    const char *roots[] = {getenv("CUDA_HOME"), getenv("CUDA_PATH"), "/usr/local/cuda", "/opt/cuda",
+                           WARPLAB_CUDA_ROOT};
     for (size_t i = 0; !library && i < 2 * COUNT_OF(roots); i++) {
         if (!roots[i / 2] || !*roots[i / 2])
             continue;
@@ -29,7 +30,8 @@ void *toolkit_library(const char *name, int major) {
 char *library_folder(void *symbol) {
     Dl_info info = {0};
     const char *slash = dladdr(symbol, &info) ? strrchr(info.dli_fname, '/') : NULL;
-    return slash ? text_format("%.*s", (int)(slash - info.dli_fname), info.dli_fname) : text_copy(".");
+    return slash ? text_format("%.*s", (int)(slash - info.dli_fname), info.dli_fname)
+                 : text_copy(".");
 }
 
 static bool ends_context(CUresult result) {
@@ -56,11 +58,14 @@ bool driver_open(driver *cu, failure *why) {
     void *library = dlopen("libcuda.so.1", RTLD_NOW);
     PFN_cuDriverGetVersion_v2020 get_version;
     if (!library || !library_function(library, "cuDriverGetVersion", &get_version))
-        return failure_set(why, WL_UNAVAILABLE, "no NVIDIA driver is installed (libcuda.so.1 was not found)");
+        return failure_set(why, WL_UNAVAILABLE,
+                           "no NVIDIA driver is installed (libcuda.so.1 was not found)");
     if (get_version(&cu->version) != CUDA_SUCCESS)
-        return failure_set(why, WL_UNAVAILABLE, "libcuda.so.1 is only the toolkit's stub of a driver");
+        return failure_set(why, WL_UNAVAILABLE,
+                           "libcuda.so.1 is only the toolkit's stub of a driver");
     if (cu->version < 12000)
-        return failure_set(why, WL_UNAVAILABLE, "the driver supports CUDA %d.%d, and 12.0 or newer is needed",
+        return failure_set(why, WL_UNAVAILABLE,
+                           "the driver supports CUDA %d.%d, and 12.0 or newer is needed",
                            cu->version / 1000, cu->version % 1000 / 10);
     const struct {
         const char *symbol;

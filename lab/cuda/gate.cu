@@ -1,7 +1,8 @@
 // Holds a stream while the host queues the work to be timed, so that the
 // host's launch cost stays out of the figure. It opens when the host sets
-// words[0], and by itself after about 20 ms. It also times itself, in cycles
-// (words[1]) and in nanoseconds (words[2]), which gives the SM's clock.
+// words[0], and by itself after about 20 ms. It also times itself, in
+// cycles (words[1]) and in nanoseconds (words[2]), which gives the SM's
+// clock.
 
 __device__ long long nanoseconds() {
     long long now;

@@ -40,12 +40,15 @@ module *card_compile(device *d, const kernel_source *source, failure *why) {
         return NULL;
     module *m = allocate(1, sizeof *m);
     m->kernels = allocate(built.symbols.count, sizeof *m->kernels);
-    bool good = card_check(c, c->cu.module_load(&m->handle, built.image), "the driver refused the compiled kernel", why);
+    bool good = card_check(c, c->cu.module_load(&m->handle, built.image),
+                           "the driver refused the compiled kernel", why);
     while (good && m->count < built.symbols.count) {
         loaded_kernel *k = &m->kernels[m->count];
         k->name = text_copy(source->kernels.items[m->count]);
-        if (c->cu.module_function(&k->function, m->handle, built.symbols.items[m->count++]) != CUDA_SUCCESS) {
-            good = failure_set(why, WL_COMPILE_ERROR, "%s has no __global__ function named %s", source->path, k->name);
+        if (c->cu.module_function(&k->function, m->handle, built.symbols.items[m->count++]) !=
+            CUDA_SUCCESS) {
+            good = failure_set(why, WL_COMPILE_ERROR, "%s has no __global__ function named %s",
+                               source->path, k->name);
             break;
         }
         k->registers = attribute(c, k->function, CU_FUNC_ATTRIBUTE_NUM_REGS);
@@ -61,46 +64,59 @@ module *card_compile(device *d, const kernel_source *source, failure *why) {
 }
 
 // The driver reads as many arguments as the kernel declares, whatever it is given.
-static bool check_arguments(card *c, const loaded_kernel *k, const wl_argument *arguments, size_t count, failure *why) {
+static bool check_arguments(card *c, const loaded_kernel *k, const wl_argument *arguments,
+                            size_t count, failure *why) {
     size_t declared = 0, offset, size;
-    for (; c->cu.parameter_info(k->function, declared, &offset, &size) == CUDA_SUCCESS; declared++) {
+    for (; c->cu.parameter_info(k->function, declared, &offset, &size) == CUDA_SUCCESS;
+         declared++) {
         if (declared < count && size != arguments[declared].size)
-            return failure_set(why, WL_INVALID, "the launch was refused: parameter %zu of %s has %zu bytes, and the host passes %zu",
+            return failure_set(why, WL_INVALID,
+                               "the launch was refused: parameter %zu of %s has %zu bytes, and the "
+                               "host passes %zu",
                                declared + 1, k->name, size, arguments[declared].size);
     }
     return declared == count ||
-           failure_set(why, WL_INVALID, "the launch was refused: %s takes %zu arguments, and the host passes %zu",
+           failure_set(why, WL_INVALID,
+                       "the launch was refused: %s takes %zu arguments, and the host passes %zu",
                        k->name, declared, count);
 }
 
 static bool opt_in(card *c, loaded_kernel *k, const wl_shape *shape, failure *why) {
     size_t shared = shape->shared_bytes + (size_t)k->static_shared;
     if (shape->block[0] * shape->block[1] * shape->block[2] > k->most_threads)
-        return failure_set(why, WL_INVALID, "the launch was refused: with %d registers a thread, %s allows at most %d threads a block",
+        return failure_set(why, WL_INVALID,
+                           "the launch was refused: with %d registers a thread, %s allows at most "
+                           "%d threads a block",
                            k->registers, k->name, k->most_threads);
     if (shared > (size_t)c->device.limits.shared_per_block)
-        return failure_set(why, WL_INVALID, "the launch was refused: a block has at most %lld bytes of shared memory, not %zu",
-                           (long long)c->device.limits.shared_per_block, shared);
+        return failure_set(
+            why, WL_INVALID,
+            "the launch was refused: a block has at most %lld bytes of shared memory, not %zu",
+            (long long)c->device.limits.shared_per_block, shared);
     CUresult result = CUDA_SUCCESS;
     if (shared > 48 << 10 && shape->shared_bytes > k->dynamic_shared) {
-        result = c->cu.function_set(k->function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, (int)shape->shared_bytes);
+        result = c->cu.function_set(k->function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                    (int)shape->shared_bytes);
         k->dynamic_shared = shape->shared_bytes;
     }
     if (result == CUDA_SUCCESS && shape->cluster > PORTABLE_CLUSTER && !k->large_clusters) {
-        result = c->cu.function_set(k->function, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1);
+        result =
+            c->cu.function_set(k->function, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1);
         k->large_clusters = true;
     }
     return card_check(c, result, "the launch was refused", why);
 }
 
-bool card_launch(device *d, module *m, size_t kernel, const wl_shape *shape, const wl_argument *arguments, failure *why) {
+bool card_launch(device *d, module *m, size_t kernel, const wl_shape *shape,
+                 const wl_argument *arguments, failure *why) {
     card *c = (card *)d;
     loaded_kernel *k = &m->kernels[kernel];
     void *values[MOST_ARGUMENTS];
     size_t count = 0;
     for (; count < MOST_ARGUMENTS && arguments[count].value; count++)
         values[count] = (void *)arguments[count].value;
-    if (!k->arguments_checked && c->cu.parameter_info && !check_arguments(c, k, arguments, count, why))
+    if (!k->arguments_checked && c->cu.parameter_info &&
+        !check_arguments(c, k, arguments, count, why))
         return false;
     k->arguments_checked = true;
     if (!opt_in(c, k, shape, why))
@@ -108,26 +124,38 @@ bool card_launch(device *d, module *m, size_t kernel, const wl_shape *shape, con
 
     CUlaunchAttribute attributes[3];
     CUlaunchConfig config = {
-        .gridDimX = (unsigned)shape->grid[0], .gridDimY = (unsigned)shape->grid[1], .gridDimZ = (unsigned)shape->grid[2],
-        .blockDimX = (unsigned)shape->block[0], .blockDimY = (unsigned)shape->block[1], .blockDimZ = (unsigned)shape->block[2],
-        .sharedMemBytes = (unsigned)shape->shared_bytes, .hStream = c->streams[shape->stream], .attrs = attributes,
+        .gridDimX = (unsigned)shape->grid[0],
+        .gridDimY = (unsigned)shape->grid[1],
+        .gridDimZ = (unsigned)shape->grid[2],
+        .blockDimX = (unsigned)shape->block[0],
+        .blockDimY = (unsigned)shape->block[1],
+        .blockDimZ = (unsigned)shape->block[2],
+        .sharedMemBytes = (unsigned)shape->shared_bytes,
+        .hStream = c->streams[shape->stream],
+        .attrs = attributes,
     };
     if (shape->cluster > 0 && d->limits.cluster_blocks > 0)
-        attributes[config.numAttrs++] = (CUlaunchAttribute){
-            .id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, .value.clusterDim = {(unsigned)shape->cluster, 1, 1}};
+        attributes[config.numAttrs++] =
+            (CUlaunchAttribute){.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,
+                                .value.clusterDim = {(unsigned)shape->cluster, 1, 1}};
     if (shape->cooperative)
-        attributes[config.numAttrs++] = (CUlaunchAttribute){.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE, .value.cooperative = 1};
+        attributes[config.numAttrs++] =
+            (CUlaunchAttribute){.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE, .value.cooperative = 1};
     if (shape->early)
-        attributes[config.numAttrs++] = (CUlaunchAttribute){
-            .id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION, .value.programmaticStreamSerializationAllowed = 1};
-    return card_check(c, c->cu.launch(&config, k->function, values, NULL), "the launch was refused", why);
+        attributes[config.numAttrs++] =
+            (CUlaunchAttribute){.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
+                                .value.programmaticStreamSerializationAllowed = 1};
+    return card_check(c, c->cu.launch(&config, k->function, values, NULL), "the launch was refused",
+                      why);
 }
 
 bool card_usage(device *d, module *m, size_t kernel, const wl_shape *shape, kernel_usage *usage) {
     const loaded_kernel *k = &m->kernels[kernel];
-    *usage = (kernel_usage){k->registers, k->spill_bytes, k->static_shared + (int)shape->shared_bytes};
+    *usage =
+        (kernel_usage){k->registers, k->spill_bytes, k->static_shared + (int)shape->shared_bytes};
     int threads = (int)(shape->block[0] * shape->block[1] * shape->block[2]);
-    return ((card *)d)->cu.occupancy(&usage->blocks_per_sm, k->function, threads, shape->shared_bytes) == CUDA_SUCCESS &&
+    return ((card *)d)->cu.occupancy(&usage->blocks_per_sm, k->function, threads,
+                                     shape->shared_bytes) == CUDA_SUCCESS &&
            usage->blocks_per_sm > 0;
 }
 
@@ -139,10 +167,13 @@ bool card_wait(device *d, int stream, failure *why) {
 
 // With all of an SM's shared memory for each block, so that the answer holds for any kernel.
 int card_largest_cluster(card *c, module *m) {
-    wl_shape shape = {.block = {1, 1, 1}, .shared_bytes = (size_t)c->device.limits.shared_per_block, .cluster = 2 * PORTABLE_CLUSTER};
+    wl_shape shape = {.block = {1, 1, 1},
+                      .shared_bytes = (size_t)c->device.limits.shared_per_block,
+                      .cluster = 2 * PORTABLE_CLUSTER};
     CUlaunchConfig config = {16, 1, 1, 1, 1, 1, .sharedMemBytes = (unsigned)shape.shared_bytes};
     int blocks = 0;
-    if (!opt_in(c, &m->kernels[0], &shape, NULL) || c->cu.largest_cluster(&blocks, m->kernels[0].function, &config) != CUDA_SUCCESS)
+    if (!opt_in(c, &m->kernels[0], &shape, NULL) ||
+        c->cu.largest_cluster(&blocks, m->kernels[0].function, &config) != CUDA_SUCCESS)
         return PORTABLE_CLUSTER;
     return blocks;
 }

@@ -1,14 +1,17 @@
 // The five memory modes on a card.
 #include "lab/cuda/card.h"
 
-static bool is_managed(memory_mode mode) { return mode == MEMORY_MANAGED || mode == MEMORY_PREFETCHED; }
+static bool is_managed(memory_mode mode) {
+    return mode == MEMORY_MANAGED || mode == MEMORY_PREFETCHED;
+}
 
 static CUdeviceptr address(const void *pointer) { return (CUdeviceptr)(uintptr_t)pointer; }
 
 bool card_admit(device *d, memory_mode mode, size_t bytes, failure *why) {
     card *c = (card *)d;
     if (is_managed(mode) && !c->managed_allowed)
-        return failure_set(why, WL_UNAVAILABLE, "WARPLAB_NO_MANAGED turns managed memory off on this machine");
+        return failure_set(why, WL_UNAVAILABLE,
+                           "WARPLAB_NO_MANAGED turns managed memory off on this machine");
     if (is_managed(mode) && !c->has_managed)
         return failure_set(why, WL_UNAVAILABLE, "this card has no managed memory");
     if (mode == MEMORY_PREFETCHED && d->exclusive_managed)
@@ -22,8 +25,10 @@ bool card_admit(device *d, memory_mode mode, size_t bytes, failure *why) {
     // counts a managed buffer as free until its pages have moved.
     size_t needed = bytes + (is_managed(mode) ? c->managed_bytes : 0);
     return needed <= available ||
-           failure_set(why, WL_INVALID, "this size does not fit: it needs %.3g GiB on the card, and %.3g GiB is free",
-                       (double)needed / 0x1p30, (double)available / 0x1p30);
+           failure_set(
+               why, WL_INVALID,
+               "this size does not fit: it needs %.3g GiB on the card, and %.3g GiB is free",
+               (double)needed / 0x1p30, (double)available / 0x1p30);
 }
 
 bool card_allocate(device *d, buffer *b, failure *why) {
@@ -46,7 +51,8 @@ bool card_allocate(device *d, buffer *b, failure *why) {
         if (pinned)
             c->cu.release_host(pinned);
         char what[128];
-        snprintf(what, sizeof what, "there is no room for %s (%.3g GiB)", b->name, (double)bytes / 0x1p30);
+        snprintf(what, sizeof what, "there is no room for %s (%.3g GiB)", b->name,
+                 (double)bytes / 0x1p30);
         return card_check(c, result, what, why);
     }
     b->sides.device = (void *)(uintptr_t)on_card;
@@ -65,28 +71,32 @@ void card_release(device *d, buffer *b) {
     c->managed_bytes -= is_managed(b->mode) ? b->bytes : 0;
 }
 
-bool card_transfer(device *d, const buffer *b, direction way, size_t offset, size_t bytes, int stream, failure *why) {
+bool card_transfer(device *d, const buffer *b, direction way, size_t offset, size_t bytes,
+                   int stream, failure *why) {
     card *c = (card *)d;
     if (b->mode == MEMORY_ZERO_COPY || b->mode == MEMORY_MANAGED)
         return true;
     CUdeviceptr on_card = address(b->sides.device) + offset;
     char *on_host = (char *)b->sides.host + offset;
     CUstream s = c->streams[stream];
-    CUresult result = b->mode == MEMORY_PREFETCHED
-                          ? c->cu.prefetch(on_card, bytes, way == TO_DEVICE ? c->id : CU_DEVICE_CPU, s)
-                      : way == TO_DEVICE ? c->cu.upload(on_card, on_host, bytes, s)
-                                         : c->cu.download(on_host, on_card, bytes, s);
+    CUresult result =
+        b->mode == MEMORY_PREFETCHED
+            ? c->cu.prefetch(on_card, bytes, way == TO_DEVICE ? c->id : CU_DEVICE_CPU, s)
+        : way == TO_DEVICE ? c->cu.upload(on_card, on_host, bytes, s)
+                           : c->cu.download(on_host, on_card, bytes, s);
     return card_check(c, result, "a copy failed", why);
 }
 
 bool card_fill(device *d, void *to, int byte, size_t bytes, failure *why) {
     card *c = (card *)d;
-    return card_check(c, c->cu.fill(address(to), (unsigned char)byte, bytes, c->streams[0]), "clearing memory failed", why);
+    return card_check(c, c->cu.fill(address(to), (unsigned char)byte, bytes, c->streams[0]),
+                      "clearing memory failed", why);
 }
 
 bool card_copy(device *d, void *to, const void *from, size_t bytes, failure *why) {
     card *c = (card *)d;
-    return card_check(c, c->cu.copy(address(to), address(from), bytes, c->streams[0]), "a copy failed", why);
+    return card_check(c, c->cu.copy(address(to), address(from), bytes, c->streams[0]),
+                      "a copy failed", why);
 }
 
 bool card_make_texture(device *d, const buffer *floats, uint64_t *texture, failure *why) {

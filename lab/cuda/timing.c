@@ -19,13 +19,14 @@ bool card_open_timing(card *c, failure *why) {
     kernel_source_complete(&source, NULL, NULL, why);
     c->gate = card_compile(&c->device, &source, why);
     kernel_source_release(&source);
-    c->gate_words = (buffer){.mode = MEMORY_ZERO_COPY, .bytes = GATE_WORDS * sizeof(int64_t), .name = "the gate"};
+    c->gate_words = (buffer){
+        .mode = MEMORY_ZERO_COPY, .bytes = GATE_WORDS * sizeof(int64_t), .name = "the gate"};
     if (!c->gate || !card_allocate(&c->device, &c->gate_words, why))
         return false;
     gate_words(c)[GATE_OPEN] = 1;
     return card_check(c, c->cu.event_create(&c->start, 0), "no event", why) &&
-           card_check(c, c->cu.event_create(&c->stop, 0), "no event", why) &&
-           queue_gate(c, why) && card_wait(&c->device, 0, why);
+           card_check(c, c->cu.event_create(&c->stop, 0), "no event", why) && queue_gate(c, why) &&
+           card_wait(&c->device, 0, why);
 }
 
 void card_close_timing(card *c) {
@@ -77,7 +78,9 @@ void card_drop_graph(device *d, graph *g) { ((card *)d)->cu.graph_exec_destroy((
 bool card_evict(device *d, failure *why) {
     card *c = (card *)d;
     if (!c->eviction.sides.device) {
-        c->eviction = (buffer){.mode = MEMORY_SCRATCH, .bytes = (size_t)d->limits.l2_bytes / 2 * 5, .name = "overwriting the L2"};
+        c->eviction = (buffer){.mode = MEMORY_SCRATCH,
+                               .bytes = (size_t)d->limits.l2_bytes / 2 * 5,
+                               .name = "overwriting the L2"};
         if (!card_allocate(d, &c->eviction, why))
             return false;
     }
