@@ -135,21 +135,27 @@ void loop_tuned(wl_run *run, const wl_plan *plan) {
     if (!open_pipeline(&line, run, plan, (int)wl_integer(run, "buffers")))
         return;
     const frame_problem *p = line.problem;
+    // When each refill began and ended. Frames take turns, so that the team can run ahead.
+    double began_us[2] = {0}, ended_us[2] = {0};
 #pragma omp parallel num_threads(refill_threads(run, p->n))
     for (int64_t frame = 0; frame < p->frames; frame++) {
-        double start = 0;
 #pragma omp master
         {
             if (frame > 0)
                 send_frame(&line, frame - 1);
             receive_frame(&line, frame + 1 - line.depth);
-            start = wl_now_us();
         }
 #pragma omp for schedule(dynamic)
-        for (int64_t first = 0; first < p->n; first += PIECE)
+        for (int64_t first = 0; first < p->n; first += PIECE) {
+            if (first == 0)
+                began_us[frame % 2] = wl_now_us();
             refill_part(&line, frame, first, first + PIECE);
+            if (first + PIECE >= p->n)
+                ended_us[frame % 2] = wl_now_us();
+        }
 #pragma omp master
-        wl_span(run, "refill", start);
+        wl_span_between(run, "refill", began_us[frame % 2],
+                        fmax(began_us[frame % 2], ended_us[frame % 2]));
     }
     send_frame(&line, p->frames - 1);
     for (int64_t frame = p->frames + 1 - line.depth; frame < p->frames; frame++)
