@@ -203,6 +203,7 @@ wl_status engine_run(engine *e, const job *j, const listener *l, record *row) {
     if (status != WL_OK && status != WL_WRONG && record_has(row, "time_us"))
         drop_timing(row);
     record_free(&run->settings);
+    record_free(&run->resolved);
     record_free(&run->defines);
     text_list_free(&run->kernels);
     free(run);

@@ -38,18 +38,24 @@ const char *wl_text(wl_run *run, const char *name) {
     return parameter(run, name) ? record_get(&run->settings, name) : "";
 }
 
+static const char *value_used(wl_run *run, const char *name) {
+    return record_get(record_has(&run->resolved, name) ? &run->resolved : &run->settings, name);
+}
+
 int64_t wl_integer(wl_run *run, const char *name) {
     const wl_parameter *p = parameter(run, name);
-    const char *value = record_get(&run->settings, name);
+    const char *value = value_used(run, name);
     return p && p->kind == WL_CHOICE ? text_position(p->choices, value) : strtoll(value, NULL, 10);
 }
 
-double wl_real(wl_run *run, const char *name) { return strtod(wl_text(run, name), NULL); }
+double wl_real(wl_run *run, const char *name) {
+    return parameter(run, name) ? strtod(value_used(run, name), NULL) : 0;
+}
 
 void wl_resolve(wl_run *run, const char *name, int64_t value) {
     if (!parameter(run, name))
         return;
-    record_setf(&run->settings, name, "%" PRId64, value);
+    record_setf(&run->resolved, name, "%" PRId64, value);
     record_setf(run->row, name, "%" PRId64, value);
     if (run->preparing)
         record_setf(&run->problem->resolved, name, "%" PRId64, value);

@@ -91,7 +91,8 @@ struct wl_run {
     const variant_info *rung;
     const wl_experiment *experiment;
     const wl_variant *variant;
-    record settings;
+    record settings; // as asked; it never changes, so wl_text's strings stay valid
+    record resolved; // the values used for those that were `auto`
     wl_limits limits;
     wl_plan plan;
     record defines;

@@ -103,7 +103,7 @@ typedef struct {
 
 int64_t wl_integer(wl_run *run, const char *name); // WL_AUTO for "auto"; a choice's position
 double wl_real(wl_run *run, const char *name);
-const char *wl_text(wl_run *run, const char *name); // as spelled; "" when not given
+const char *wl_text(wl_run *run, const char *name); // as asked, or ""; lasts for the run
 // Gives a parameter that was "auto" the value used, for later reads and for the result row.
 void wl_resolve(wl_run *run, const char *name, int64_t value);
 void *wl_state(wl_run *run); // starts as zeros, and lives as long as the problem
