@@ -20,6 +20,18 @@ char *row_origin(const record *row) {
     return text_format("%s%s", row_recorded(row) ? "recorded on " : "", device);
 }
 
+char *origin_brief(const char *origin) {
+    text_list words = {0}, kept = {0};
+    text_list_split(&words, origin, " ");
+    for (size_t i = 0; i < words.count && !(i && text_ends(words.items[i], "GB")); i++)
+        if (text_position("NVIDIA,GeForce,Tesla", words.items[i]) < 0)
+            text_list_add(&kept, words.items[i]);
+    char *brief = text_list_join(&kept, " ");
+    text_list_free(&words);
+    text_list_free(&kept);
+    return brief;
+}
+
 bool row_next_parameter(const record *row, field *f) {
     while (record_next(row, f))
         if (strcmp(f->name, "experiment") != 0)

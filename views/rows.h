@@ -12,6 +12,8 @@ double row_time(const record *row);
 
 // "NVIDIA H100", "emulated" or "recorded on NVIDIA H100". The caller frees it.
 char *row_origin(const record *row);
+// The same without the card's maker and memory size: "recorded on H100". The caller frees it.
+char *origin_brief(const char *origin);
 
 // Equal for rows whose times can be ranked together: one experiment, problem, `cache` and origin.
 uint64_t row_contest(const record *row, const catalogue *c);

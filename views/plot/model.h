@@ -1,0 +1,86 @@
+// What a plot is made of, for the code that builds it and the code that draws it.
+//
+//   kind      a series is         a point's x and y are
+//   lines     a line              the parameter and the value
+//   heat      a row of cells      the position of its column and the value
+//   ladder    a bar               0 and the value
+//   roofline  a variant's dots    the intensity and the rate
+//   timeline  a lane              the start and the end of a span
+#pragma once
+#include "views/format.h"
+#include "views/plot.h"
+
+typedef struct {
+    char *name;  // the column or parameter, which decides how values are written
+    char *label; // for people
+    bool log;
+    bool binary; // its ticks are powers of two, or multiples of one
+    bool whole;  // its ticks are integers
+    double low, high;
+    text_list categories; // if there are any, a value is a position among them
+} plot_axis;
+
+typedef struct {
+    double x, y;
+    size_t row;
+    figure detail;      // the launch that was used; a span's name
+    int cell_x, cell_y; // in the latest drawing; cell_y is -1 if it was not drawn
+} plot_point;
+
+typedef enum {
+    SERIES_LINE,
+    SERIES_DOTS,
+    SERIES_LEVEL, // has one value whatever x is, as cuBLAS has for `threads`
+    SERIES_GUIDE, // is not a run: a ceiling, or the CPU's bar
+} series_look;
+
+typedef struct {
+    char *name;
+    figure note; // beside a bar
+    series_look look;
+    plot_point *points; // in the order of x; never none
+    size_t count;
+} plot_series;
+
+struct plot {
+    plot_kind kind;
+    char *problem;
+    char *title, *settings;
+    char *origin;    // "" if the series' names tell it
+    bool stand_in;   // the origin is the emulator or a recording, so it must always be shown
+    text_list notes; // on what was left out, and the like
+    plot_axis x, y;
+    plot_axis rows; // of a heat map; only its name and label are used
+    bool higher_is_better;
+    plot_series *series;
+    size_t count;
+    text_list span_names;
+    size_t at_series, at_point; // the cursor
+    text_list parameters, columns;
+};
+
+plot_series *plot_add_series(plot *p, const char *name, series_look look);
+plot_point *series_add_point(plot_series *s, double x, double y, size_t row);
+void series_sort(plot_series *s); // by x, keeping only the latest row of those at one x
+void plot_note(plot *p, const char *format, ...) __attribute__((format(printf, 2, 3)));
+// A point in words, its series' name first. The caller frees it.
+char *plot_readout(const plot *p, const plot_series *s, const plot_point *point);
+// A heat map's cell from 0, the best, to 1, the worst; and the reverse.
+double heat_share(const plot *p, double value);
+double heat_value(const plot *p, double share);
+// The stretch of a timeline in which `spans` spans of its busiest lane can be told apart.
+plot_axis timeline_window(const plot *p, size_t spans);
+
+// ---- Axes ----
+
+void axis_name(plot_axis *a, const char *name, const char *label);
+// These set the range and the scale from the plot's points.
+void axis_fit_x(plot *p, plot_scale scale);
+void axis_fit_y(plot *p, plot_scale scale);
+double axis_share(const plot_axis *a, double value); // 0 at `low`, 1 at `high`, and never beyond
+enum { MOST_TICKS = 32 };
+// At most `most` round values within the range, in rising order.
+size_t axis_ticks(const plot_axis *a, size_t most, double ticks[MOST_TICKS]);
+figure axis_tick_text(const plot_axis *a, double value);  // short: 2 µs, 64k
+figure axis_value_text(const plot_axis *a, double value); // exact enough to read out
+char *axis_caption(const plot_axis *a);                   // "time (log)"; the caller frees it

@@ -1,0 +1,63 @@
+// The rows that a plot may show, with their parameters laid out for comparing.
+#pragma once
+#include "views/plot/model.h"
+
+enum { NO_PARAMETER = -1, MOST_PARAMETERS = 64 };
+
+typedef struct {
+    const char *used, *asked; // "" if the row has no value
+} setting;
+
+typedef struct {
+    const record *row;
+    size_t position; // among the rows
+    row_facts facts;
+    double value;
+    setting *settings; // by parameter
+    uint64_t key;      // of all settings as asked, and the origin
+} sample;
+
+typedef struct {
+    const record *rows;
+    size_t row_count;
+    const catalogue *catalogue;
+    const plot_choice *choice;
+    const char *column;
+
+    const char *names[MOST_PARAMETERS];
+    bool varies[MOST_PARAMETERS], text[MOST_PARAMETERS];
+    int parameter_count, variant; // `variant` is a parameter's position too
+    sample *items;                // the `ok` rows of the focus's experiment that have a value
+    size_t count;
+    size_t failed; // rows of it that are not `ok`
+    sample focus;  // perhaps not one of the items
+} sample_set;
+
+// Fills in all below `column`. False if there is no row to focus on.
+bool samples_gather(sample_set *s);
+void samples_free(sample_set *s);
+
+int samples_parameter(const sample_set *s, const char *name); // or NO_PARAMETER
+// A sample's key as if it lacked two parameters, either of which may be NO_PARAMETER.
+uint64_t sample_key_without(const sample_set *s, const sample *a, int first, int second);
+// In how many settings, the origin among them, a sample differs from the focus, apart from two.
+int sample_distance(const sample_set *s, const sample *a, int first, int second);
+// The values that a parameter has in `chosen`, in the order of numbers or of its choices.
+void samples_categories(const sample_set *s, const sample *const *chosen, size_t count,
+                        int parameter, text_list *categories);
+
+// Sets the plot's title, settings and origin from what `chosen` share apart from its axes.
+void samples_describe(const sample_set *s, const sample *const *chosen, size_t count, int first,
+                      int second, const char *subject, plot *p);
+// What sets `a` apart from the others of `chosen`, apart from one parameter. The caller frees it.
+char *sample_name(const sample_set *s, const sample *a, const sample *const *chosen, size_t count,
+                  int apart_from);
+// The threads, blocks and tile of a row, apart from two names, either of which may be NULL.
+figure launch_detail(const record *row, const char *first, const char *second);
+
+// Each of these fills the plot, or sets its problem.
+void build_lines(plot *p, const sample_set *s, int x);
+void build_heat(plot *p, const sample_set *s, int x, int y);
+void build_ladder(plot *p, const sample_set *s, int x);
+void build_roofline(plot *p, const sample_set *s);
+void build_timeline(plot *p, const sample_set *s);
