@@ -105,7 +105,7 @@ static void only_two_memory_modes_need_copies(void **state) {
         d->ops->release(d, &b);
     }
     assert_false(d->ops->admit(d, MEMORY_DEVICE, (size_t)1 << 50, &r->why));
-    assert_failed(r, WL_INVALID, "MiB are free");
+    assert_failed(r, WL_INVALID, "memory");
 }
 
 static void a_texture_is_zero_beyond_its_ends(void **state) {

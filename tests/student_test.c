@@ -1,4 +1,5 @@
 // The same student-style kernels pass their own checks on every device that is here.
+#include "lab/cuda/gpu.h"
 #include "lab/emulator/emulator.h"
 #include "tests/support/rig.h"
 #include <setjmp.h>
@@ -46,7 +47,38 @@ static void on_the_emulator(void **state) {
     rig_close(&r);
 }
 
+static void under_the_tracer_with_no_fault(void **state) {
+    (void)state;
+    rig r = {tracer_open(true)};
+    run_kernels(&r);
+    record_list findings = {0};
+    tracer_findings(r.device, &findings);
+    for (const record *f = findings.items; f < findings.items + findings.count; f++)
+        if (record_is(f, "finding", "fault"))
+            fail_msg("student.cu:%s: %s", record_get(f, "line"), record_get(f, "detail"));
+    record_list_free(&findings);
+    rig_close(&r);
+}
+
+static void on_a_gpu(void **state) {
+    (void)state;
+    record description = {0};
+    rig r = {cuda_open(-1, &description, &(failure){0})};
+    record_free(&description);
+    if (!r.device) {
+        skip();
+        return;
+    }
+    run_kernels(&r);
+    assert_passes(&r, rig_shape("early_exit", 2, 128), 80);
+    rig_close(&r);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(on_the_emulator)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(on_the_emulator),
+        cmocka_unit_test(under_the_tracer_with_no_fault),
+        cmocka_unit_test(on_a_gpu),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -109,7 +109,7 @@ static void hold_meetings(block_runner *r, unsigned number, bool last_call) {
         hand_out_results(lanes, group, leader->meeting);
         w->meeting &= ~group;
         w->ready |= group;
-        if (r->launch.observer && leader->meeting != EMULATOR_ACTIVE)
+        if (r->launch.observer)
             r->launch.observer->met(number, group, leader->meeting);
     }
 }

@@ -1,16 +1,15 @@
 #include "lab/emulator/machine.h"
 
 #include "lab/emulator/fiber.h"
+#include "lab/host_memory.h"
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 static bool admit(device *d, memory_mode mode, size_t bytes, failure *why) {
     (void)d;
     // Pinned memory has two sides, and both are the host's.
-    bool twice = mode == MEMORY_PINNED && bytes < PTRDIFF_MAX;
-    return memory_admit(twice ? 2 * bytes : bytes, why);
+    return host_memory_admit((mode == MEMORY_PINNED ? 2.0 : 1.0) * (double)bytes, why);
 }
 
 static bool allocate_buffer(device *d, buffer *b, failure *why) {
@@ -73,9 +72,7 @@ static bool wait_for(device *d, int stream, failure *why) {
 
 static void mark(device *d, int number, int stream) {
     (void)stream;
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    ((machine *)d)->marks_us[number] = (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
+    ((machine *)d)->marks_us[number] = wl_now_us();
 }
 
 static double between_us(device *d, int from, int to) {

@@ -26,34 +26,26 @@ region *region_near(const region_list *list, const void *address) {
     return nearest;
 }
 
+// Counts in values of `width` bytes if the region is made of them, and else in bytes.
+static size_t unit_of(const region *r, const void *address, size_t width) {
+    return (((uintptr_t)address - (uintptr_t)r->start) | r->bytes) % width ? 1 : width;
+}
+
+char *region_place(const region *r, const void *address, size_t width) {
+    size_t unit = unit_of(r, address, width);
+    long index = (long)((uintptr_t)address - (uintptr_t)r->start) / (long)unit;
+    if (index == 0 && unit == r->bytes)
+        return text_copy(r->name);
+    return text_format("%s %ld of %s", unit > 1 ? "element" : "byte", index, r->name);
+}
+
 char *region_describe(const region *r, const void *address, size_t width) {
     if (!r)
         return text_format("address %#lx, far from every array", (unsigned long)address);
-    long offset = (long)((uintptr_t)address - (uintptr_t)r->start);
-    if (width > 1 && offset % (long)width == 0 && r->bytes % width == 0)
-        return text_format("element %ld of %s, which has %zu", offset / (long)width, r->name,
-                           r->bytes / width);
-    return text_format("byte %ld of %s, which has %zu", offset, r->name, r->bytes);
-}
-
-static size_t available_bytes(void) {
-    size_t available = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)getpagesize(), capacity = 0;
-    FILE *file = fopen("/proc/meminfo", "re");
-    char *line = NULL;
-    while (file && getline(&line, &capacity, file) > 0)
-        if (text_starts(line, "MemAvailable:"))
-            available = strtoull(strchr(line, ':') + 1, NULL, 10) * 1024;
-    free(line);
-    if (file)
-        fclose(file);
-    return available;
-}
-
-bool memory_admit(size_t bytes, failure *why) {
-    size_t available = bytes < MEBIBYTE ? MEBIBYTE : available_bytes();
-    return bytes <= available ||
-           failure_set(why, WL_INVALID, "this needs %zu MiB of memory, and %zu MiB are free",
-                       bytes / MEBIBYTE, available / MEBIBYTE);
+    char *place = region_place(r, address, width);
+    char *text = text_format("%s, which has %zu", place, r->bytes / unit_of(r, address, width));
+    free(place);
+    return text;
 }
 
 static size_t round_up(size_t bytes, size_t unit) { return (bytes + unit - 1) / unit * unit; }

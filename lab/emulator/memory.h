@@ -19,10 +19,10 @@ typedef struct {
 void region_list_add(region_list *list, region r);
 // The region that holds an address or, failing that, lies nearest to it within a guard's width.
 region *region_near(const region_list *list, const void *address);
-// "element 8 of x, which has 8", for an access of `width` bytes; `r` may be NULL. The caller frees
-// it.
+// "element 8 of x", for an access of `width` bytes. The caller frees it.
+char *region_place(const region *r, const void *address, size_t width);
+// The same with "which has 8", for an access that misses. `r` may be NULL.
 char *region_describe(const region *r, const void *address, size_t width);
 
-bool memory_admit(size_t bytes, failure *why);
 bool memory_allocate(region_list *regions, buffer *b, failure *why);
 void memory_release(region_list *regions, buffer *b);

@@ -1,12 +1,14 @@
 #include "lab/emulator/module.h"
 
 #include "lab/emulator/rewrite.h"
+#include <ctype.h>
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define OWN_HEADERS "lab/emulator/include/"
 #define PRELUDE "warplab_prelude.cuh"
+#define KERNEL_FILE "emulator_kernel.cu"
 #define TABLE_FILE "the list of kernels"
 
 // GPU code casts pointers freely and lets integers wrap.
@@ -20,7 +22,8 @@
 // vector's load, or copy a piece of code so that the lanes of a warp seem to be in different
 // places.
 #define TRACE_FLAGS                                                                                \
-    "-DEMULATOR_TRACING -O1 -g1 -fno-tree-sra -fno-thread-jumps -fno-tree-dominator-opts "         \
+    "-DEMULATOR_TRACING -O1 -gdwarf-4 -g1 -fno-plt -fno-tree-sra -fno-thread-jumps "               \
+    "-fno-tree-dominator-opts "                                                                    \
     "-fno-tree-ch -fno-tree-sink --param=max-completely-peel-times=0 -fsanitize=thread "           \
     "--param=tsan-instrument-func-entry-exit=0 -fsanitize-coverage=trace-pc "
 
@@ -30,7 +33,8 @@ static const struct {
 } missing_features[] = {
     {"poisoned", "inline PTX"},
     {"cooperative_groups", "cooperative groups"},
-    {"mma", "tensor cores"},
+    {"mma.h", "tensor cores"},
+    {"wmma", "tensor cores"},
     {"cuda_fp16", "half precision"},
     {"cuda_bf16", "half precision"},
     {"__half", "half precision"},
@@ -47,7 +51,7 @@ static const struct {
 
 static bool has_word(const char *text, const char *word) {
     for (const char *at = text; (at = strstr(at, word)); at++)
-        if (at == text || !strchr("abcdefghijklnopqrstuvxyz", at[-1]))
+        if (at == text || !isalpha((unsigned char)*word) || !isalpha((unsigned char)at[-1]))
             return true;
     return false;
 }
@@ -111,10 +115,9 @@ static char *main_text(const kernel_source *source, bool dynamic_shared) {
     FILE *out = open_memstream(&text, &size);
     fprintf(out, "#include \"emulator_cuda.h\"\n#include \"" PRELUDE "\"\n%s\n",
             source->defines ?: "");
-    fputs("#include \"" TRACED_FILE "\"\n", out);
+    fputs("#include \"" KERNEL_FILE "\"\n", out);
     if (dynamic_shared)
-        fputs("__thread char emulator_dynamic_shared[2 * EMULATOR_SHARED_BYTES] __align__(4096);\n",
-              out);
+        fputs("EMULATOR_DYNAMIC_SHARED;\n", out);
     fputs("extern \"C\" __attribute__((visibility(\"default\")))\n"
           "const emulator_kernel emulator_kernels[] = {\n#line 1 \"" TABLE_FILE "\"\n",
           out);
@@ -136,8 +139,7 @@ static void add_file(file_list *files, const char *path, char *text) {
     files->items[files->count++] = (embedded_file){path, text};
 }
 
-// `path` is what the compiler calls the kernel's file.
-static file_list gather_files(const kernel_source *source, const char *path) {
+static file_list gather_files(const kernel_source *source) {
     file_list files = {0};
     bool dynamic_shared = false;
     for (const embedded_file *f = embedded_files; f->path; f++)
@@ -147,7 +149,7 @@ static file_list gather_files(const kernel_source *source, const char *path) {
     for (const embedded_file *f = source->headers; f < source->headers + source->header_count; f++)
         add_file(&files, f->path, rewrite_dynamic_shared(f->text, &dynamic_shared));
     char *text = rewrite_dynamic_shared(source->text, &dynamic_shared);
-    add_file(&files, TRACED_FILE, named_text(path, text));
+    add_file(&files, KERNEL_FILE, named_text(source->path, text));
     free(text);
     add_file(&files, "main.cpp", main_text(source, dynamic_shared));
     return files;
@@ -174,7 +176,7 @@ static text_list split_flags(const char *first, const char *second) {
 
 static bool build_library(host_library *library, const kernel_source *source, bool traced,
                           failure *why) {
-    file_list files = gather_files(source, source->path);
+    file_list files = gather_files(source);
     // A separate link keeps the sanitizer's own library out.
     text_list link = split_flags(LINK_FLAGS, "");
     text_list compile = traced ? split_flags(COMMON_FLAGS "main.cpp", TRACE_FLAGS)

@@ -11,9 +11,6 @@ typedef struct {
     char *path;
 } host_module;
 
-// The name that the debug information of a traced module has for the kernel's own file.
-#define TRACED_FILE "kernel.cu"
-
 host_module *host_module_build(const kernel_source *source, bool traced, failure *why);
 void host_module_free(host_module *m);
 

@@ -52,7 +52,11 @@ extern "C" __global__ void __launch_bounds__(128, 2)
     CHECK(__ballot_sync(ALL, lane % 2) == 0xaaaaaaaa);
     CHECK(__any_sync(ALL, lane == 7) && !__all_sync(ALL, lane != 7));
     CHECK(__match_any_sync(ALL, lane / 8) == 0xffu << lane / 8 * 8);
+#if __CUDA_ARCH__ >= 800 || defined WARPLAB_EMULATED
     CHECK(__reduce_add_sync(ALL, lane) == 496);
+#else
+    CHECK(__any_sync(ALL, lane));
+#endif
     unsigned low = __ballot_sync(ALL, lane < 5);
     if (lane < 5) {
         unsigned active = __activemask();

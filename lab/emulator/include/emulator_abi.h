@@ -40,9 +40,9 @@ void emulator_trap(const char *what, const char *file, int line);
 
 // Only code that is compiled for tracing calls these.
 void emulator_trace_atomic(const volatile void *address, unsigned long bytes);
-void emulator_trace_barrier(void);
-void __tsan_read_range(void *address, unsigned long bytes);
-void __tsan_write_range(void *address, unsigned long bytes);
+void emulator_trace_wait(void);
+float emulator_trace_texel(unsigned long long texture, int index);
+void emulator_trace_range(const void *address, unsigned long bytes, int stores);
 #ifdef __cplusplus
 }
 #endif

@@ -18,12 +18,16 @@ typedef __PTRDIFF_TYPE__ ptrdiff_t;
 // leaves a gap after each variable, where an index that is out of bounds lands. The tracer wants
 // one copy of a helper for each call, so that it can tell the calls apart.
 #ifdef EMULATOR_TRACING
-#define __shared__ thread_local __attribute__((used, aligned(65536)))
+#define EMULATOR_GAP 65536
 #define __global__ __attribute__((flatten, noipa))
+__asm(".set __sanitizer_cov_trace_pc, emulator_trace_branch");
+// Where this lies tells the tracer where the other thread-local variables do.
+__attribute__((visibility("default"), aligned(EMULATOR_GAP))) __thread char emulator_anchor;
 #else
-#define __shared__ thread_local __attribute__((used, aligned(4096)))
+#define EMULATOR_GAP 4096
 #define __global__
 #endif
+#define __shared__ thread_local __attribute__((used, aligned(EMULATOR_GAP)))
 #define __constant__ __attribute__((section(".emulator_constant." EMULATOR_TEXT(__COUNTER__))))
 #define __device__
 #define __host__
@@ -38,6 +42,8 @@ typedef __PTRDIFF_TYPE__ ptrdiff_t;
 
 // The emulator rewrites every `extern __shared__` array into a view of this one.
 extern "C" __thread char emulator_dynamic_shared[];
+#define EMULATOR_DYNAMIC_SHARED                                                                    \
+    __thread char emulator_dynamic_shared[2 * EMULATOR_SHARED_BYTES] __align__(EMULATOR_GAP)
 #define EMULATOR_DYNAMIC_NAME __asm("emulator_dynamic_shared")
 struct emulator_dynamic_view {
     template <class Array> EMULATOR_INLINE operator Array &() const {
@@ -54,8 +60,8 @@ struct emulator_dynamic_view {
     extern __thread const type name __asm(symbol) __attribute__((tls_model("initial-exec")))
 EMULATOR_PLACE(uint3, threadIdx, "emulator_thread_index");
 EMULATOR_PLACE(uint3, blockIdx, "emulator_block_index");
-EMULATOR_PLACE(dim3, blockDim, "emulator_block_size");
-EMULATOR_PLACE(dim3, gridDim, "emulator_grid_size");
+EMULATOR_PLACE(emulator_size, blockDim, "emulator_block_size");
+EMULATOR_PLACE(emulator_size, gridDim, "emulator_grid_size");
 constexpr int warpSize = 32;
 
 extern "C" int printf(const char *format, ...);
@@ -69,12 +75,12 @@ extern "C" void *emulator_fill(void *to, int byte, size_t bytes) __asm("memset")
 
 #ifdef EMULATOR_TRACING
 EMULATOR_INLINE void *emulator_memcpy(void *to, const void *from, size_t bytes) {
-    __tsan_read_range(const_cast<void *>(from), bytes);
-    __tsan_write_range(to, bytes);
+    emulator_trace_range(from, bytes, 0);
+    emulator_trace_range(to, bytes, 1);
     return emulator_copy(to, from, bytes);
 }
 EMULATOR_INLINE void *emulator_memset(void *to, int byte, size_t bytes) {
-    __tsan_write_range(to, bytes);
+    emulator_trace_range(to, bytes, 1);
     return emulator_fill(to, byte, bytes);
 }
 #define memcpy emulator_memcpy

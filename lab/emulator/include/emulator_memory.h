@@ -24,7 +24,6 @@ template <class T> EMULATOR_INLINE T __ldcv(const T *address) { return __ldcg(ad
 typedef unsigned long long cudaTextureObject_t;
 template <class T> T tex1Dfetch(cudaTextureObject_t texture, int index);
 #ifdef EMULATOR_TRACING
-extern "C" float emulator_trace_texel(cudaTextureObject_t texture, int index);
 template <> EMULATOR_INLINE float tex1Dfetch(cudaTextureObject_t texture, int index) {
     return emulator_trace_texel(texture, index);
 }

@@ -31,3 +31,10 @@ struct dim3 {
     constexpr dim3(uint3 v) : x(v.x), y(v.y), z(v.z) {}
     constexpr operator uint3() const { return {x, y, z}; }
 };
+
+// A dim3 without a constructor, since only then does GCC take an `extern const` one for constant.
+struct emulator_size {
+    unsigned x, y, z;
+    constexpr operator dim3() const { return {x, y, z}; }
+    constexpr operator uint3() const { return {x, y, z}; }
+};

@@ -1,25 +1,34 @@
 // Barriers, shuffles and votes: everything at which a thread waits for others.
 #pragma once
 
-EMULATOR_INLINE emulator_tally emulator_sync_threads(int predicate) {
-#ifdef EMULATOR_TRACING
-    emulator_trace_barrier();
+#ifndef EMULATOR_TRACING
+#define emulator_trace_wait()
 #endif
+EMULATOR_INLINE emulator_tally emulator_sync_threads(int predicate) {
+    emulator_trace_wait();
     return emulator_barrier(predicate);
 }
+EMULATOR_INLINE unsigned long long emulator_sync_lanes(emulator_meeting what, unsigned mask,
+                                                       unsigned long long value, unsigned source) {
+    emulator_trace_wait();
+    return emulator_meet(what, mask, value, source);
+}
+
 EMULATOR_INLINE void __syncthreads() { emulator_sync_threads(0); }
 EMULATOR_INLINE int __syncthreads_count(int truth) { return emulator_sync_threads(truth).agreed; }
 EMULATOR_INLINE int __syncthreads_or(int truth) { return __syncthreads_count(truth) != 0; }
 EMULATOR_INLINE int __syncthreads_and(int truth) { return !__syncthreads_or(!truth); }
 
-EMULATOR_INLINE void __syncwarp(unsigned mask = ~0U) { emulator_meet(EMULATOR_SYNC, mask, 0, 0); }
+EMULATOR_INLINE void __syncwarp(unsigned mask = ~0U) {
+    emulator_sync_lanes(EMULATOR_SYNC, mask, 0, 0);
+}
 EMULATOR_INLINE void __nanosleep(unsigned) { emulator_yield(); }
 EMULATOR_INLINE unsigned __activemask(int line = __builtin_LINE()) {
-    return emulator_meet(EMULATOR_ACTIVE, 0, line, 0);
+    return emulator_sync_lanes(EMULATOR_ACTIVE, 0, line, 0);
 }
 
 EMULATOR_INLINE unsigned __ballot_sync(unsigned mask, int truth) {
-    return emulator_meet(EMULATOR_BALLOT, mask, truth, 0);
+    return emulator_sync_lanes(EMULATOR_BALLOT, mask, truth, 0);
 }
 EMULATOR_INLINE int __any_sync(unsigned mask, int truth) { return __ballot_sync(mask, truth) != 0; }
 EMULATOR_INLINE int __all_sync(unsigned mask, int truth) { return !__any_sync(mask, !truth); }
@@ -30,7 +39,7 @@ EMULATOR_INLINE int __uni_sync(unsigned mask, int truth) {
 // The unary plus admits only numbers, and widens short ones as a GPU does.
 template <class T>
 EMULATOR_INLINE auto __match_any_sync(unsigned mask, T value) -> decltype(+value, 0U) {
-    return emulator_meet(EMULATOR_MATCH, mask, emulator_bits<unsigned long long>(+value), 0);
+    return emulator_sync_lanes(EMULATOR_MATCH, mask, emulator_bits<unsigned long long>(+value), 0);
 }
 template <class T> EMULATOR_INLINE unsigned __match_all_sync(unsigned mask, T value, int *same) {
     *same = __match_any_sync(mask, value) == __ballot_sync(mask, 1);
@@ -49,7 +58,7 @@ EMULATOR_INLINE unsigned emulator_lane() {
         unsigned lane = emulator_lane(), first = lane & -width, last = first + width - 1;          \
         unsigned long long bits = emulator_bits<unsigned long long>(+value);                       \
         (void)last, by %= 32;                                                                      \
-        bits = emulator_meet(EMULATOR_SHUFFLE, mask, bits, source);                                \
+        bits = emulator_sync_lanes(EMULATOR_SHUFFLE, mask, bits, source);                          \
         return emulator_bits<decltype(+value)>(bits);                                              \
     }
 EMULATOR_SHUFFLE_BY(__shfl_sync, first + (by & (width - 1)))

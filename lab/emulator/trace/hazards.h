@@ -1,0 +1,28 @@
+// Finds races in shared memory, and reads of what nothing wrote. Two accesses by different threads
+// race if one writes and nothing orders them, whichever order the emulator happened to take.
+#pragma once
+#include "lab/emulator/trace/flow.h"
+
+// A thread at a site.
+typedef struct {
+    const site *site;
+    unsigned thread;
+} actor;
+
+// `other.site` is NULL for a read of what nothing wrote.
+typedef void hazard_report(actor who, actor other, const region *variable, const char *address);
+
+typedef struct hazards hazards;
+
+// `variables` are the block's shared ones, and outlive the result.
+hazards *hazards_make(const region_list *variables, hazard_report *report);
+void hazards_free(hazards *h);
+
+void hazards_begin_block(hazards *h);
+// Comes just before the access. `whole` if it is not a piece of a larger one.
+void hazards_access(hazards *h, actor who, const region *variable, const char *address, bool whole);
+// The thread that made the last access has stopped running.
+void hazards_settle(hazards *h);
+void hazards_warp_met(hazards *h, unsigned warp, uint32_t lanes, enum emulator_meeting what);
+// At a barrier, and at the end of a block that finished.
+void hazards_barrier(hazards *h);

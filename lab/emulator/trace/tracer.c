@@ -1,0 +1,242 @@
+// The tracer as a device: which launches and blocks it runs, and what they stand for.
+#include "lab/emulator/emulator.h"
+#include "lab/emulator/trace/watch.h"
+#include <math.h>
+#include <stdlib.h>
+
+// In units of watch_effort, of which 50 million take at most a second.
+#define SOLVE_EFFORT 30e6  // shared by the kernels' first launches
+#define REPEAT_EFFORT 8e6  // later launches are traced while the solve has taken less
+#define LEAST_EFFORT 2e6   // what a kernel's first launch gets in any case
+#define LAUNCH_EFFORT 4000 // that of setting one up
+enum { SHAPES_ALWAYS_TRACED = 3 };
+
+typedef struct {
+    const host_module *module; // NULL once it is unloaded
+    size_t number;
+    flow flow;
+    module_variables variables;
+    double threads, traced_threads; // of all its launches, and of those that were traced
+    double latest_threads, latest_effort;
+    int traced_launches;
+} traced_kernel;
+
+typedef struct {
+    traced_kernel **kernels;
+    size_t kernel_count;
+    fault_list faults;
+    double effort;
+    int64_t launches, traced_launches, blocks, traced_blocks;
+    bool cut;   // a block was too long
+    bool stale; // a block has not finished
+} solve_trace;
+
+typedef struct {
+    machine machine;
+    bool whole;
+    solve_trace solve;
+} tracer;
+
+static traced_kernel *find_kernel(solve_trace *s, const host_module *compiled, size_t number) {
+    for (size_t i = 0; i < s->kernel_count; i++)
+        if (s->kernels[i]->module == compiled && s->kernels[i]->number == number)
+            return s->kernels[i];
+    traced_kernel *k = allocate(1, sizeof *k);
+    k->module = compiled;
+    k->number = number;
+    variables_read(&k->variables, compiled);
+    s->kernels = reallocate(s->kernels, s->kernel_count + 1, sizeof(traced_kernel *));
+    return s->kernels[s->kernel_count++] = k;
+}
+
+// The effort that a launch may take; 0 to skip it.
+static double allowance(const tracer *t, const traced_kernel *k, double threads) {
+    double spent = t->solve.effort;
+    if (t->whole)
+        return INFINITY;
+    if (!k->traced_launches)
+        return fmax((SOLVE_EFFORT - spent) * 0.75, LEAST_EFFORT);
+    if (spent + k->latest_effort * threads / k->latest_threads < REPEAT_EFFORT)
+        return REPEAT_EFFORT;
+    bool new_shape = threads != k->latest_threads && k->traced_launches < SHAPES_ALWAYS_TRACED;
+    return new_shape ? LEAST_EFFORT : 0;
+}
+
+typedef struct {
+    solve_trace *solve;
+    double effort; // allowed
+    double traced[GRID_PARTS];
+    failure *why;
+} sample;
+
+static bool trace_block(sample *s, int64_t block, grid_part part) {
+    block_outcome outcome = watch_block(block, part, 1.5 * s->effort, s->why);
+    s->traced[part]++;
+    s->solve->traced_blocks++;
+    s->solve->cut |= outcome == BLOCK_CUT;
+    s->solve->stale |= outcome != BLOCK_FINISHED;
+    return outcome == BLOCK_FINISHED || outcome == BLOCK_FAULTED;
+}
+
+static int64_t common_divisor(int64_t a, int64_t b) { return b ? common_divisor(b, a % b) : a; }
+
+// A stride near the golden section visits each of `count` blocks once, spreads them evenly wherever
+// it stops, and does not fall in step with the rows of a grid.
+static int64_t scattering_stride(int64_t count) {
+    int64_t stride = (int64_t)((double)count * 0.6180339887) + 1;
+    while (common_divisor(count, stride) != 1)
+        stride++;
+    return stride;
+}
+
+// The first block, as many of the middle ones as the effort allows, and the last.
+static void trace_blocks(sample *s, int64_t blocks) {
+    if (!trace_block(s, 0, PART_FIRST) || blocks == 1)
+        return;
+    double first = watch_effort(), spent = first;
+    int64_t middle = blocks - 2, between_checks = first < 1e5 ? 8 : 1;
+    // A block may wait for the one before it, so keep them in order where all will run.
+    int64_t stride = first * (double)blocks < s->effort / 2 ? 1 : scattering_stride(middle);
+    for (int64_t done = 0, at = 0; done < middle && spent + 2 * first < s->effort; done++) {
+        if (!trace_block(s, 1 + at, PART_MIDDLE))
+            return;
+        at = (at + stride) % middle;
+        if (done % between_checks == 0)
+            spent = watch_effort();
+    }
+    if (spent + first < 1.4 * s->effort)
+        trace_block(s, blocks - 1, PART_LAST);
+}
+
+// The middle blocks stand for those that were skipped or, if none ran, the outer ones do.
+static void add_to_totals(const sample *s, flow *f, double blocks) {
+    double outer = s->traced[PART_FIRST] + s->traced[PART_LAST], middle = s->traced[PART_MIDDLE];
+    for (size_t i = 0; i < f->count; i++)
+        for (grid_part part = PART_FIRST; part < GRID_PARTS; part++) {
+            double weight = !middle               ? blocks / outer
+                            : part == PART_MIDDLE ? (blocks - outer) / middle
+                                                  : 1;
+            request_cost_add(&f->sites[i]->total, &f->sites[i]->parts[part], weight);
+            f->sites[i]->parts[part] = (request_cost){0};
+        }
+}
+
+static bool launch(device *d, module *loaded, size_t kernel, const wl_shape *shape,
+                   const wl_argument *arguments, failure *why) {
+    tracer *t = (tracer *)d;
+    solve_trace *solve = &t->solve;
+    const host_module *compiled = (const host_module *)loaded;
+    argument_pack pack;
+    if (!host_module_pack(compiled, kernel, arguments, &pack, why))
+        return false;
+    traced_kernel *k = find_kernel(solve, compiled, kernel);
+    int64_t blocks = extent_volume(shape->grid);
+    double threads = (double)blocks * (double)extent_volume(shape->block);
+    sample s = {solve, allowance(t, k, threads), .why = why};
+    bool stale = solve->stale || solve->traced_blocks < solve->blocks;
+    solve->launches++;
+    solve->blocks += blocks;
+    k->threads += threads;
+    if (s.effort == 0)
+        return true;
+
+    watch_begin(&(watch_plan){&t->machine,
+                              {&compiled->kernels[kernel], pack.pointers, shape},
+                              &k->flow,
+                              &k->variables,
+                              &solve->faults,
+                              stale});
+    trace_blocks(&s, blocks);
+    k->latest_effort = watch_effort() + LAUNCH_EFFORT;
+    watch_end();
+    add_to_totals(&s, &k->flow, (double)blocks);
+    k->traced_launches++;
+    k->traced_threads += k->latest_threads = threads;
+    solve->traced_launches++;
+    solve->effort += k->latest_effort;
+    return lines_look_up(&k->flow, compiled, why) && !why->status;
+}
+
+static void add_summary(record_list *findings, const solve_trace *s) {
+    char *note;
+    size_t size;
+    FILE *out = open_memstream(&note, &size);
+    if (s->traced_blocks < s->blocks) {
+        fprintf(out, "sampled %ld of %ld blocks", (long)s->traced_blocks, (long)s->blocks);
+        if (s->traced_launches < s->launches)
+            fprintf(out, ", in %ld of %ld launches", (long)s->traced_launches, (long)s->launches);
+        fputs(s->cut ? "; " : "; counts are scaled to the whole solve", out);
+    }
+    if (s->cut)
+        fputs("a block ran too long to trace to its end, so the totals are too low", out);
+    fclose(out);
+    record r = {0};
+    record_set(&r, "finding", "summary");
+    record_setf(&r, "launches", "%ld", (long)s->launches);
+    record_setf(&r, "traced_launches", "%ld", (long)s->traced_launches);
+    record_setf(&r, "blocks", "%ld", (long)s->blocks);
+    record_setf(&r, "traced_blocks", "%ld", (long)s->traced_blocks);
+    record_set(&r, "note", note);
+    record_list_take(findings, &r);
+    free(note);
+}
+
+static void forget_solve(solve_trace *s) {
+    for (size_t i = 0; i < s->kernel_count; i++) {
+        flow_free(&s->kernels[i]->flow);
+        variables_free(&s->kernels[i]->variables);
+        free(s->kernels[i]);
+    }
+    free(s->kernels);
+    fault_list_clear(&s->faults);
+    *s = (solve_trace){0};
+}
+
+void tracer_findings(device *d, record_list *findings) {
+    solve_trace *s = &((tracer *)d)->solve;
+    site **sites = allocate(1, sizeof(site *));
+    size_t count = 0;
+    for (size_t i = 0; i < s->kernel_count; i++) {
+        const traced_kernel *k = s->kernels[i];
+        sites = reallocate(sites, count + k->flow.count + 1, sizeof(site *));
+        for (size_t j = 0; j < k->flow.count; j++) {
+            site *next = sites[count++] = k->flow.sites[j];
+            request_cost traced = next->total;
+            request_cost_add(&next->total, &traced, k->threads / k->traced_threads - 1);
+        }
+    }
+    add_summary(findings, s);
+    findings_add_accesses(findings, sites, count);
+    findings_add_faults(findings, &s->faults);
+    free(sites);
+    forget_solve(s);
+}
+
+static module *compile(device *d, const kernel_source *source, failure *why) {
+    (void)d;
+    return (module *)host_module_build(source, true, why);
+}
+
+static void unload(device *d, module *loaded) {
+    solve_trace *s = &((tracer *)d)->solve;
+    for (size_t i = 0; i < s->kernel_count; i++)
+        if (s->kernels[i]->module == (host_module *)loaded)
+            s->kernels[i]->module = NULL;
+    host_module_free((host_module *)loaded);
+}
+
+static void close_tracer(device *d) {
+    forget_solve(&((tracer *)d)->solve);
+    machine_close(d);
+}
+
+device *tracer_open(bool whole) {
+    tracer *t = allocate(1, sizeof *t);
+    machine_init(&t->machine);
+    t->machine.ops.compile = compile;
+    t->machine.ops.unload = unload;
+    t->machine.ops.launch = launch;
+    t->machine.ops.close = close_tracer;
+    t->whole = whole;
+    return &t->machine.device;
+}

@@ -1,0 +1,321 @@
+#include "lab/emulator/trace/watch.h"
+
+#include "lab/emulator/fiber.h"
+#include "lab/emulator/trace/lockstep.h"
+#include <math.h>
+#include <stdlib.h>
+#include <time.h>
+
+enum { STEP_NS = 20, STEPS_BETWEEN_CHECKS = 1 << 16, SHARED_REACH = 1 << 16, WIDEST = 16 };
+
+// The hooks get no context, so this is global.
+static struct watch {
+    watch_plan plan;
+    block_runner *runner;
+    hazards *hazards;
+    uintptr_t shared_start, shared_span; // of all shared variables, with the gaps around them
+    uint64_t steps;
+    double start_ns, limit;
+
+    int64_t block;
+    grid_part part;
+    block_outcome outcome;
+    failure *why;
+    bool doubtful;   // see watch_plan.stale
+    bool disordered; // a barrier has gone wrong, and what follows from that is no news
+
+    unsigned thread; // the running one
+    uintptr_t stack_top;
+    site *at[BLOCK_THREADS];             // each thread's latest step
+    const site *replayed[BLOCK_THREADS]; // and its latest in lockstep
+    const site *waits_at[BLOCK_THREADS]; // NULL if it does not wait
+    lane_log logs[WARP_LANES];           // of the running thread's warp
+} watch;
+
+static double cpu_time_ns(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
+}
+
+double watch_effort(void) {
+    return fmax((double)watch.steps, (cpu_time_ns() - watch.start_ns) / STEP_NS);
+}
+
+static void end_block(block_outcome outcome) {
+    watch.outcome = outcome;
+    block_stop(NULL);
+}
+
+// ---- Faults ----
+
+// NULL if the fault is known already, or in doubt.
+static fault *note_fault(fault_kind kind, actor who, actor other) {
+    return watch.doubtful ? NULL
+                          : fault_list_add(watch.plan.faults, kind, who, other, watch.block,
+                                           watch.plan.launch.shape);
+}
+
+static void note_hazard(actor who, actor other, const region *variable, const char *address) {
+    fault_kind kind = other.site ? FAULT_RACE : FAULT_UNINITIALISED;
+    fault *f = watch.disordered ? NULL : note_fault(kind, who, other);
+    if (f)
+        f->subject = region_place(variable, address, who.site->width);
+}
+
+// The access must not happen, so its block ends here, as the whole launch would on a GPU.
+static void refuse_access(fault_kind kind, const site *s, const region *near, const char *address) {
+    fault *f = note_fault(kind, (actor){s, watch.thread}, (actor){0});
+    if (f)
+        f->subject = kind == FAULT_MISALIGNED ? region_place(near, address, 1)
+                                              : region_describe(near, address, s->width);
+    end_block(BLOCK_FAULTED);
+}
+
+static unsigned count_waiting_with(unsigned thread, unsigned threads) {
+    unsigned count = 0;
+    for (unsigned t = 0; t < threads; t++)
+        count += watch.waits_at[t] == watch.waits_at[thread];
+    return count;
+}
+
+static void check_barrier(void) {
+    unsigned threads = (unsigned)extent_volume(watch.plan.launch.shape->block);
+    unsigned waiter = 0, absent = 0;
+    const site *const *waits_at = watch.waits_at;
+    while (!waits_at[waiter])
+        waiter++;
+    while (absent < threads && waits_at[absent] == waits_at[waiter])
+        absent++;
+    if (absent == threads || watch.disordered)
+        return;
+    watch.disordered = true;
+    fault *f = note_fault(FAULT_BARRIER, (actor){waits_at[waiter], waiter},
+                          (actor){waits_at[absent], absent});
+    if (f) {
+        f->waiting = count_waiting_with(waiter, threads);
+        f->waiting_with_other = count_waiting_with(absent, threads);
+    }
+}
+
+// ---- Following the block ----
+
+static void on_switch(unsigned thread, const char *stack_top) {
+    hazards_settle(watch.hazards);
+    watch.thread = thread;
+    watch.stack_top = (uintptr_t)stack_top;
+}
+
+static void on_meeting(unsigned warp, uint32_t lanes, enum emulator_meeting what) {
+    FOR_LANES(lane, lanes) { watch.waits_at[warp * WARP_LANES + lane] = NULL; }
+    if (what != EMULATOR_ACTIVE)
+        hazards_warp_met(watch.hazards, warp, lanes, what);
+}
+
+static uint32_t on_stall(unsigned warp, uint32_t paused) {
+    const site **replayed = &watch.replayed[warp * WARP_LANES];
+    for (int lane = 0; lane < WARP_LANES; lane++)
+        watch.logs[lane].before = replayed[lane];
+    uint32_t freed = lockstep_replay(watch.logs, paused, watch.plan.flow, watch.part);
+    for (int lane = 0; lane < WARP_LANES; lane++)
+        replayed[lane] = watch.logs[lane].before;
+    return freed;
+}
+
+static void on_barrier(void) {
+    hazards_barrier(watch.hazards);
+    check_barrier();
+    for (int64_t t = 0; t < extent_volume(watch.plan.launch.shape->block); t++)
+        watch.waits_at[t] = NULL;
+}
+
+static void on_deadlock(unsigned thread, unsigned absent) {
+    note_fault(FAULT_BARRIER, (actor){watch.waits_at[thread], thread},
+               (actor){watch.waits_at[absent], absent});
+    end_block(BLOCK_FAULTED);
+}
+
+static const block_observer observer = {on_switch, on_meeting, on_stall, on_barrier, on_deadlock};
+
+// ---- Hooks ----
+
+static void check_in(void) {
+    if (!machine_keep_going(watch.plan.machine, watch.why))
+        end_block(BLOCK_FAILED);
+    if (watch_effort() > watch.limit)
+        end_block(BLOCK_CUT);
+}
+
+static inline void make_room(unsigned steps) {
+    if (watch.logs[watch.thread % WARP_LANES].written + steps > LOG_STEPS)
+        block_pause();
+}
+
+static inline site *take_step(uintptr_t code, unsigned piece) {
+    make_room(1);
+    if (++watch.steps % STEPS_BETWEEN_CHECKS == 0)
+        check_in();
+    site **at = &watch.at[watch.thread];
+    return *at = flow_step(watch.plan.flow, *at, code, piece);
+}
+
+static inline void log_step(site *s, const void *address) {
+    lane_log *log = &watch.logs[watch.thread % WARP_LANES];
+    log->steps[log->written++] = (step){s, (uintptr_t)address};
+}
+
+static inline bool holds(const region *r, const char *address, size_t width) {
+    return r && (uintptr_t)address - (uintptr_t)r->start < r->bytes &&
+           width <= r->bytes - (size_t)(address - r->start);
+}
+
+// Finds the array or variable for a site that has left the one that it used before. False for a
+// constant, whose reads are no requests.
+static bool find_region(site *s, const char *address) {
+    const module_variables *variables = watch.plan.variables;
+    region *found = region_near(&variables->shared, address);
+    if (s->space == SPACE_GLOBAL) {
+        if (s->access == ACCESS_LOAD &&
+            holds(region_near(&variables->constant, address), address, s->width))
+            return false;
+        found = region_near(&variables->device, address);
+        if (!holds(found, address, 1))
+            found = region_near(&watch.plan.machine->regions, address) ?: found;
+    }
+    if (!holds(found, address, s->width))
+        refuse_access(FAULT_OUT_OF_BOUNDS, s, found, address);
+    s->region = found;
+    return true;
+}
+
+// `piece` is 0 unless the access is a later part of a larger one.
+static inline void trace_access(uintptr_t code, const char *address, unsigned width,
+                                access_kind access, unsigned piece, bool whole) {
+    if (watch.stack_top - (uintptr_t)address < FIBER_STACK_BYTES || !block_running())
+        return;
+    bool shared = (uintptr_t)address - watch.shared_start < watch.shared_span;
+    site *s = take_step(code, (piece * (WIDEST + 1) + width) * 2 + shared);
+    s->space = shared ? SPACE_SHARED : SPACE_GLOBAL;
+    s->access = access;
+    s->width = width;
+    if (!holds(s->region, address, width) && !find_region(s, address))
+        return;
+    if ((uintptr_t)address & (width - 1))
+        refuse_access(FAULT_MISALIGNED, s, s->region, address);
+    log_step(s, address);
+    if (shared) {
+        hazards_access(watch.hazards, (actor){s, watch.thread}, s->region, address, whole);
+        return;
+    }
+    watch.doubtful |= watch.plan.stale && access != ACCESS_STORE && !s->region->input;
+    s->region->input &= access == ACCESS_LOAD;
+}
+
+// A structure that is not aligned to its size moves in words, or in bytes if it must.
+static void trace_range(uintptr_t code, const char *address, size_t bytes, access_kind access) {
+    enum { PIECES = 64 };
+    unsigned width = ((uintptr_t)address | bytes) % 4 ? 1 : 4;
+    for (size_t i = 0; i < bytes / width; i++)
+        trace_access(code, address + i * width, width, access, i < PIECES ? i : PIECES, false);
+}
+
+#define CALLER ((uintptr_t)__builtin_return_address(0))
+#define HOOK(name, parameters, action)                                                             \
+    void name parameters;                                                                          \
+    void name parameters { action; }
+#define ACCESS_HOOKS(width)                                                                        \
+    HOOK(__tsan_read##width, (char *at), trace_access(CALLER, at, width, ACCESS_LOAD, 0, true))    \
+    HOOK(__tsan_write##width, (char *at), trace_access(CALLER, at, width, ACCESS_STORE, 0, true))
+ACCESS_HOOKS(1)
+ACCESS_HOOKS(2)
+ACCESS_HOOKS(4)
+ACCESS_HOOKS(8)
+ACCESS_HOOKS(16)
+HOOK(__tsan_init, (void), )
+HOOK(__tsan_vptr_update, (void), )
+HOOK(emulator_trace_branch, (void), if (block_running()) log_step(take_step(CALLER, 0), NULL))
+HOOK(__tsan_read_range, (char *at, size_t bytes), trace_range(CALLER, at, bytes, ACCESS_LOAD))
+HOOK(__tsan_write_range, (char *at, size_t bytes), trace_range(CALLER, at, bytes, ACCESS_STORE))
+
+void emulator_trace_range(const void *address, unsigned long bytes, int stores) {
+    trace_range(CALLER, address, bytes, stores ? ACCESS_STORE : ACCESS_LOAD);
+}
+
+void emulator_trace_atomic(const volatile void *address, unsigned long bytes) {
+    make_room(16); // no pause may come between its load and its store
+    trace_access(CALLER, (const char *)address, (unsigned)bytes, ACCESS_ATOMIC, 0, true);
+}
+
+float emulator_trace_texel(unsigned long long texture, int index) {
+    const struct emulator_texture *t = (const void *)(uintptr_t)texture;
+    if ((unsigned)index >= t->count)
+        return 0;
+    trace_access(CALLER, (const char *)&t->texels[index], sizeof(float), ACCESS_LOAD, 0, true);
+    return t->texels[index];
+}
+
+void emulator_trace_wait(void) {
+    site *s = take_step(CALLER, 0);
+    log_step(s, NULL);
+    watch.waits_at[watch.thread] = s;
+}
+
+// ---- Launches and blocks ----
+
+static void span_shared(const region_list *shared) {
+    uintptr_t low = UINTPTR_MAX, high = 0;
+    for (const region *r = shared->items; r < shared->items + shared->count; r++) {
+        low = (uintptr_t)r->start < low ? (uintptr_t)r->start : low;
+        high = (uintptr_t)r->start + r->bytes > high ? (uintptr_t)r->start + r->bytes : high;
+    }
+    watch.shared_start = low - SHARED_REACH;
+    watch.shared_span = shared->count ? high - low + 2 * (uintptr_t)SHARED_REACH : 0;
+}
+
+void watch_begin(const watch_plan *plan) {
+    watch.plan = *plan;
+    watch.plan.launch.observer = &observer;
+    watch.steps = 0;
+    watch.start_ns = cpu_time_ns();
+    if (plan->variables->dynamic)
+        plan->variables->dynamic->bytes = plan->launch.shape->shared_bytes;
+    span_shared(&plan->variables->shared);
+    watch.hazards = hazards_make(&plan->variables->shared, note_hazard);
+    for (size_t i = 0; i < plan->flow->count; i++)
+        plan->flow->sites[i]->region = NULL;
+    watch.runner = machine_runner(plan->machine, 0);
+    block_runner_begin(watch.runner, &watch.plan.launch);
+    machine_catch_crashes(plan->machine);
+}
+
+block_outcome watch_block(int64_t block, grid_part part, double limit, failure *why) {
+    watch.block = block;
+    watch.part = part;
+    watch.limit = limit;
+    watch.why = why;
+    watch.outcome = BLOCK_FAILED;
+    watch.doubtful = watch.disordered = false;
+    for (int64_t t = 0; t < extent_volume(watch.plan.launch.shape->block); t++) {
+        watch.replayed[t] = watch.at[t] = &watch.plan.flow->start;
+        watch.waits_at[t] = NULL;
+    }
+    hazards_begin_block(watch.hazards);
+    if (block_run(watch.runner, block, why)) {
+        hazards_barrier(watch.hazards);
+        return BLOCK_FINISHED;
+    }
+    // The lanes of the warp that was stopped have come unequally far, and would count as divergent.
+    for (int lane = 0; lane < WARP_LANES; lane++)
+        watch.logs[lane].replayed = watch.logs[lane].written = 0;
+    if (watch.outcome != BLOCK_FAILED || !watch.doubtful || why->status != WL_FAULT)
+        return watch.outcome;
+    *why = (failure){0};
+    return BLOCK_FAULTED;
+}
+
+void watch_end(void) {
+    machine_release_crashes();
+    block_runner_end(watch.runner);
+    hazards_free(watch.hazards);
+    fflush(stdout);
+}

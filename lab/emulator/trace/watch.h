@@ -1,0 +1,26 @@
+// Runs the blocks of one launch under the hooks that the compiler put into a traced module.
+#pragma once
+#include "lab/emulator/machine.h"
+#include "lab/emulator/trace/findings.h"
+#include "lab/emulator/trace/symbols.h"
+
+typedef struct {
+    machine *machine;
+    grid_launch launch;
+    flow *flow;
+    module_variables *variables;
+    fault_list *faults;
+    // Earlier work was skipped. A block that reads what kernels wrote may then go astray by no
+    // fault of its own, and its faults are left out.
+    bool stale;
+} watch_plan;
+
+typedef enum { BLOCK_FINISHED, BLOCK_FAULTED, BLOCK_CUT, BLOCK_FAILED } block_outcome;
+
+// One launch at a time is watched.
+void watch_begin(const watch_plan *plan);
+// Cuts the block short once the launch's effort has passed `limit`. Only BLOCK_FAILED sets `why`.
+block_outcome watch_block(int64_t block, grid_part part, double limit, failure *why);
+// The steps taken since watch_begin or, where that is more, the CPU time in units of a usual step.
+double watch_effort(void);
+void watch_end(void);
