@@ -1,0 +1,52 @@
+"""Runs the built program as a user would, in a scratch folder."""
+
+import csv
+import functools
+import io
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+ROOT = Path(os.environ.get("WARPLAB_ROOT", Path(__file__).resolve().parents[2]))
+BUILD = Path(os.environ.get("WARPLAB_BUILD", ROOT / "build"))
+WARPLAB = os.environ.get("WARPLAB", str(BUILD / "warplab"))
+
+
+@functools.lru_cache(maxsize=None)
+def has_gpu():
+    command = [WARPLAB, "run", "gemv", "rows=1", "cols=1", "--device", "cuda"]
+    return subprocess.run(command, capture_output=True, check=False).returncode != 2
+
+
+def parse_rows(text):
+    return list(csv.DictReader(io.StringIO(text, newline="")))
+
+
+class ProgramTest(unittest.TestCase):
+    def setUp(self):
+        scratch = tempfile.TemporaryDirectory()
+        self.addCleanup(scratch.cleanup)
+        self.folder = Path(scratch.name)
+
+    def warplab(self, *words, status=0, env=None, **options):
+        """Runs it in self.folder, and checks the exit status unless that is None."""
+        done = subprocess.run(
+            [WARPLAB, *map(str, words)],
+            cwd=self.folder,
+            env={**os.environ, **(env or {})},
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=300,
+            check=False,
+            **options,
+        )
+        if status is not None:
+            self.assertEqual(done.returncode, status, f"{words}\n{done.stdout}{done.stderr}")
+        return done
+
+    def rows(self, *words, **options):
+        """The rows of a command's --csv -, as dictionaries."""
+        return parse_rows(self.warplab(*words, "--csv", "-", **options).stdout)

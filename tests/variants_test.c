@@ -1,0 +1,174 @@
+// Every variant against its reference, on awkward sizes, launch shapes and memory modes.
+// Arguments keep it to one experiment, and to the tests that match a pattern.
+#include "lab/settings.h"
+#include "tests/support/lab.h"
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *only_experiment;
+
+// Each number in a problem is the most that the size before it is drawn up to.
+static const char *const problems[] = {
+    "romberg panels=70 levels=9", "jacobi n=300 iterations=5",
+    "frames n=3000 frames=9",     "gemv rows=9000 cols=40 values=integers",
+    "zdot n=9000 count=5",
+};
+
+static uint64_t draw(uint64_t *seed, uint64_t below) { return wl_random((*seed)++, 0) % below; }
+
+// 1, a prime, or one off a power of two.
+static long awkward_size(uint64_t *seed, long most) {
+    static const long primes[] = {2, 3, 5, 7, 13, 37, 67, 101, 251, 509, 1021, 4099, 8191};
+    for (;;) {
+        long size = draw(seed, 2) ? primes[draw(seed, COUNT_OF(primes))]
+                                  : (2L << draw(seed, 13)) + (draw(seed, 2) ? 1 : -1);
+        if (size <= most)
+            return size;
+    }
+}
+
+static char *awkward_problem(const experiment_info *e, uint64_t *seed) {
+    record most = {0};
+    for (size_t i = 0; i < COUNT_OF(problems); i++)
+        if (text_starts(problems[i], e->name))
+            request_parse(problems[i], &most, NULL);
+    assert_true(record_is(&most, "experiment", e->name));
+    char *text = text_format("seed=%d", (int)draw(seed, 1000));
+    for (field f = {0}; record_next(&most, &f);) {
+        double limit = record_number(&most, f.name);
+        char *longer =
+            isnan(limit) ? text_format("%s %s=%s", text, f.name, f.value)
+                         : text_format("%s %s=%ld", text, f.name, awkward_size(seed, (long)limit));
+        free(text);
+        text = longer;
+    }
+    record_free(&most);
+    return text;
+}
+
+typedef void variant_check(lab *l, const experiment_info *e, const variant_info *v, uint64_t seed);
+
+static void for_each_variant(lab *l, variant_check *check) {
+    const catalogue *all = &l->registry.catalogue;
+    size_t checked = 0;
+    for (const experiment_info *e = all->experiments; e < all->experiments + all->count; e++) {
+        for (const variant_info *v = e->variants; v < e->variants + e->variant_count; v++) {
+            if (only_experiment && !text_equal(only_experiment, e->name))
+                continue;
+            if (l->emulated && (v->flags & WL_CUBLAS))
+                assert_row(lab_run(l, JOB_CHECK, "%s variant=%s", e->name, v->name), "unavailable",
+                           "GPU");
+            else
+                check(l, e, v,
+                      text_hash_string(text_hash_string(TEXT_HASH_START, e->name), v->name));
+            checked++;
+        }
+    }
+    assert_true(checked > 0);
+}
+
+static void check_listed_problems(lab *l, const experiment_info *e, const variant_info *v,
+                                  uint64_t seed) {
+    (void)seed;
+    assert_true(e->check_count > 0);
+    for (size_t i = 0; i < e->check_count; i++)
+        assert_row(lab_run(l, JOB_CHECK, "%s variant=%s %s", e->name, v->name, e->checks[i]), "ok",
+                   "");
+}
+
+static void check_seeded_sizes(lab *l, const experiment_info *e, const variant_info *v,
+                               uint64_t seed) {
+    for (int trial = 0; trial < 3; trial++) {
+        char *problem = awkward_problem(e, &seed);
+        assert_row(lab_run(l, JOB_CHECK, "%s variant=%s %s", e->name, v->name, problem), "ok", "");
+        free(problem);
+    }
+}
+
+static void assert_obeyed(const record *row, const char *name, bool obeys, int asked) {
+    if (obeys && record_number(row, name) != asked)
+        fail_msg("%s ran with %s=%s", record_get(row, "request"), name, record_get(row, name));
+}
+
+// A variant may refuse a shape, with its rule, but must be right in those that it takes.
+static void check_seeded_shapes(lab *l, const experiment_info *e, const variant_info *v,
+                                uint64_t seed) {
+    static const int threads[] = {1, 7, 32, 33, 64, 96, 160, 256, 1024},
+                     blocks[] = {1, 2, 3, 8, 17, 131}, tiles[] = {1, 2, 3, 4, 8};
+    int taken = 0;
+    for (int trial = 0; trial < 200 && taken < 3; trial++) {
+        int t = threads[draw(&seed, COUNT_OF(threads))], b = blocks[draw(&seed, COUNT_OF(blocks))];
+        int tile = tiles[draw(&seed, COUNT_OF(tiles))];
+        char *problem = awkward_problem(e, &seed);
+        const record *row = lab_run(l, JOB_CHECK, "%s variant=%s threads=%d blocks=%d tile=%d %s",
+                                    e->name, v->name, t, b, tile, problem);
+        free(problem);
+        if (record_is(row, "status", "invalid") && record_has(row, "message"))
+            continue;
+        assert_row(row, "ok", "");
+        assert_obeyed(row, "threads", v->flags & WL_THREADS, t);
+        assert_obeyed(row, "blocks", v->flags & WL_BLOCKS, b);
+        assert_obeyed(row, "tile", v->flags & WL_TILE, tile);
+        taken++;
+    }
+    if (taken < 3)
+        fail_msg("%s/%s takes hardly any shape", e->name, v->name);
+}
+
+static void check_memory_modes(lab *l, const experiment_info *e, const variant_info *v,
+                               uint64_t seed) {
+    (void)seed;
+    const char *const modes[] = {"device", "pinned", "zero-copy", "managed", "prefetched"};
+    for (size_t i = 0; i < COUNT_OF(modes); i++) {
+        const record *row = lab_run(l, JOB_CHECK, "%s variant=%s memory=%s %s", e->name, v->name,
+                                    modes[i], e->checks[3]);
+        bool off = i >= 3 && record_is(engine_device(l->engine), "managed", "no");
+        if (i >= 3 && !l->emulated && record_is(row, "status", "unavailable"))
+            assert_row(row, "unavailable", "managed");
+        else
+            assert_row(row, off ? "unavailable" : "ok", "");
+    }
+}
+
+// A full run repeats the solve, checks it again, and checks the CPU's version.
+static void check_full_run(lab *l, const experiment_info *e, const variant_info *v, uint64_t seed) {
+    (void)seed;
+    const record *row = lab_run(l, JOB_MEASURE, "%s variant=%s %s", e->name, v->name, e->checks[3]);
+    assert_row(row, "ok", "");
+    assert_true(record_number(row, "time_us") > 0);
+    assert_true(record_number(row, "cpu_us") > 0);
+    assert_int_equal(record_has(row, "speedup"), !l->emulated);
+}
+
+static void check_portable(lab *l, const experiment_info *e, const variant_info *v, uint64_t seed) {
+    if (!text_equal(v->name, "tuned"))
+        return;
+    setenv("WARPLAB_PORTABLE", "1", 1);
+    check_listed_problems(l, e, v, seed);
+    assert_row(lab_run(l, JOB_CHECK, "%s", e->name), "ok", "");
+    unsetenv("WARPLAB_PORTABLE");
+}
+
+static void right_on_listed_problems(void **state) {
+    for_each_variant(*state, check_listed_problems);
+}
+static void right_on_seeded_sizes(void **state) { for_each_variant(*state, check_seeded_sizes); }
+static void right_in_seeded_shapes(void **state) { for_each_variant(*state, check_seeded_shapes); }
+static void right_in_every_memory_mode(void **state) {
+    for_each_variant(*state, check_memory_modes);
+}
+static void right_when_repeated(void **state) { for_each_variant(*state, check_full_run); }
+static void right_without_hopper(void **state) { for_each_variant(*state, check_portable); }
+
+int main(int argc, char **argv) {
+    only_experiment = argc > 1 ? argv[1] : NULL;
+    if (argc > 2)
+        cmocka_set_test_filter(argv[2]);
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(right_on_listed_problems), cmocka_unit_test(right_on_seeded_sizes),
+        cmocka_unit_test(right_in_seeded_shapes),   cmocka_unit_test(right_in_every_memory_mode),
+        cmocka_unit_test(right_when_repeated),      cmocka_unit_test(right_without_hopper),
+    };
+    return run_on_devices(tests);
+}
