@@ -1,5 +1,6 @@
 #include "cli/cases.h"
 
+#include "lab/fork.h"
 #include "lab/settings.h"
 
 #include <stdlib.h>
@@ -105,4 +106,31 @@ char *case_request(const experiment_info *e, const char *variant, const record *
     char *request = request_format(e, &given);
     record_free(&given);
     return request;
+}
+
+char *case_words(const record *settings) {
+    char *words = text_copy("");
+    for (field f = {0}; record_next(settings, &f);) {
+        if (text_equal(f.value, "auto"))
+            continue;
+        char *value = text_shell_word(f.value);
+        char *longer = text_format("%s %s=%s", words, f.name, value);
+        free(value);
+        free(words);
+        words = longer;
+    }
+    return words;
+}
+
+char *case_command(const char *verb, const experiment_info *e, const variant_info *v,
+                   const record *problem, const record *shape) {
+    bool own = *v->forked_from;
+    char *start = fork_arguments(e, own ? v->source : NULL);
+    char *sizes = case_words(problem), *launch = case_words(shape);
+    char *line = text_format("warplab %s %s%s%s%s%s", verb, start,
+                             own ? "" : " variant=", own ? "" : v->name, sizes, launch);
+    free(start);
+    free(sizes);
+    free(launch);
+    return line;
 }

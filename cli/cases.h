@@ -16,6 +16,11 @@ bool cases_build(case_grid *grid, const experiment_info *e, const variant_info *
                  const record *words, failure *why);
 void cases_free(case_grid *grid);
 
-// The caller frees it.
+// The caller frees what these return.
 char *case_request(const experiment_info *e, const char *variant, const record *problem,
                    const record *shape);
+// " name=value" for each setting that is not auto, quoted for a shell.
+char *case_words(const record *settings);
+// The command line that does one case: "warplab explain gemv --source mine.cu rows=1 threads=33".
+char *case_command(const char *verb, const experiment_info *e, const variant_info *v,
+                   const record *problem, const record *shape);

@@ -23,7 +23,7 @@ typedef struct {
 // How one variant has done so far.
 typedef struct {
     const variant_info *variant;
-    int passed, failed, skipped;
+    int cases, passed, failed, skipped;
     bool hopeless;       // the other cases would only fail in the same way, or slowly
     record reasons;      // a sentence for each place and kind of failure
     char *first_failure; // the command that shows it again
@@ -113,13 +113,7 @@ static void note_failure(grade *mark, const record *row, bool faulty) {
         add_reason(mark, status, sentence);
         free(sentence);
     }
-    if (mark->failed++ == 0) {
-        char *repeat = row_command(row);
-        mark->first_failure = faulty
-                                  ? text_format("warplab explain%s", repeat + strlen("warplab run"))
-                                  : text_copy(repeat);
-        free(repeat);
-    }
+    mark->failed++;
 }
 
 // Returns the word for the table.
@@ -137,6 +131,9 @@ static const char *try_case(grader *g, grade *mark, const record *problem, const
         word = "ok";
     } else {
         note_failure(mark, &row, faulty);
+        if (!mark->first_failure)
+            mark->first_failure = case_command(faulty ? "explain" : "run", g->bench.experiment,
+                                               mark->variant, problem, shape);
         word = record_is(&row, "status", "wrong")   ? "wrong"
                : record_is(&row, "status", "fault") ? "fault"
                                                     : "fail";
@@ -185,11 +182,9 @@ static void try_problem(grader *g, grade *mark, const record *problem, const rec
     for (size_t i = 0; i < shapes->count; i++)
         append(&line, CELL_WIDTH,
                going(g) && !mark->hopeless ? try_case(g, mark, problem, &shapes->items[i]) : "");
-    for (field f = {0}; record_next(problem, &f);) {
-        char *setting = text_format("%s%s=%s", text_ends(line, " ") ? "" : " ", f.name, f.value);
-        append(&line, 0, setting);
-        free(setting);
-    }
+    char *settings = case_words(problem);
+    append(&line, 0, settings + (*settings == ' '));
+    free(settings);
     print_line(g, mark->failed > failed ? ROLE_BAD : ROLE_PLAIN, line);
     fflush(stdout);
 }
@@ -199,19 +194,22 @@ static void print_verdict(const grader *g, const grade *mark) {
     for (field f = {0}; record_next(&mark->reasons, &f);)
         if ((ran == 0 || !text_equal(f.name, "refused")) && shown++ < REASON_LIMIT)
             print_line(g, ROLE_PLAIN, text_copy(f.value));
-    if (mark->first_failure)
-        print_line(g, ROLE_PLAIN, text_format("To see the first again: %s", mark->first_failure));
-    char *rest = mark->hopeless  ? text_copy("; the rest were not tried")
+    if (mark->first_failure) {
+        print_line(g, ROLE_PLAIN, text_copy("To see the first failure again:"));
+        print_line(g, ROLE_PLAIN, text_format("  %s", mark->first_failure));
+    }
+    char *rest = mark->hopeless  ? text_copy("; the grading stopped there")
                  : mark->skipped ? text_format("; the host code refuses %d more (-)", mark->skipped)
                                  : text_copy("");
     const char *name = mark->variant->name;
     if (ran == 0)
         print_line(g, ROLE_WARNING, text_format("%s is not graded: no case can run", name));
     else if (mark->failed == 0)
-        print_line(g, ROLE_GOOD, text_format("%s passes: %d of %d cases%s", name, ran, ran, rest));
+        print_line(g, ROLE_GOOD, text_format("%s passes all %d cases%s", name, ran, rest));
     else
         print_line(g, ROLE_BAD | STYLE_BOLD,
-                   text_format("%s FAILS %d of %d cases%s", name, mark->failed, ran, rest));
+                   text_format("%s FAILS: %d of %d cases pass%s", name, mark->passed,
+                               mark->cases - mark->skipped, rest));
     free(rest);
 }
 
@@ -219,7 +217,7 @@ static bool passes(grader *g, const variant_info *v, const record *words) {
     case_grid grid;
     if (!cases_build(&grid, g->bench.experiment, v, words, &g->why))
         return false;
-    grade mark = {.variant = v};
+    grade mark = {.variant = v, .cases = (int)(grid.problems.count * grid.shapes.count)};
     print_heading(g, v, &grid.shapes);
     for (size_t i = 0; i < grid.problems.count && going(g) && !mark.hopeless; i++)
         try_problem(g, &mark, &grid.problems.items[i], &grid.shapes);

@@ -80,9 +80,10 @@ static void describe_launch(FILE *out, const variant_info *v) {
 }
 
 char *fork_arguments(const experiment_info *e, const char *path) {
-    char *file = text_shell_word(path), *folder = text_shell_word(e->folder);
-    char *words = *e->folder ? text_format("%s --load %s --source %s", e->name, folder, file)
-                             : text_format("%s --source %s", e->name, file);
+    char *folder = *e->folder ? text_shell_word(e->folder) : NULL;
+    char *file = path ? text_shell_word(path) : NULL;
+    char *words = text_format("%s%s%s%s%s", e->name, folder ? " --load " : "", folder ? folder : "",
+                              file ? " --source " : "", file ? file : "");
     free(folder);
     free(file);
     return words;

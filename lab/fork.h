@@ -13,6 +13,6 @@ bool fork_write(const experiment_info *e, const variant_info *v, const char *pat
 // The same for any text and name.
 bool write_new_file(const char *path, const char *text, failure *why);
 
-// What follows `warplab run` or `warplab check` to use the file: "gemv --source mine.cu". The
-// caller frees it.
+// What follows `warplab run` or `warplab check` to use the file: "gemv --source mine.cu". `path`
+// may be NULL. The caller frees it.
 char *fork_arguments(const experiment_info *e, const char *path);

@@ -63,20 +63,6 @@ static char *cost_clause(const record *access) {
     return text_format("takes %s sector%s; %s would do", taken.text, plural, ideal.text);
 }
 
-char *access_sentence(const record *access, bool room) {
-    char *cost = cost_clause(access);
-    char *counts =
-        text_format(" %s request%s of %s bytes a lane, with %s of the lanes active.",
-                    format_number(round(record_number(access, "requests"))).text,
-                    record_number(access, "requests") == 1 ? "" : "s", record_get(access, "width"),
-                    format_percent(record_number(access, "active_lanes_pct")).text);
-    char *sentence = text_format("A warp's %s%s %s.%s", is_shared(access) ? "shared " : "",
-                                 record_get(access, "access"), cost, room ? counts : "");
-    free(counts);
-    free(cost);
-    return sentence;
-}
-
 // The words and sectors that one request touches, each in rising order.
 typedef struct {
     long long offsets[LANES]; // in bytes, or IDLE
@@ -118,6 +104,25 @@ static request request_of(const record *access) {
     }
     text_list_free(&lanes);
     return r;
+}
+
+// The requests of a line may differ, as when it loads from two arrays. The figures are their mean,
+// and the drawing is of one.
+char *access_sentence(const record *access, bool room) {
+    request drawn = request_of(access);
+    bool mixed = !drawn.shared && fabs(drawn.sector_count - per_request(access, "sectors")) >= 0.5;
+    double requests = round(record_number(access, "requests"));
+    char *cost = cost_clause(access);
+    char *counts = text_format(" %s request%s of %d bytes a lane, with %s of the lanes active.%s",
+                               format_number(requests).text, requests == 1 ? "" : "s", drawn.width,
+                               format_percent(record_number(access, "active_lanes_pct")).text,
+                               mixed ? " One of them:" : "");
+    char *sentence =
+        text_format("%s %s%s %s.%s", mixed ? "The mean" : "A warp's", drawn.shared ? "shared " : "",
+                    record_get(access, "access"), cost, room ? counts : "");
+    free(counts);
+    free(cost);
+    return sentence;
 }
 
 // A lane's bank, or its sector counted among those that the request touches.
