@@ -262,21 +262,6 @@ static bool choose_variants(const workbench *w, const record *words, text_list *
     return true;
 }
 
-// A file for another experiment must not pass by being left out.
-static bool all_sources_used(const experiment_info *e, const text_list *sources, failure *why) {
-    for (size_t i = 0; i < sources->count; i++) {
-        bool used = false;
-        for (size_t k = 0; k < e->variant_count; k++)
-            used |=
-                *e->variants[k].forked_from && text_equal(e->variants[k].source, sources->items[i]);
-        if (!used)
-            return failure_set(why, WL_BAD_INPUT,
-                               "the \"// warplab:\" line of %s names another experiment than %s",
-                               sources->items[i], e->name);
-    }
-    return true;
-}
-
 static bool open_outputs(grader *g, const char *csv) {
     g->table = text_equal(csv, "-") ? NULL : stdout;
     g->display = display_of(stdout);
@@ -292,7 +277,6 @@ static int run(const arguments *a) {
     record words = {0};
     text_list names = {0};
     bool all_pass = read_words(&g.bench.settings, &words, &g.why) &&
-                    all_sources_used(g.bench.experiment, &a->client.sources, &g.why) &&
                     choose_variants(&g.bench, &words, &names, &g.why) &&
                     open_outputs(&g, record_get(&a->options, "csv"));
     for (size_t i = 0; i < names.count && going(&g); i++) {

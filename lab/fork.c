@@ -141,9 +141,10 @@ bool write_new_file(const char *path, const char *text, failure *why) {
 }
 
 bool fork_write(const experiment_info *e, const variant_info *v, const char *path, failure *why) {
-    if (!text_ends(path, ".cu"))
-        return failure_set(why, WL_BAD_INPUT, "a kernel file's name ends in .cu, and '%s' does not",
-                           path);
+    const char *slash = strrchr(path, '/');
+    if (!text_ends(path, ".cu") || strchr(slash ? slash : path, ','))
+        return failure_set(why, WL_BAD_INPUT,
+                           "%s: a kernel file's name ends in .cu and has no comma", path);
     char *text = fork_text(e, v, path, why);
     bool written = text && write_new_file(path, text, why);
     free(text);
