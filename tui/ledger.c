@@ -1,0 +1,73 @@
+#include "tui/ledger.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static uint64_t hash_of(const char *request) {
+    return text_hash(TEXT_HASH_START, request, strlen(request));
+}
+
+ledger *ledger_new(const char *name, const catalogue *c) {
+    ledger *s = allocate(1, sizeof *s);
+    s->table = table_new(&s->rows, c);
+    s->pinned = NO_ROW;
+    s->name = text_copy(name);
+    return s;
+}
+
+void ledger_free(ledger *s) {
+    if (!s)
+        return;
+    ledger_forget_plot(s);
+    table_free(s->table);
+    record_list_free(&s->rows);
+    free(s->requests);
+    free(s->name);
+    free(s);
+}
+
+void ledger_rebind(ledger *s, const catalogue *c) {
+    size_t shown = table_selected(s->table);
+    table_free(s->table);
+    s->table = table_new(&s->rows, c);
+    ledger_show(s, shown);
+}
+
+void ledger_take(ledger *s, record *row, bool show) {
+    size_t capacity = s->rows.capacity, at = s->rows.count;
+    uint64_t hash = hash_of(record_get(row, "request"));
+    record_list_take(&s->rows, row);
+    if (s->rows.capacity != capacity)
+        s->requests = reallocate(s->requests, s->rows.capacity, sizeof *s->requests);
+    s->requests[at] = hash;
+    ledger_show(s, show ? at : NO_ROW);
+}
+
+void ledger_show(ledger *s, size_t row) {
+    if (row != NO_ROW)
+        table_select(s->table, row);
+    ledger_forget_plot(s);
+}
+
+void ledger_forget_plot(ledger *s) {
+    if (s->plot)
+        plot_free(s->plot);
+    s->plot = NULL;
+}
+
+const record *ledger_row(const ledger *s, size_t row) {
+    return row < s->rows.count ? &s->rows.items[row] : NULL;
+}
+
+const record *ledger_shown(const ledger *s) { return ledger_row(s, table_selected(s->table)); }
+
+size_t ledger_find(const ledger *s, const char *request, const record *like) {
+    uint64_t hash = hash_of(request);
+    for (size_t i = s->rows.count; i-- > 0;) {
+        const record *row = &s->rows.items[i];
+        if (s->requests[i] == hash && record_is(row, "device", record_get(like, "device")) &&
+            row_recorded(row) == row_recorded(like))
+            return i;
+    }
+    return NO_ROW;
+}

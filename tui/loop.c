@@ -1,0 +1,171 @@
+#include "tui/loop.h"
+
+#include "tui/editing.h"
+#include "tui/terminal.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+// A fast sweep is drawn no more often than this. A key is drawn at once.
+enum { FRAME_US = 20000 };
+
+static int signal_pipe[2];
+
+typedef struct {
+    console *console;
+    terminal *terminal;
+    pid_t editor; // while it has the terminal; else 0
+    struct sigaction stop_action;
+    bool interrupted, dirty;
+    double drawn_us;
+} loop;
+
+static void pass_signal(int number) {
+    int saved = errno;
+    unsigned char byte = (unsigned char)number;
+    ssize_t written = write(signal_pipe[1], &byte, 1); // a full pipe wakes the loop all the same
+    (void)written;
+    errno = saved;
+}
+
+static void handle_signals(void (*handler)(int)) {
+    static const int numbers[] = {SIGWINCH, SIGCONT, SIGCHLD, SIGHUP, SIGTERM, SIGINT, SIGQUIT};
+    struct sigaction handling = {.sa_handler = handler, .sa_flags = SA_RESTART};
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        sigaction(numbers[i], &handling, NULL);
+}
+
+static void take_back(loop *l) {
+    l->editor = 0;
+    sigaction(SIGTSTP, &l->stop_action, NULL);
+    terminal_reclaim(l->terminal);
+}
+
+// The loop goes on meanwhile, so each save is run and journalled.
+static void start_editor(loop *l, const char *path) {
+    // The variables may hold options too, and the file's name stays one word whatever it has.
+    const char *script = "eval \"exec ${VISUAL:-${EDITOR:-$(command -v editor || echo vi)}}\" "
+                         "'\"$1\"'";
+    const char *words[] = {"sh", "-c", script, "sh", path, NULL};
+    terminal_release(l->terminal);
+    // Curses would repaint over the editor after a Ctrl-Z there.
+    sigaction(SIGTSTP, &(struct sigaction){.sa_handler = SIG_DFL}, &l->stop_action);
+    int error = posix_spawn(&l->editor, "/bin/sh", NULL, NULL, (char *const *)words, environ);
+    if (error) {
+        take_back(l);
+        console_warn(l->console, "the editor cannot be started: %s", strerror(error));
+    }
+}
+
+static void notice_editor_end(loop *l) {
+    int status;
+    if (!l->editor || waitpid(l->editor, &status, WNOHANG) != l->editor)
+        return;
+    take_back(l);
+    if (WIFEXITED(status) && WEXITSTATUS(status) >= 126)
+        console_warn(l->console, "the editor cannot be started: set $EDITOR, or edit the file in "
+                                 "another window; each save runs it");
+}
+
+static void read_signals(loop *l) {
+    for (unsigned char number; read(signal_pipe[0], &number, 1) == 1;) {
+        bool from_keys = number == SIGINT || number == SIGQUIT;
+        if (number == SIGHUP || number == SIGTERM || (from_keys && !l->editor))
+            l->interrupted = true;
+        else if (number == SIGCONT || number == SIGWINCH)
+            terminal_repaint(l->terminal);
+    }
+    notice_editor_end(l);
+}
+
+static void grant_wish(loop *l) {
+    console *c = l->console;
+    if (c->wish == WISH_REPAINT) {
+        terminal_repaint(l->terminal);
+    } else if (c->wish == WISH_SUSPEND) {
+        terminal_release(l->terminal);
+        kill(0, SIGTSTP);
+        terminal_reclaim(l->terminal);
+    } else if (c->wish == WISH_EDITOR) {
+        char *path = editing_path(c);
+        start_editor(l, path);
+        free(path);
+    }
+    if (c->wish != WISH_QUIT)
+        c->wish = WISH_NONE;
+}
+
+static void draw(loop *l) {
+    terminal_set_mouse(l->terminal, l->console->mouse);
+    console_draw(l->console, terminal_canvas(l->terminal));
+    terminal_show(l->terminal);
+    l->dirty = false;
+    l->drawn_us = wl_now_us();
+}
+
+// A closed terminal is always readable and never has a byte.
+static bool terminal_gone(short events) {
+    int waiting = 0;
+    return events & (POLLHUP | POLLERR | POLLNVAL) ||
+           (events & POLLIN && (ioctl(STDIN_FILENO, FIONREAD, &waiting) < 0 || !waiting));
+}
+
+static void read_keys(loop *l) {
+    input in;
+    while (!l->editor && l->console->wish != WISH_QUIT && terminal_read(l->terminal, &in)) {
+        console_input(l->console, in);
+        grant_wish(l);
+        l->drawn_us = 0;
+    }
+}
+
+static void turn(loop *l) {
+    int wait_ms = -1;
+    if (l->dirty && !l->editor) {
+        double early_us = l->drawn_us + FRAME_US - wl_now_us();
+        if (early_us > 0)
+            wait_ms = 1 + (int)(early_us / 1000);
+        else
+            draw(l);
+    }
+    struct pollfd sources[] = {
+        {l->editor ? -1 : STDIN_FILENO, POLLIN},
+        {signal_pipe[0], POLLIN},
+        {client_fd(l->console->client), POLLIN},
+        {l->console->watcher.fd, POLLIN},
+    };
+    poll(sources, COUNT_OF(sources), wait_ms);
+    l->interrupted |= terminal_gone(sources[0].revents);
+    read_signals(l);
+    if (l->interrupted)
+        return;
+    read_keys(l);
+    console_update(l->console);
+    l->dirty = true;
+}
+
+bool loop_run(console *c, bool *interrupted, failure *why) {
+    if (pipe2(signal_pipe, O_CLOEXEC | O_NONBLOCK) < 0)
+        return failure_set(why, WL_FAULT, "a pipe cannot be made: %s", strerror(errno));
+    handle_signals(pass_signal); // first, so that curses installs none of these
+    loop l = {.console = c, .terminal = terminal_open(why), .dirty = true};
+    bool opened = l.terminal != NULL;
+    if (opened) {
+        console_update(c);
+        while (!l.interrupted && c->wish != WISH_QUIT)
+            turn(&l);
+        terminal_close(l.terminal);
+    }
+    handle_signals(SIG_DFL);
+    close(signal_pipe[0]);
+    close(signal_pipe[1]);
+    *interrupted = l.interrupted;
+    return opened;
+}

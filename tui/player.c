@@ -1,0 +1,106 @@
+#include "tui/player.h"
+
+#include "tui/panes.h"
+#include "tui/runner.h"
+#include "tui/screen.h"
+#include "tui/sweep.h"
+#include <stdlib.h>
+
+static const lesson_step *current_step(const console *c) {
+    return &c->player.lesson->steps[c->player.step];
+}
+
+static void show_view(console *c, const lesson_step *s) {
+    if (text_position(PLOT_KIND_NAMES, s->view) >= 0) {
+        panes_show(c, VIEW_PLOT);
+        record_set(&c->tab->plot, "kind", s->view);
+    } else if (text_position("source,diff", s->view) >= 0) {
+        panes_show(c, VIEW_SOURCE);
+    } else if (*s->view || !s->sweep.count) {
+        panes_show(c, text_equal(s->view, "explain") ? VIEW_EXPLAIN
+                      : text_equal(s->view, "log")   ? VIEW_LOG
+                                                     : VIEW_RESULT);
+    }
+    c->runs_in_front = text_equal(s->view, "runs");
+    c->code.difference = text_equal(s->view, "diff");
+    bool has_line = record_has(&s->options, "line");
+    text_replace(&c->code.line_wanted, has_line ? text_copy(record_get(&s->options, "line")) : 0);
+    for (field f = {0}; record_next(&s->options, &f);)
+        record_set(&c->tab->plot, f.name, f.value);
+}
+
+static void enter_step(console *c, size_t step, bool asking) {
+    c->player = (player){.lesson = c->player.lesson, .step = step};
+    const lesson_step *s = current_step(c);
+    c->player.asking = asking && *s->question;
+    runner_cancel(c);
+    tab *t = console_tab(c, s->experiment);
+    record_free(&t->given);
+    record_free(&t->plot);
+    tab_set_aside(t, ledger_new("Runs of this step", console_catalogue(c)));
+    c->focus = PANE_FORM;
+    t->wants_run = true;
+    failure why = {0};
+    if (!console_choose(c, s->experiment, &s->settings, &why) ||
+        (s->sweep.count && !sweep_start(c, &s->sweep, &why)))
+        console_warn(c, "%s", why.text);
+    show_view(c, s);
+}
+
+void player_start(console *c, const lesson *l) {
+    c->player.lesson = l;
+    enter_step(c, 0, true);
+}
+
+void player_turn(console *c, int which) {
+    player *p = &c->player;
+    bool onward = direction_of(which) > 0;
+    if (*current_step(c)->question && p->asking == onward) {
+        p->asking = !onward;
+        p->scroll = 0;
+    } else if (onward && p->step + 1 < p->lesson->count) {
+        enter_step(c, p->step + 1, true);
+    } else if (!onward && p->step > 0) {
+        enter_step(c, p->step - 1, false);
+    } else {
+        console_tell(c, onward ? "that was the last step; the controls stay live, and q quits"
+                               : "this is the first step");
+    }
+}
+
+void player_scroll(console *c, int which) { c->player.scroll += direction_of(which); }
+
+// Returns the lines that it needs.
+static int draw_text(const lesson_step *s, bool asking, const canvas *area, int top) {
+    int y = top;
+    if (*s->text && (asking || !*s->answer))
+        y += canvas_wrap(area, y, ROLE_PLAIN, s->text);
+    if (*s->question)
+        y += canvas_wrap(area, y, STYLE_BOLD | (asking ? ROLE_ACCENT : 0), s->question);
+    if (*s->answer && !asking)
+        y += canvas_wrap(area, y, ROLE_PLAIN, s->answer);
+    return y - top;
+}
+
+int player_lines(const console *c, const canvas *screen) {
+    canvas ruler = canvas_part(screen, 0, 0, screen->width - 4, 0);
+    int before = draw_text(current_step(c), true, &ruler, 0);
+    int after = draw_text(current_step(c), false, &ruler, 0);
+    return clamp(before > after ? before : after, 1, screen->height);
+}
+
+void player_draw(console *c, const canvas *area) {
+    player *p = &c->player;
+    const lesson_step *s = current_step(c);
+    char *title = text_format("%zu/%zu  %s", p->step + 1, p->lesson->count, s->title);
+    canvas_box(area, ROLE_FAINT, title, STYLE_BOLD);
+    free(title);
+    canvas inside = canvas_part(area, 2, 1, area->width - 4, area->height - 2);
+    canvas ruler = canvas_part(&inside, 0, 0, inside.width, 0);
+    int hidden = draw_text(s, p->asking, &ruler, 0) - inside.height;
+    p->scroll = clamp(p->scroll, 0, hidden);
+    draw_text(s, p->asking, &inside, -p->scroll);
+    screen_caption(area, hidden > 0 ? ROLE_ACCENT : ROLE_FAINT,
+                   hidden > 0 ? "< > scroll this text" : p->lesson->title);
+    screen_hotspot(c, area, (rect){0, 0, area->width, area->height}, player_turn, 1);
+}

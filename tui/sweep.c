@@ -1,0 +1,165 @@
+#include "tui/sweep.h"
+
+#include "lab/settings.h"
+#include "tui/dialog.h"
+#include "tui/form.h"
+#include "tui/panes.h"
+#include "tui/runner.h"
+#include "views/format.h"
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { TUNE_SECONDS = 10 };
+
+static char *suggest_numbers(const console *c, const wl_parameter *p) {
+    double now = strtod(form_used(c, p), NULL);
+    double least = p->min != 0 || p->max != 0 ? p->min : -INFINITY;
+    double most = p->min != 0 || p->max != 0 ? p->max : INFINITY;
+    if (p->step > 0)
+        return text_format("%.15g:%.15g:%.15g", fmax(least, now - 4 * p->step),
+                           fmin(most, now + 4 * p->step), p->step);
+    if (text_equal(p->name, "threads"))
+        return text_copy("32:1024:x2");
+    // Bigger problems are slow to emulate, and bigger launches are not.
+    double top = !parameter_shapes_problem(p) ? 8 : console_emulated(c) ? 1 : 16;
+    now = exp2(round(log2(fmax(now, 1))));
+    return text_format("%.15g:%.15g:x2", fmax(fmax(least, 1), now / 16), fmin(most, now * top));
+}
+
+static char *suggest(const console *c) {
+    const wl_parameter *p = form_selected(c->tab);
+    if (text_equal(p->name, "variant") || p->kind == WL_TEXT || p->kind == WL_PATH ||
+        !variant_obeys(tab_variant(c->tab), p))
+        return text_copy("variant=all");
+    if (text_equal(p->name, "memory") && record_is(&c->device, "managed", "no"))
+        return text_copy("memory=device,pinned,zero-copy");
+    char *values = p->kind == WL_CHOICE ? text_copy(p->choices) : suggest_numbers(c, p);
+    char *range = text_format("%s=%s", p->name, values);
+    free(values);
+    return range;
+}
+
+void sweep_ask(console *c, int which) {
+    (void)which;
+    char *offer = suggest(c);
+    dialog_ask(c, DIALOG_LINE, "Sweep",
+               "A list (64,128,256), a step (32:1024:32) or a factor (2^10:2^20:x4).\n"
+               "Add variant=all for a line each, or a second range for a heat map.",
+               offer, sweep_typed);
+    free(offer);
+}
+
+// Lines along the first range, a heat map of two ranges of numbers, or bars if there is none.
+static void choose_plot(tab *t, const text_list *ranges) {
+    const char *axes[2] = {0};
+    size_t count = 0;
+    bool variants = false;
+    for (size_t i = 0; i < ranges->count; i++) {
+        const char *range = ranges->items[i];
+        char *name = text_format("%.*s", (int)strcspn(range, "="), range);
+        const wl_parameter *p = catalogue_parameter(t->experiment, name, NULL);
+        free(name);
+        bool several = strpbrk(range, ",:") || text_ends(range, "=all");
+        variants |= several && p == t->experiment->parameters;
+        if (p && several && p->kind <= WL_REAL && count < COUNT_OF(axes))
+            axes[count++] = p->name;
+    }
+    bool heat = count == 2 && !variants;
+    record_set(&t->plot, "kind", heat ? "heat" : count ? "lines" : "ladder");
+    record_set(&t->plot, "x", count ? axes[0] : "");
+    record_set(&t->plot, "y", heat ? axes[1] : "");
+    ledger_forget_plot(tab_ledger(t));
+}
+
+bool sweep_start(console *c, const text_list *ranges, failure *why) {
+    record device = record_copy(&c->device);
+    if (c->player.lesson && c->recorded.count) // the recordings have what the emulator lacks
+        record_set(&device, "cublas", "yes");
+    series *s = series_sweep(c->tab->experiment, &c->tab->given, ranges, &device, why);
+    record_free(&device);
+    if (!s)
+        return false;
+    runner_start_series(c, s, false);
+    choose_plot(c->tab, ranges);
+    panes_show(c, VIEW_PLOT);
+    return true;
+}
+
+// "threads = 64, 128" is one range, as is "64, 128".
+static void split_ranges(const char *typed, const char *selected, text_list *ranges) {
+    text_list words = {0};
+    text_list_split(&words, typed, " \t");
+    for (size_t i = 0; i < words.count; i++) {
+        const char *word = words.items[i];
+        char **last = ranges->count ? &ranges->items[ranges->count - 1] : NULL;
+        bool named = strchr(word, '=') || (i + 1 < words.count && *words.items[i + 1] == '=');
+        if (last && (strchr("=,:", *word) || strchr("=,:", (*last)[strlen(*last) - 1]))) {
+            text_replace(last, text_format("%s%s", *last, word));
+        } else if (last || named) {
+            text_list_add(ranges, word);
+        } else {
+            char *range = text_format("%s=%s", selected, word);
+            text_list_add(ranges, range);
+            free(range);
+        }
+    }
+    text_list_free(&words);
+}
+
+bool sweep_typed(console *c, const char *answer, failure *why) {
+    text_list ranges = {0};
+    split_ranges(answer, form_selected(c->tab)->name, &ranges);
+    bool started = ranges.count ? sweep_start(c, &ranges, why)
+                                : failure_set(why, WL_BAD_INPUT, "type a range to sweep");
+    text_list_free(&ranges);
+    return started;
+}
+
+void sweep_variants(console *c, int which) {
+    (void)which;
+    failure why = {0};
+    if (!sweep_typed(c, "variant=all", &why))
+        console_warn(c, "%s", why.text);
+}
+
+void sweep_tune(console *c, int which) {
+    (void)which;
+    failure why = {0};
+    record given = record_copy(&c->tab->given);
+    record_remove(&given, "threads");
+    record_remove(&given, "blocks");
+    record_remove(&given, "tile");
+    series *s =
+        series_tune(c->tab->experiment, &given, &(text_list){0}, &c->device, TUNE_SECONDS, &why);
+    record_free(&given);
+    if (s)
+        runner_start_series(c, s, true);
+    else
+        console_warn(c, "%s", why.text);
+}
+
+static void conclude_tuning(console *c, size_t runs) {
+    runner *r = &c->runner;
+    const record *winner = series_winner(r->series);
+    failure why = {0};
+    if (!winner) {
+        console_warn(c, "none of %zu runs was ok, so there is no best launch", runs);
+    } else if (r->tab->wants_run || form_restore(r->tab, winner, &why)) {
+        console_tell(c, "best of %zu runs: %s%s with threads %s, blocks %s%s%s", runs,
+                     format_time(row_time(winner)).text, row_emulated(winner) ? " emulated" : "",
+                     record_get(winner, "threads"), record_get(winner, "blocks"),
+                     record_has(winner, "tile") ? ", tile " : "", record_get(winner, "tile"));
+    }
+}
+
+void sweep_conclude(console *c) {
+    runner *r = &c->runner;
+    size_t runs = series_measure(r->series).done;
+    if (r->tuning)
+        conclude_tuning(c, runs);
+    else if (r->failed)
+        console_tell(c, "%zu runs done; %zu not ok (the Log says why)", runs, r->failed);
+    else if (!c->player.lesson)
+        console_tell(c, "%zu run%s done, all ok", runs, runs == 1 ? "" : "s");
+}

@@ -1,0 +1,191 @@
+#include "tui/terminal.h"
+
+#include "lab/text.h"
+#include <curses.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <term.h>
+#include <unistd.h>
+
+struct terminal {
+    SCREEN *screen;
+    canvas canvas;
+    bool unicode, colour, mouse;
+};
+
+#define INSTEAD "; `warplab run` works without one"
+
+bool terminal_usable(failure *why) {
+    if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO))
+        return failure_set(why, WL_BAD_INPUT, "the console needs a terminal, and its %s" INSTEAD,
+                           isatty(STDIN_FILENO) ? "output is not one" : "input is not one");
+    const char *name = getenv("TERM");
+    int problem;
+    bool known = name && *name && setupterm(name, STDOUT_FILENO, &problem) == OK;
+    bool moves = known && tigetstr("cup");
+    if (known)
+        del_curterm(cur_term);
+    return moves ||
+           failure_set(why, WL_BAD_INPUT,
+                       "the console needs a full-screen terminal, and TERM='%s' is %s" INSTEAD,
+                       name ? name : "", known ? "not one" : "unknown here (try TERM=xterm)");
+}
+
+terminal *terminal_open(failure *why) {
+    SCREEN *screen = newterm(NULL, stdout, stdin);
+    if (!screen) {
+        failure_set(why, WL_BAD_INPUT, "the terminal cannot be set up" INSTEAD);
+        return NULL;
+    }
+    terminal *t = allocate(1, sizeof *t);
+    display d = display_of(stdout);
+    *t = (terminal){.screen = screen, .unicode = d.unicode};
+    raw(); // Ctrl-C is then a key, and never reaches the worker
+    noecho();
+    nonl();
+    keypad(stdscr, TRUE);
+    nodelay(stdscr, TRUE);
+    curs_set(0);
+    mouseinterval(0);
+    if (!getenv("ESCDELAY"))
+        set_escdelay(25);
+    t->colour = d.colour && has_colors() && start_color() == OK && use_default_colors() == OK;
+    for (short colour = 1; t->colour && colour <= 6; colour++)
+        init_pair(colour, colour, -1);
+    return t;
+}
+
+void terminal_close(terminal *t) {
+    endwin();
+    delscreen(t->screen);
+    canvas_free(&t->canvas);
+    free(t);
+}
+
+const canvas *terminal_canvas(terminal *t) {
+    struct winsize size;
+    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row && size.ws_col &&
+        is_term_resized(size.ws_row, size.ws_col)) {
+        resize_term(size.ws_row, size.ws_col);
+        terminal_repaint(t);
+    }
+    canvas_free(&t->canvas);
+    t->canvas = canvas_new(COLS, LINES, t->unicode);
+    return &t->canvas;
+}
+
+static attr_t attributes_of(style s) {
+    bool faint = (s & ROLE_MASK) == ROLE_FAINT && !(s & STYLE_REVERSE);
+    return (faint ? A_DIM : 0) | (s & STYLE_BOLD ? A_BOLD : 0) |
+           (s & STYLE_REVERSE ? A_REVERSE : 0) | (s & STYLE_UNDERLINE ? A_UNDERLINE : 0);
+}
+
+void terminal_show(terminal *t) {
+    erase();
+    for (int y = 0; y < t->canvas.height; y++) {
+        for (int x = 0; x < t->canvas.width; x++) {
+            const cell *c = canvas_at(&t->canvas, x, y);
+            if (!c->code || (c->code == ' ' && !c->style))
+                continue;
+            int colour = t->colour ? role_colour(c->style) : 0;
+            cchar_t character;
+            setcchar(&character, (wchar_t[]){(wchar_t)c->code, 0}, attributes_of(c->style),
+                     (short)(colour > 0 ? colour : 0), NULL);
+            mvadd_wch(y, x, &character);
+        }
+    }
+    refresh();
+}
+
+void terminal_repaint(terminal *t) {
+    (void)t;
+    clearok(curscr, TRUE);
+}
+
+void terminal_set_mouse(terminal *t, bool on) {
+    if (on != t->mouse)
+        mousemask(on ? BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED : 0, NULL);
+    t->mouse = on;
+}
+
+static input read_mouse(void) {
+    MEVENT mouse;
+    if (getmouse(&mouse) != OK)
+        return (input){INPUT_NONE};
+    uint32_t code = mouse.bstate & BUTTON1_PRESSED   ? INPUT_CLICK
+                    : mouse.bstate & BUTTON4_PRESSED ? INPUT_WHEEL_UP
+                    : mouse.bstate & BUTTON5_PRESSED ? INPUT_WHEEL_DOWN
+                                                     : INPUT_NONE;
+    return (input){code, mouse.x, mouse.y};
+}
+
+// A sequence that terminfo does not list must not be taken for Esc and then a few commands.
+static uint32_t read_after_escape(void) {
+    int next = getch();
+    if (next != '[' && next != 'O') {
+        if (next != ERR)
+            ungetch(next);
+        return INPUT_ESCAPE;
+    }
+    do
+        next = getch();
+    while (next >= ' ' && next < '@');
+    return next >= 'A' && next <= 'D' ? INPUT_UP + (uint32_t)(next - 'A') : INPUT_NONE;
+}
+
+static uint32_t special_key(wint_t key) {
+    static const struct {
+        wint_t key;
+        uint32_t code;
+    } keys[] = {
+        {KEY_UP, INPUT_UP},          {KEY_DOWN, INPUT_DOWN},
+        {KEY_LEFT, INPUT_LEFT},      {KEY_RIGHT, INPUT_RIGHT},
+        {KEY_PPAGE, INPUT_PAGE_UP},  {KEY_NPAGE, INPUT_PAGE_DOWN},
+        {KEY_HOME, INPUT_HOME},      {KEY_END, INPUT_END},
+        {KEY_DC, INPUT_DELETE},      {KEY_BTAB, INPUT_BACK_TAB},
+        {KEY_ENTER, INPUT_ENTER},    {KEY_BACKSPACE, INPUT_BACKSPACE},
+        {KEY_SUSPEND, CONTROL('z')}, {KEY_F(1), '?'},
+    };
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        if (keys[i].key == key)
+            return keys[i].code;
+    return INPUT_NONE;
+}
+
+static uint32_t plain_key(wint_t key) {
+    switch (key) {
+    case INPUT_ESCAPE:
+        return read_after_escape();
+    case '\n':
+        return INPUT_ENTER;
+    case '\b':
+        return INPUT_BACKSPACE;
+    default:
+        return key;
+    }
+}
+
+bool terminal_read(terminal *t, input *in) {
+    (void)t;
+    do {
+        wint_t key;
+        int kind = get_wch(&key);
+        if (kind == ERR)
+            return false;
+        if (kind != KEY_CODE_YES)
+            *in = (input){plain_key(key)};
+        else
+            *in = key == KEY_MOUSE ? read_mouse() : (input){special_key(key)};
+    } while (in->code == INPUT_NONE);
+    return true;
+}
+
+void terminal_release(terminal *t) {
+    (void)t;
+    endwin();
+}
+
+void terminal_reclaim(terminal *t) {
+    terminal_repaint(t);
+    refresh();
+}

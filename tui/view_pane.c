@@ -1,0 +1,175 @@
+#include "tui/view_pane.h"
+
+#include "export/recorded.h"
+#include "lab/settings.h"
+#include "tui/code_pane.h"
+#include "tui/log_pane.h"
+#include "tui/panes.h"
+#include "tui/plot_pane.h"
+#include "tui/runner.h"
+#include "tui/screen.h"
+#include "views/format.h"
+#include "views/result.h"
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    PROGRESS_CELLS = 8,
+    RESULT_LINES = 7, // over another view, in a pane of at least TALL_PANE lines
+    TALL_PANE = 28,
+    LEAST_PLOT_LINES = 12,
+};
+
+static char *progress_text(const console *c, double *share) {
+    const runner *r = &c->runner;
+    const char *stage = record_get(&r->progress, "stage");
+    *share = record_number(&r->progress, "share");
+    if (!r->series)
+        return text_format("%s%s",
+                           r->task == TASK_BASELINE ? "baseline: "
+                           : r->task == TASK_TRACE  ? "trace: "
+                                                    : "",
+                           *stage ? stage : "starting");
+    series_progress p = series_measure(r->series);
+    *share = p.total ? (double)p.done / (double)p.total : 0;
+    bool timed = isfinite(p.seconds_left);
+    return text_format("%s %zu/%zu%s%s%s", r->tuning ? "tune" : "sweep", p.done, p.total,
+                       timed ? ", " : "", timed ? format_duration(p.seconds_left).text : "",
+                       timed ? " left" : "");
+}
+
+bool view_draw_progress(const console *c, const canvas *area) {
+    if (c->runner.task == TASK_NONE)
+        return false;
+    double share;
+    char *text = progress_text(c, &share);
+    canvas line = canvas_part(area, 1, area->height - 1, area->width - 2, area->height > 1);
+    int x = canvas_textf(&line, 0, 0, ROLE_ACCENT | STYLE_BOLD, " %s ", text);
+    free(text);
+    if (isfinite(share)) {
+        for (int i = 0; i < PROGRESS_CELLS; i++)
+            canvas_text(&line, x + i, 0, ROLE_FAINT, "·");
+        canvas_bar(&line, x, 0, fmin(share, 1) * PROGRESS_CELLS, ROLE_ACCENT);
+        x = canvas_text(&line, x + PROGRESS_CELLS, 0, ROLE_PLAIN, " ");
+    }
+    if (x + 12 <= line.width)
+        canvas_text(&line, x, 0, ROLE_FAINT, "Esc cancels ");
+    return true;
+}
+
+void view_draw_veil(const canvas *inside) {
+    canvas_field(inside, 0, (inside->height - 1) / 2, inside->width, ALIGN_CENTRE, STYLE_BOLD,
+                 "Make a prediction, then press Space.");
+}
+
+static const record *result_row(const console *c) {
+    const runner *r = &c->runner;
+    return r->provisional.size && r->tab == c->tab ? &r->provisional
+                                                   : ledger_shown(tab_ledger(c->tab));
+}
+
+// Returns the lines that it used.
+static int draw_result(const console *c, const canvas *area) {
+    const catalogue *all = console_catalogue(c);
+    const record *row = result_row(c);
+    if (!row) {
+        bool busy = c->runner.task != TASK_NONE;
+        int y = canvas_wrap(area, 0, STYLE_BOLD, c->tab->experiment->title) + 1;
+        return y +
+               canvas_wrap(area, y, ROLE_PLAIN, busy ? "The first run is on its way." : "r runs.");
+    }
+    result_view v = {.row = row, .provisional = row == &c->runner.provisional};
+    v.baseline = baseline_of(c, row);
+    v.recorded = row_emulated(row) ? recorded_find(&c->recorded, row, all) : NULL;
+    if (v.recorded && v.baseline)
+        v.recorded_baseline = recorded_find(&c->recorded, v.baseline, all);
+    return result_draw(&v, area);
+}
+
+static char *result_caption(const console *c) {
+    const record *row = result_row(c);
+    if (!row || row == &c->runner.provisional)
+        return text_copy("");
+    char *request = request_format(c->tab->experiment, &c->tab->given);
+    bool current = record_is(row, "request", request);
+    free(request);
+    return text_format("run %zu, %s%s", table_selected(tab_ledger(c->tab)->table) + 1,
+                       record_get(row, "variant"), current ? "" : ": not the form's settings");
+}
+
+// What room the result leaves goes to the idea of its rung, and then to the plot.
+static void draw_result_view(console *c, const canvas *area) {
+    int y = draw_result(c, area) + 1;
+    const record *row = result_row(c);
+    const variant_info *v =
+        row ? catalogue_variant(c->tab->experiment, record_get(row, "variant"), NULL) : NULL;
+    if (!v)
+        return;
+    char *idea = text_format("%s: %s", v->name, v->idea);
+    canvas ruler = canvas_part(area, 0, 0, area->width, 0);
+    if (y + canvas_wrap(&ruler, 0, ROLE_FAINT, idea) <= area->height)
+        y += canvas_wrap(area, y, ROLE_FAINT, idea) + 1;
+    free(idea);
+    canvas rest = canvas_part(area, 0, y, area->width, area->height - y);
+    if (rest.height >= LEAST_PLOT_LINES && tab_ledger(c->tab)->rows.count > 1)
+        plot_pane_draw(c, &rest, false);
+}
+
+static canvas padded(const canvas *inside) {
+    return canvas_part(inside, 1, 0, inside->width - (inside->width > 60 ? 2 : 1), inside->height);
+}
+
+// Returns the caption, which the caller frees.
+static char *draw_content(console *c, canvas inside) {
+    if (c->view != VIEW_RESULT && inside.height >= TALL_PANE && !c->enlarged) {
+        canvas top = canvas_part(&inside, 1, 0, inside.width - 2, RESULT_LINES);
+        draw_result(c, &top);
+        for (int x = 0; x < inside.width; x++)
+            canvas_text(&inside, x, RESULT_LINES, ROLE_FAINT, "─");
+        inside = canvas_part(&inside, 0, RESULT_LINES + 1, inside.width,
+                             inside.height - RESULT_LINES - 1);
+    }
+    canvas text = padded(&inside);
+    switch (c->view) {
+    case VIEW_SOURCE:
+        return code_draw_source(c, &inside);
+    case VIEW_EXPLAIN:
+        return code_draw_explain(c, &inside);
+    case VIEW_LOG:
+        log_draw(&c->log, &text);
+        return text_copy(c->log.back ? "End shows the latest" : "");
+    case VIEW_PLOT:
+        plot_pane_draw(c, &text, c->focus != PANE_FORM);
+        return text_copy(c->focus == PANE_FORM ? "Tab, then arrows, reads it" : "");
+    default:
+        draw_result_view(c, &text);
+        return result_caption(c);
+    }
+}
+
+static void draw_view_tabs(console *c, const canvas *area) {
+    static const char *const names[VIEWS] = {"Result", "Plot", "Source", "Explain", "Log"};
+    canvas line = canvas_part(area, 1, 0, area->width - 2, 1);
+    for (int v = 0, x = 0; v < VIEWS; v++) {
+        bool shown = v == (int)c->view;
+        if (!shown && line.width < 36)
+            continue;
+        style s = !shown ? ROLE_PLAIN : STYLE_BOLD | (c->focus == PANE_VIEW ? ROLE_ACCENT : 0);
+        screen_hotspot(c, &line, (rect){x, 0, text_width(names[v]) + 2, 1}, panes_pick_view, v);
+        x = canvas_textf(&line, x, 0, s, shown ? "[%s]" : " %s ", names[v]);
+    }
+}
+
+void view_draw(console *c, const canvas *area) {
+    canvas inside = screen_box(area, c->focus == PANE_VIEW, NULL);
+    draw_view_tabs(c, area);
+    if (c->player.asking && c->view != VIEW_SOURCE) {
+        view_draw_veil(&inside);
+        view_draw_progress(c, area);
+        return;
+    }
+    char *caption = draw_content(c, inside);
+    if (!view_draw_progress(c, area))
+        screen_caption(area, ROLE_FAINT, caption);
+    free(caption);
+}
