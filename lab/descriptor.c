@@ -10,6 +10,7 @@
 #define LOWER "abcdefghijklmnopqrstuvwxyz"
 #define LETTERS LOWER "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 #define DIGITS "0123456789"
+#define UNENDED " (or does its list not end with {0}?)"
 #define refuse(why, ...) failure_set(why, WL_BAD_INPUT, __VA_ARGS__)
 
 static const char COMMON_PARAMETERS[] = "variant,threads,blocks,tile,memory,cache,seed,cpu_threads";
@@ -39,7 +40,7 @@ static bool check_heading(const char *kind, const char *name, text_list *taken, 
     if (!spelled_with(name, LOWER, LOWER DIGITS "_"))
         return refuse(why,
                       "the %s name '%.40s' must be up to %d small letters, digits and _, the first "
-                      "a letter (or does its list not end with {0}?)",
+                      "a letter" UNENDED,
                       kind, name, NAME_LIMIT);
     if (text_position(COMMON_PARAMETERS, name) >= 0)
         return refuse(why, "the %s '%s' needs another name: every experiment has that parameter",
@@ -118,7 +119,7 @@ static bool check_variant(const wl_variant *v, const text_list *files, text_list
     if (!descriptor_title_name(v->name))
         return refuse(why,
                       "the variant name '%.40s' must be up to %d letters, digits, - and _, the "
-                      "first a letter (or does its list not end with {0}?)",
+                      "first a letter" UNENDED,
                       v->name, NAME_LIMIT);
     if (text_equal(v->name, "all") || text_equal(v->name, "auto"))
         return refuse(why, "a variant cannot be named '%s', which has a meaning already", v->name);
@@ -126,7 +127,7 @@ static bool check_variant(const wl_variant *v, const text_list *files, text_list
         return refuse(why, "two variants are named '%s'", v->name);
     text_list_add(taken, v->name);
     if (!v->plan || !v->solve)
-        return refuse(why, "the variant '%s' needs a .%s function", v->name,
+        return refuse(why, "the variant '%s' needs a .%s function" UNENDED, v->name,
                       v->plan ? "solve" : "plan");
     if (empty(v->source))
         return empty(v->kernels) ||
@@ -145,7 +146,8 @@ static bool check_problem(const wl_experiment *e, const char *problem, failure *
     record settings = {0};
     failure reason = {0};
     if (!request_parse(request, &settings, &reason))
-        refuse(why, "%s cannot be read: %s", role, reason.text);
+        refuse(why, "%s cannot be read: %s (or does its list not end with NULL?)", role,
+               reason.text);
     for (field f = {0}; record_next(&settings, &f);) {
         const wl_parameter *p = parameter_named(e, f.name);
         if (p)
