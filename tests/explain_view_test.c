@@ -80,8 +80,9 @@ static void a_small_pane_starts_on_the_worst_access(void **state) {
 static void a_large_pane_draws_the_sectors_and_banks(void **state) {
     (void)state;
     explanation *x = example(false);
-    SHOWS(x, 78, 20, "5     __syncthreads();", "16 17 18 19", "█······· █·······",
-          "Stores are not coalesced.", "limited by", "4 KiB", "Traced 2 of 90 blocks.");
+    SHOWS(x, 78, 20, "5   __syncthreads();", "\nb[x * 32 + y] = square[x][y];\n", "16 17 18 19",
+          "█······· █·······", "Stores are not coalesced.", "limited by", "4 KiB",
+          "Traced 2 of 90 blocks.");
     explanation_move(x, -1);
     SHOWS(x, 78, 20, "words  in banks  0-15  2  .  2  .");
     explanation_select(x, 1);

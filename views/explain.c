@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { NONE = -1, ROOMY_WIDTH = 70, ROOMY_HEIGHT = 16, PRINT_WIDTH_LIMIT = 160 };
+enum { NONE = -1, ROOMY_WIDTH = 70, FULL_WIDTH = 105, ROOMY_HEIGHT = 16, PRINT_WIDTH_LIMIT = 160 };
 
 // A line of the listing. A source line's first access is beside it; other findings follow below.
 typedef struct {
@@ -200,7 +200,11 @@ static void draw_entry(const explanation *x, int index, const canvas *c, bool br
     int digits = snprintf(NULL, 0, "%d", x->code.count);
     left = canvas_textf(c, left, 0, ROLE_FAINT, " %*d ", digits + !brief, e->line);
     canvas source = canvas_part(c, left, 0, c->width - left, 1);
-    code_draw(line, &source, brief || c->width < ROOMY_WIDTH ? code_indent(line) : 0);
+    int indent = code_indent(line); // is the first thing to give way
+    code_draw(line, &source,
+              brief || c->width < ROOMY_WIDTH ? indent
+              : c->width < FULL_WIDTH         ? indent / 2
+                                              : 0);
 }
 
 static void draw_listing(explanation *x, const canvas *c) {
@@ -294,19 +298,27 @@ void explanation_draw(explanation *x, const canvas *c) {
     int detail_height = c->height >= 28 ? 9 : c->height >= ROOMY_HEIGHT ? 6 : 3;
     if (c->width < ROOMY_WIDTH && detail_height > 5)
         detail_height = 5;
+    // Where the listing cuts lines short, the selected one is repeated at full width.
+    bool repeat = c->height >= 10 && c->width < FULL_WIDTH && x->selected != NONE;
+    int below = 1 + repeat + detail_height;
     canvas none = {.width = c->width, .unicode = c->unicode};
-    bool room = c->height - 1 - detail_height - draw_figures(x, &none, true) >= 5;
+    bool room = c->height - below - draw_figures(x, &none, true) >= 5;
     int figures_height = c->height >= 8 ? draw_figures(x, &none, room) : 0;
-    int y = c->height - 1 - detail_height - figures_height;
+    int y = c->height - below - figures_height;
     y = y > 1 ? y : 1;
 
     canvas part = canvas_part(c, 0, 0, c->width, y);
     draw_listing(x, &part);
     part = canvas_part(c, 0, y, c->width, 1);
     draw_rule(x, &part);
-    part = canvas_part(c, 0, y + 1, c->width, detail_height);
+    if (repeat) {
+        const code_line *line = &x->code.lines[explanation_line(x) - 1];
+        part = canvas_part(c, 0, y + 1, c->width, 1);
+        code_draw(line, &part, code_indent(line));
+    }
+    part = canvas_part(c, 0, y + 1 + repeat, c->width, detail_height);
     draw_detail(x, x->selected, &part, detail_height);
-    part = canvas_part(c, 0, y + 1 + detail_height, c->width, figures_height);
+    part = canvas_part(c, 0, y + below, c->width, figures_height);
     draw_figures(x, &part, room);
 }
 

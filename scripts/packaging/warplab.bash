@@ -66,7 +66,7 @@ _warplab() {
     elif [[ $current == -* ]]; then
         _warplab_offer "$current" < <(grep -oE '^--[^ ]+' <<<"$options")
     elif [[ $usage != *EXPERIMENT* && -n $command ]]; then
-        [[ $command == lesson ]] && _warplab_offer "$current" < <("$program" lesson 2>/dev/null | awk '/^ / { print $1 }')
+        [[ $command == lesson ]] && _warplab_offer "$current" < <("$program" lesson 2>/dev/null | awk '$3 ~ /^steps?$/ { print $1 }')
         [[ $usage == *FILE* || $usage == *.csv* || $usage == *DIR* ]] && _warplab_files -f -- "$current"
     elif ((${#plain[@]} == 0)); then
         _warplab_offer "$current" < <("$program" list --names 2>/dev/null)
