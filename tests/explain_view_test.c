@@ -96,7 +96,7 @@ static void a_fault_comes_first(void **state) {
     assert_int_equal(explanation_line(x), 5);
     SHOWS(x, 50, 8, "5 __syncthreads();", "1 fault", "barrier in block 7, thread 33: not reached");
     SHOWS(x, 78, 20, "↑ barrier: not reached");
-    explanation_click(x, 3);
+    explanation_click(x, 1);
     assert_int_equal(explanation_line(x), 4);
     explanation_free(x);
 }
