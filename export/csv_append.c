@@ -52,7 +52,7 @@ static bool read_file(csv_appender *a, int fd, record_list *rows, text_list *war
     free(a->head);
     a->head = NULL;
     failure cause = {0};
-    char *text = text_read_file(a->path, CSV_BYTE_LIMIT, &cause);
+    char *text = sheet_text(a->path, &cause);
     size_t size = text ? strlen(text) : 0;
     bool good = text && sheet_read(&a->sheet, a->path, text, size, rows, warnings, &cause);
     free(text);

@@ -7,6 +7,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 enum { TITLE_LINES = 100, COLUMN_LIMIT = 1000, HEADER_BYTES = 64 << 10, NOTES_NAMED = 5 };
 
@@ -336,9 +337,21 @@ bool csv_load_text(const char *name, const char *text, size_t size, record_list 
     return good;
 }
 
+char *sheet_text(const char *path, failure *why) {
+    struct stat file;
+    bool sized = stat(path, &file) == 0 && S_ISREG(file.st_mode);
+    if (sized && file.st_size > CSV_BYTE_LIMIT) {
+        failure_set(why, WL_BAD_INPUT, "%s is over the limit of %d MiB for a result file", path,
+                    CSV_BYTE_LIMIT >> 20);
+        return NULL;
+    }
+    // A sweep may be adding to it.
+    return text_read_file(path, sized ? (size_t)file.st_size + (1 << 20) : CSV_BYTE_LIMIT, why);
+}
+
 bool csv_load(const char *path, record_list *rows, text_list *warnings, failure *why) {
     bool piped = text_equal(path, "-");
-    char *text = text_read_file(piped ? "/dev/stdin" : path, CSV_BYTE_LIMIT, why);
+    char *text = sheet_text(piped ? "/dev/stdin" : path, why);
     bool good =
         text && csv_load_text(piped ? "stdin" : path, text, strlen(text), rows, warnings, why);
     free(text);

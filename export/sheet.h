@@ -16,6 +16,8 @@ typedef struct {
 #define OUR_SHEET ((sheet){.delimiter = ',', .line_end = "\r\n"})
 void sheet_free(sheet *s);
 
+// A file's text without its byte-order mark, which the caller frees; or NULL.
+char *sheet_text(const char *path, failure *why);
 // As csv_load_text. `s` starts as OUR_SHEET.
 bool sheet_read(sheet *s, const char *name, const char *text, size_t size, record_list *rows,
                 text_list *warnings, failure *why);

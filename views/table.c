@@ -214,16 +214,7 @@ const table_layout *table_lay_out(table *t, int width) {
     table_layout *l = &t->layout;
     l->count = 0;
     layout_add(l, (table_column){"#", "#", snprintf(NULL, 0, "%2zu", t->count), ALIGN_RIGHT});
-    if (s->experiments_vary)
-        layout_add_parameter(l, "experiment", s->experiment_width, false, RANK_ALWAYS);
-    for (const parameter_survey *p = s->parameters; p < s->parameters + s->parameter_count; p++) {
-        if (text_equal(p->name, "variant"))
-            layout_add_parameter(l, p->name, p->width, false, RANK_ALWAYS);
-        else if (p->varies)
-            layout_add_parameter(l, p->name, p->width, !p->text, RANK_VARIES);
-        else if (text_position("threads,blocks,tile,memory", p->name) >= 0)
-            layout_add_parameter(l, p->name, p->width, !p->text, RANK_LAUNCH);
-    }
+    layout_add_settings(l, s, true);
     if (s->origins_vary)
         layout_add(l, (table_column){"device", "device", s->origin_width});
     layout_add_time(l, s->all_emulated, s->all_recorded);

@@ -34,6 +34,19 @@ void layout_add_parameter(table_layout *l, const char *name, int width, bool num
                                   number ? ALIGN_RIGHT : ALIGN_LEFT, rank});
 }
 
+void layout_add_settings(table_layout *l, const survey *s, bool launch) {
+    if (s->experiments_vary)
+        layout_add_parameter(l, "experiment", s->experiment_width, false, RANK_ALWAYS);
+    for (const parameter_survey *p = s->parameters; p < s->parameters + s->parameter_count; p++) {
+        if (text_equal(p->name, "variant"))
+            layout_add_parameter(l, p->name, p->width, false, RANK_ALWAYS);
+        else if (p->varies)
+            layout_add_parameter(l, p->name, p->width, !p->text, RANK_VARIES);
+        else if (launch && text_position("threads,blocks,tile,memory", p->name) >= 0)
+            layout_add_parameter(l, p->name, p->width, !p->text, RANK_LAUNCH);
+    }
+}
+
 void layout_add_time(table_layout *l, bool emulated, bool recorded) {
     const char *heading = emulated ? "emulated" : recorded ? "recorded" : "time";
     layout_add(l, (table_column){"time_us", heading, 7, ALIGN_RIGHT, RANK_ALWAYS, true});
@@ -112,31 +125,32 @@ static figure measured_text(const table_column *column, const record *row) {
     return format_column(column->name, value);
 }
 
+char *layout_cell(const table_column *column, const record *row) {
+    if (column->measured)
+        return text_copy(measured_text(column, row).text);
+    if (text_equal(column->name, "device"))
+        return row_origin(row);
+    const char *text = record_get(row, column->name);
+    return text_copy(*text ? text : "-");
+}
+
 static void draw_cell(const table_column *column, const canvas *c, int y, const record *row,
                       size_t number, const char *mark) {
-    const char *text = record_get(row, column->name);
-    style s = ROLE_PLAIN;
-    figure f;
-    char *origin = NULL;
-    if (column->measured) {
-        f = measured_text(column, row);
-        text = f.text;
-    } else if (text_equal(column->name, "#")) {
-        snprintf(f.text, sizeof f.text, "%zu", number);
-        text = f.text;
-        s = ROLE_FAINT;
-    } else if (text_equal(column->name, "device")) {
-        text = origin = row_origin(row);
-    } else if (text_equal(column->name, "status")) {
+    bool numbers = text_equal(column->name, "#");
+    char *text = numbers ? text_format("%zu", number) : layout_cell(column, row);
+    style s = numbers || text_equal(text, "-") ? ROLE_FAINT : ROLE_PLAIN;
+    if (text_equal(column->name, "status")) {
         s = status_style(text);
         canvas_text(c, column->x + text_width(text) + 1, y,
                     text_equal(mark, "best") ? ROLE_GOOD | STYLE_BOLD : ROLE_ACCENT, mark);
     }
-    if (!*text || text_equal(text, "-"))
-        canvas_field(c, column->x, y, column->width, column->align, ROLE_FAINT, "-");
-    else
-        canvas_field(c, column->x, y, column->width, column->align, s, text);
-    free(origin);
+    if (text_equal(column->name, "device") && text_width(text) > column->width) {
+        char *brief = origin_brief(text);
+        free(text);
+        text = brief;
+    }
+    canvas_field(c, column->x, y, column->width, column->align, s, text);
+    free(text);
 }
 
 void layout_draw_row(const table_layout *l, const canvas *c, int y, const record *row,

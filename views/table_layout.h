@@ -1,7 +1,7 @@
 // The columns of a table of runs: which of them fit, and how a line is drawn.
 #pragma once
 #include "views/canvas.h"
-#include "views/rows.h"
+#include "views/survey.h"
 
 typedef struct {
     const char *name, *heading; // "#" is the row's number, and "device" its origin
@@ -28,10 +28,15 @@ extern const table_column layout_extras[LAYOUT_EXTRAS];
 // Widens the column to its heading.
 void layout_add(table_layout *l, table_column column);
 void layout_add_parameter(table_layout *l, const char *name, int width, bool number, int rank);
+// The experiment and the parameters, where they vary; with `launch`, the launch in any case.
+void layout_add_settings(table_layout *l, const survey *s, bool launch);
 // Its heading says so if all times are emulated or recorded.
 void layout_add_time(table_layout *l, bool emulated, bool recorded);
 // Drops columns until the rest fit, and places them.
 void layout_fit(table_layout *l, int width);
+
+// What a row shows in a column other than "#". The caller frees it.
+char *layout_cell(const table_column *column, const record *row);
 
 // `sorted` names the column that gets an arrow, or is NULL.
 void layout_draw_heading(const table_layout *l, const canvas *c, const char *sorted,

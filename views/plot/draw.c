@@ -5,13 +5,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-int widest_name(const plot *p) {
-    int width = 0;
-    for (size_t i = 0; i < p->count; i++)
-        width = at_least(width, text_width(p->series[i].name));
-    return width;
-}
-
 // Lays the entries out with `first_line` at the top. `line_of_current` may be NULL.
 static int flow(const canvas *c, const legend_entry *entries, size_t count, size_t current,
                 int first_line, int *line_of_current) {
@@ -91,16 +84,6 @@ static void draw_heading(const plot *p, const canvas *c, const char *text, style
     free(origin);
 }
 
-// The timeline's note is its finding; any other plot's settings matter more than its notes.
-static char *subheading(const plot *p) {
-    char *notes = text_list_join(&p->notes, " · ");
-    const char *first = p->kind == PLOT_TIMELINE ? notes : p->settings;
-    const char *second = p->kind == PLOT_TIMELINE ? p->settings : notes;
-    char *text = text_format("%s%s%s", first, *first && *second ? " · " : "", second);
-    free(notes);
-    return text;
-}
-
 static int lines_wanted(const plot *p) {
     if (p->kind == PLOT_LADDER)
         return (int)fmin(1000, (double)p->count);
@@ -124,7 +107,8 @@ void plot_draw(plot *p, const canvas *c, bool cursor) {
         for (size_t i = 0; i < s->count; i++)
             s->points[i].cell_y = -1;
     const plot_series *current = &p->series[p->at_series];
-    char *readout = plot_readout(p, current, &current->points[p->at_point]), *sub = subheading(p);
+    char *readout = plot_readout(p, current, &current->points[p->at_point]),
+         *sub = plot_subtitle(p);
     // The picture comes first; in a small pane the read-out takes the title's place.
     int spare = c->height - 1 - at_most(lines_wanted(p), 12);
     bool foot = cursor && spare >= 1;

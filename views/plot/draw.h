@@ -21,4 +21,3 @@ void draw_x_axis(const plot_axis *a, const canvas *c, int left, int width, bool 
 
 static inline int at_most(int value, int most) { return value < most ? value : most; }
 static inline int at_least(int value, int least) { return value > least ? value : least; }
-int widest_name(const plot *p); // of the series

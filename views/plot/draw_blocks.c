@@ -10,21 +10,15 @@ static size_t first_shown(size_t count, int room, size_t cursor) {
     return count <= lines ? 0 : first + lines > count ? count - lines : first;
 }
 
-static bool is_better(const plot *p, double a, double b) {
-    return p->higher_is_better ? a > b : a < b;
-}
-
 // ---- The ladder ----
 
 void draw_ladder(plot *p, const canvas *c, bool cursor) {
-    int names = at_most(widest_name(p), c->width / 3), values = 0, notes = 0;
-    size_t best = 0;
+    int names = at_most(plot_widest_name(p), c->width / 3), values = 0, notes = 0;
+    size_t best = plot_best_bar(p);
     for (size_t i = 0; i < p->count; i++) {
         const plot_series *s = &p->series[i];
         values = at_least(values, text_width(axis_value_text(&p->y, s->points[0].y).text));
         notes = at_least(notes, text_width(s->note.text));
-        if (s->look != SERIES_GUIDE && is_better(p, s->points[0].y, p->series[best].points[0].y))
-            best = i;
     }
     notes = notes && c->width - names - values - notes >= 14 ? notes + 2 : 0;
     int left = names + 2, room = at_least(0, c->width - left - 1 - values - notes);
@@ -126,7 +120,7 @@ static void draw_heat_labels(const plot *p, const canvas *c, int left, heat_side
 }
 
 void draw_heat(plot *p, const canvas *c, bool cursor) {
-    int left = at_most(at_least(widest_name(p), text_width(p->rows.label)), c->width / 3) + 1;
+    int left = at_most(at_least(plot_widest_name(p), text_width(p->rows.label)), c->width / 3) + 1;
     bool legend = c->height >= 4, roomy = (size_t)c->height >= p->count + 3;
     int room = c->width - left - (c->width >= 100 ? text_width(p->x.label) + 1 : 0);
     heat_side across = side_for(p->x.categories.count, room, 16);
@@ -143,7 +137,7 @@ void draw_heat(plot *p, const canvas *c, bool cursor) {
             point->cell_y = 1 + y * down.size + down.size / 2;
             const plot_point **place = &shown[y * across.places + x];
             if (!*place || point == current ||
-                (*place != current && is_better(p, point->y, (*place)->y)))
+                (*place != current && plot_prefers(p, point->y, (*place)->y)))
                 *place = point;
         }
     }
@@ -190,7 +184,7 @@ static void draw_span(const plot *p, const canvas *lane, const plot_axis *window
 
 void draw_timeline(plot *p, const canvas *c, bool cursor) {
     enum { MOST_NAMES = 8 };
-    int left = at_most(widest_name(p), c->width / 3) + 2, room = c->width - left;
+    int left = at_most(plot_widest_name(p), c->width / 3) + 2, room = c->width - left;
     int spare = c->height - (int)p->count, axis_lines = spare >= 3 ? 2 : 1;
     int pitch = at_least(1, at_most(3, (c->height - 4) / (int)p->count));
     int lines = c->height - axis_lines - (spare >= 2), y = 0;

@@ -113,7 +113,7 @@ static int draw_y_axis(const plot *p, const canvas *c) {
 // Puts the legend at the side if the plot can spare the width, and else below. Returns the rest.
 static canvas place_legend(const plot *p, const canvas *c, const legend_entry *entries,
                            size_t count, size_t current) {
-    int width = widest_name(p) + 2;
+    int width = plot_widest_name(p) + 2;
     if (count < 2)
         return *c;
     if (c->width - width >= 58 && (int)count <= c->height) {

@@ -108,6 +108,33 @@ char *plot_readout(const plot *p, const plot_series *s, const plot_point *point)
     return text_format("%s %s=%s: %s%s%s", s->name, p->x.name, x.text, y.text, gap, detail);
 }
 
+// The timeline's note is its finding; any other plot's settings matter more than its notes.
+char *plot_subtitle(const plot *p) {
+    char *notes = text_list_join(&p->notes, " · ");
+    const char *first = p->kind == PLOT_TIMELINE ? notes : p->settings;
+    const char *second = p->kind == PLOT_TIMELINE ? p->settings : notes;
+    char *text = text_format("%s%s%s", first, *first && *second ? " · " : "", second);
+    free(notes);
+    return text;
+}
+
+bool plot_prefers(const plot *p, double a, double b) { return p->higher_is_better ? a > b : a < b; }
+
+size_t plot_best_bar(const plot *p) {
+    size_t best = 0;
+    for (size_t i = 0; i < p->count && p->series[i].look != SERIES_GUIDE; i++)
+        if (plot_prefers(p, p->series[i].points[0].y, p->series[best].points[0].y))
+            best = i;
+    return best;
+}
+
+int plot_widest_name(const plot *p) {
+    int width = 0;
+    for (size_t i = 0; i < p->count; i++)
+        width = (int)fmax(width, text_width(p->series[i].name));
+    return width;
+}
+
 // The square root gives most of the shades to the cells near the best, where the choice is made.
 double heat_share(const plot *p, double value) {
     double share = axis_share(&p->y, value);

@@ -65,6 +65,10 @@ void series_sort(plot_series *s); // by x, keeping only the latest row of those 
 void plot_note(plot *p, const char *format, ...) __attribute__((format(printf, 2, 3)));
 // A point in words, its series' name first. The caller frees it.
 char *plot_readout(const plot *p, const plot_series *s, const plot_point *point);
+char *plot_subtitle(const plot *p);  // the settings and the notes; the caller frees it
+int plot_widest_name(const plot *p); // of the series
+bool plot_prefers(const plot *p, double value, double other);
+size_t plot_best_bar(const plot *p);
 // A heat map's cell from 0, the best, to 1, the worst; and the reverse.
 double heat_share(const plot *p, double value);
 double heat_value(const plot *p, double share);

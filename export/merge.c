@@ -1,0 +1,79 @@
+#include "export/merge.h"
+
+#include "views/index.h"
+#include "views/rows.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    const char *path;
+    size_t start, count; // its rows among all
+} part;
+
+// The settings and figures that two runs never share, and that every format keeps exactly.
+uint64_t row_identity(const record *row) {
+    uint64_t hash = 0;
+    for (field f = {0}; record_next(row, &f);)
+        if (strchr("rtds", f.name[0]) &&
+            text_position("request,timestamp,time_us,device,status,source_hash", f.name) >= 0)
+            hash = settings_hash(hash, f.name, f.value);
+    return hash;
+}
+
+static int by_name(const void *left, const void *right) {
+    return strverscmp(((const part *)left)->path, ((const part *)right)->path);
+}
+
+// --shard deals out the runs of one experiment like cards, so the parts share no request, and the
+// first ones have at most one run more than the last.
+static bool are_shards(const part *parts, size_t count, const record_list *all) {
+    bool dealt = count > 1;
+    for (size_t i = 1; i < count; i++)
+        dealt &= parts[i].count <= parts[i - 1].count && parts[i].count + 1 >= parts[0].count;
+    hash_index requests = {0};
+    for (size_t i = 0; dealt && i < all->count; i++)
+        dealt =
+            record_is(&all->items[i], "experiment", record_get(all->items, "experiment")) &&
+            index_add(&requests, text_hash_string(0, record_get(&all->items[i], "request"))) == i;
+    index_free(&requests);
+    return dealt;
+}
+
+static void gather(const part *parts, size_t count, record_list *all, record_list *rows) {
+    for (size_t turn = 0; turn < parts[0].count; turn++)
+        for (size_t i = 0; i < count && turn < parts[i].count; i++)
+            record_list_take(rows, &all->items[parts[i].start + turn]);
+}
+
+static void join(const part *parts, size_t count, record_list *all, record_list *rows) {
+    hash_index seen = {0};
+    for (const part *p = parts; p < parts + count; p++) {
+        size_t earlier = seen.count;
+        for (size_t i = p->start; i < p->start + p->count; i++)
+            if (count == 1 || index_add(&seen, row_identity(&all->items[i])) >= earlier)
+                record_list_take(rows, &all->items[i]);
+    }
+    index_free(&seen);
+}
+
+bool csv_merge(const text_list *paths, record_list *rows, text_list *warnings, failure *why) {
+    size_t count = paths->count;
+    part *parts = allocate(2 * count + 1, sizeof *parts), *sorted = parts + count;
+    record_list all = {0};
+    bool good = true;
+    for (size_t i = 0; good && i < count; i++) {
+        size_t start = all.count;
+        good = csv_load(paths->items[i], &all, warnings, why);
+        parts[i] = sorted[i] = (part){paths->items[i], start, all.count - start};
+    }
+    if (good)
+        qsort(sorted, count, sizeof *sorted, by_name);
+    if (good && are_shards(sorted, count, &all))
+        gather(sorted, count, &all, rows);
+    else if (good)
+        join(parts, count, &all, rows);
+    record_list_free(&all);
+    free(parts);
+    return good;
+}

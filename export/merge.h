@@ -1,0 +1,11 @@
+// Several result files as one list of rows.
+#pragma once
+#include "export/csv.h"
+
+// Adds the files' rows, one file after another; a row that an earlier file has too is left out. The
+// parts of a sharded sweep, in whatever order they are named, give the rows in the order of the
+// whole sweep.
+bool csv_merge(const text_list *paths, record_list *rows, text_list *warnings, failure *why);
+
+// The same for rows with the same values, whatever the order of their fields.
+uint64_t row_identity(const record *row);
