@@ -2,7 +2,7 @@
 #include "views/explain.h"
 #include "cli/command.h"
 #include "cli/output.h"
-#include "lab/settings.h"
+#include "lab/diagnosis.h"
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -58,11 +58,16 @@ static bool print_listing(const inquiry *q, failure *why) {
     char *text = v ? source_text(e, v, record_get(&q->trace, "source"), why) : NULL;
     if (!text)
         return false;
-    explanation *x = explanation_new(text, &q->findings, q->measured.size ? &q->measured : NULL);
+    record figures = record_copy(&q->measured);
+    char *diagnosis = diagnose_trace(&figures, &q->findings);
+    record_set(&figures, "diagnosis", diagnosis);
+    explanation *x = explanation_new(text, &q->findings, &figures);
+    free(diagnosis);
+    record_free(&figures);
     if (q->line)
         explanation_select(x, q->line);
     display d = display_of(stdout);
-    char *title = text_format("%s, traced on the emulator with %s blocks of %s threads",
+    char *title = text_format("%s, traced on the emulator: blocks=%s threads=%s",
                               record_get(&q->trace, "source"), record_get(&q->trace, "blocks"),
                               record_get(&q->trace, "threads"));
     display_line(&d, stdout, STYLE_BOLD, title);

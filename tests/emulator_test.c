@@ -141,6 +141,7 @@ static void compile_errors_name_the_line_and_the_cause(void **state) {
         {"__global__ void k() {}\nint main() { k<<<1, 1>>>(); }",
          ":2: the emulator cannot run a l"},
         {"__global__ void k() { float gamma = comma; }", "'comma' was not declared"},
+        {"__global__ void k() { __shared__ float a[8192], b[4097]; }", "49156 bytes of shared"},
         {"__global__ void other() {}", "needs exactly one __global__ void function named k"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {

@@ -11,8 +11,10 @@ typedef struct {
     unsigned x, y, z;
 } index3;
 
+#define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
+
 // Kernels know these as threadIdx, blockIdx, blockDim and gridDim.
-__thread index3 emulator_thread_index, emulator_block_index, emulator_block_size,
+THREAD_LOCAL index3 emulator_thread_index, emulator_block_index, emulator_block_size,
     emulator_grid_size;
 
 typedef struct {
@@ -35,7 +37,7 @@ struct block_runner {
     grid_launch launch;
     unsigned thread_count, warp_count, current;
     int64_t block;
-    struct emulator_tally arriving, arrived;
+    int agreeing, agreed; // at the coming barrier, and at the last
     void *home;
     failure *why;
     bool stopped, has_signal_stack;
@@ -46,7 +48,7 @@ struct block_runner {
     char signal_stack[SIGNAL_STACK_BYTES];
 };
 
-static __thread block_runner *running;
+static THREAD_LOCAL block_runner *running;
 
 static index3 split_index(int64_t number, const int64_t extent[3]) {
     return (index3){number % extent[0], number / extent[0] % extent[1],
@@ -155,14 +157,15 @@ static bool revive_block(block_runner *r) {
     for (unsigned number = 0; number < r->warp_count; number++)
         if (r->warps[number].meeting)
             report_deadlock(r, number);
-    if (!r->arriving.threads)
+    uint32_t live = 0;
+    for (warp *w = r->warps; w < r->warps + r->warp_count; w++)
+        live |= w->ready = w->live;
+    if (!live)
         return false;
     if (r->launch.observer)
         r->launch.observer->barrier();
-    r->arrived = r->arriving;
-    r->arriving = (struct emulator_tally){0};
-    for (warp *w = r->warps; w < r->warps + r->warp_count; w++)
-        w->ready = w->live;
+    r->agreed = r->agreeing;
+    r->agreeing = 0;
     return true;
 }
 
@@ -217,7 +220,7 @@ static void run_threads(void) {
         r->spare_stacks[r->spare_count++] = stack;
         if (next)
             announce(r, next);
-        fiber_switch(&t->place, next ? next->place : r->home);
+        fiber_switch(&t->place, next ? next->place : r->home, next ? next->result : 0);
     }
 }
 
@@ -230,14 +233,28 @@ static bool give_stack(block_runner *r, thread *t) {
     return true;
 }
 
-static inline void wait_for_turn(block_runner *r) {
-    thread *self = &r->threads[r->current], *next = next_thread(r);
+__attribute__((noinline)) static uint64_t wait_for_any(block_runner *r, thread *self) {
+    thread *next = next_thread(r);
     if (next == self)
-        return;
+        return self->result;
     if (!next->stack && !give_stack(r, next))
         block_stop(NULL);
     announce(r, next);
-    fiber_switch(&self->place, next->place);
+    return fiber_switch(&self->place, next->place, next->result);
+}
+
+// Returns the thread's `result`. Mostly the neighbouring lane is next, and then this is all the
+// work.
+static inline uint64_t wait_for_turn(block_runner *r) {
+    unsigned current = r->current;
+    thread *self = &r->threads[current], *next = self + 1;
+    uint32_t *ready = &r->warps[current / WARP_LANES].ready, bit = 2U << current % WARP_LANES;
+    if (!(*ready & bit) || !next->stack || r->launch.observer)
+        return wait_for_any(r, self);
+    *ready ^= bit;
+    r->current = current + 1;
+    emulator_thread_index = next->index;
+    return fiber_switch(&self->place, next->place, next->result);
 }
 
 unsigned long long emulator_meet(enum emulator_meeting what, unsigned mask,
@@ -249,17 +266,16 @@ unsigned long long emulator_meet(enum emulator_meeting what, unsigned mask,
     self->value = value;
     self->source = source % WARP_LANES;
     r->warps[r->current / WARP_LANES].meeting |= 1U << r->current % WARP_LANES;
-    wait_for_turn(r);
-    return self->result;
+    return wait_for_turn(r);
 }
 
-struct emulator_tally emulator_barrier(int predicate) {
-    block_runner *r = running;
-    r->arriving.threads++;
-    r->arriving.agreed += predicate != 0;
-    wait_for_turn(r);
-    return r->arrived;
+void emulator_barrier(int predicate) {
+    if (predicate)
+        running->agreeing++;
+    wait_for_turn(running);
 }
+
+int emulator_agreed(void) { return running->agreed; }
 
 void emulator_yield(void) {
     running->warps[running->current / WARP_LANES].yielded |= 1U << running->current % WARP_LANES;
@@ -288,7 +304,7 @@ void block_stop(const char *format, ...) {
                     name_index(r->block, r->launch.shape->grid).text, what);
     }
     r->stopped = true;
-    fiber_switch(&r->threads[r->current].place, r->home);
+    fiber_switch(&r->threads[r->current].place, r->home, 0);
 }
 
 bool block_running(void) { return running; }
@@ -304,14 +320,14 @@ bool block_run(block_runner *r, int64_t block, failure *why) {
     r->why = why;
     r->current = 0;
     r->stopped = false;
-    r->arriving = (struct emulator_tally){0};
+    r->agreeing = 0;
     emulator_block_index = split_index(block, r->launch.shape->grid);
     thread *first = next_thread(r);
     if (!give_stack(r, first))
         return false;
     announce(r, first);
     running = r;
-    fiber_switch(&r->home, first->place);
+    fiber_switch(&r->home, first->place, 0);
     running = NULL;
     for (thread *t = r->threads; r->stopped && t < r->threads + r->thread_count; t++)
         if (t->stack) {

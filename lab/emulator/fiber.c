@@ -16,8 +16,8 @@
 enum { FRAME_WORDS = 8, RETURN_WORD = 6 };
 FUNCTION("fiber_switch",
          "push %rbp\n push %rbx\n push %r12\n push %r13\n push %r14\n push %r15\n"
-         "mov %rsp, (%rdi)\n mov %rsi, %rsp\n"
-         "pop %r15\n pop %r14\n pop %r13\n pop %r12\n pop %rbx\n pop %rbp\n ret\n");
+         "mov %rsp, (%rdi)\n mov %rsi, %rsp\n mov %rdx, %rax\n"
+         "pop %r15\n pop %r14\n pop %r13\n pop %r12\n pop %rbx\n pop %rbp\n pop %rcx\n jmp *%rcx\n");
 #elif defined(__aarch64__)
 enum { FRAME_WORDS = 20, RETURN_WORD = 1 };
 FUNCTION("fiber_switch",
@@ -25,7 +25,7 @@ FUNCTION("fiber_switch",
          "stp x23, x24, [sp, 48]\n stp x25, x26, [sp, 64]\n stp x27, x28, [sp, 80]\n"
          "stp d8, d9, [sp, 96]\n stp d10, d11, [sp, 112]\n stp d12, d13, [sp, 128]\n"
          "stp d14, d15, [sp, 144]\n"
-         "mov x2, sp\n str x2, [x0]\n mov sp, x1\n"
+         "mov x3, sp\n str x3, [x0]\n mov sp, x1\n mov x0, x2\n"
          "ldp x19, x20, [sp, 16]\n ldp x21, x22, [sp, 32]\n ldp x23, x24, [sp, 48]\n"
          "ldp x25, x26, [sp, 64]\n ldp x27, x28, [sp, 80]\n ldp d8, d9, [sp, 96]\n"
          "ldp d10, d11, [sp, 112]\n ldp d12, d13, [sp, 128]\n ldp d14, d15, [sp, 144]\n"
@@ -35,8 +35,10 @@ FUNCTION("fiber_switch",
 #endif
 // clang-format on
 
-// Stacks that all began at the same place in a page would compete for a few sets of the cache.
-enum { STAGGER_BYTES = 320, STAGGERS = 12, GUARD_BYTES = 64 * 1024 };
+// Stacks that all began at the same place in a page would compete for a few sets of the cache, and
+// stacks an even number of pages apart for a few of the TLB.
+enum { STAGGER_BYTES = 320, STAGGERS = 12 };
+#define GUARD_BYTES (17 * (size_t)getpagesize())
 
 char *fiber_stack_make(size_t number) {
     char *start = mmap(NULL, GUARD_BYTES + FIBER_STACK_BYTES, PROT_READ | PROT_WRITE,

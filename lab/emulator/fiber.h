@@ -13,5 +13,6 @@ void fiber_stack_abandon(char *top);
 
 // A place to switch to, which calls `start`. That function never returns.
 void *fiber_prepare(char *top, void (*start)(void));
-// Goes on at `to`. Returns when somebody switches to the place that it stored in `from`.
-void fiber_switch(void **from, void *to);
+// Goes on at `to`. When somebody switches to the place that it stored in `from`, it returns their
+// `gift`.
+unsigned long long fiber_switch(void **from, void *to, unsigned long long gift);

@@ -11,9 +11,11 @@
 #define KERNEL_FILE "emulator_kernel.cu"
 #define TABLE_FILE "the list of kernels"
 
+enum { STATIC_SHARED_LIMIT = 48 * 1024 };
+
 // GPU code casts pointers freely and lets integers wrap.
 #define COMMON_FLAGS                                                                               \
-    "-std=gnu++17 -pipe -nostdinc -fno-exceptions -fno-rtti -fno-threadsafe-statics "              \
+    "-std=gnu++17 -pipe -fno-plt -nostdinc -fno-exceptions -fno-rtti -fno-threadsafe-statics "     \
     "-fno-strict-aliasing -fwrapv -fsigned-char -fno-math-errno -fvisibility=hidden "              \
     "-fno-asynchronous-unwind-tables -fstack-clash-protection -fno-stack-protector "               \
     "-U_FORTIFY_SOURCE -Wno-attributes -Wno-narrowing -Wno-psabi "
@@ -22,7 +24,7 @@
 // vector's load, or copy a piece of code so that the lanes of a warp seem to be in different
 // places.
 #define TRACE_FLAGS                                                                                \
-    "-DEMULATOR_TRACING -O1 -gdwarf-4 -g1 -fno-plt -fno-tree-sra -fno-thread-jumps "               \
+    "-DEMULATOR_TRACING -O1 -gdwarf-4 -g1 -fno-tree-sra -fno-thread-jumps "                        \
     "-fno-tree-dominator-opts "                                                                    \
     "-fno-tree-ch -fno-tree-sink --param=max-completely-peel-times=0 -fsanitize=thread "           \
     "--param=tsan-instrument-func-entry-exit=0 -fsanitize-coverage=trace-pc "
@@ -206,11 +208,19 @@ host_module *host_module_build(const kernel_source *source, bool traced, failure
     m->path = text_copy(source->path);
     for (size_t i = 0; i < source->kernels.count; i++)
         text_list_add(&m->names, source->kernels.items[i]);
-    return m;
+    variables_read(&m->variables, &m->library);
+    if (m->variables.static_shared_bytes <= STATIC_SHARED_LIMIT)
+        return m;
+    failure_set(why, WL_COMPILE_ERROR,
+                "%s declares %zu bytes of shared memory in a function, and a GPU allows %d",
+                source->path, m->variables.static_shared_bytes, STATIC_SHARED_LIMIT);
+    host_module_free(m);
+    return NULL;
 }
 
 void host_module_free(host_module *m) {
     host_library_close(&m->library);
+    variables_free(&m->variables);
     text_list_free(&m->names);
     free(m->path);
     free(m);

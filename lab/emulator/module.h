@@ -2,11 +2,12 @@
 #pragma once
 #include "lab/device.h"
 #include "lab/emulator/include/emulator_abi.h"
-#include "lab/hostcc.h"
+#include "lab/emulator/variables.h"
 
 typedef struct {
     host_library library;
     const struct emulator_kernel *kernels;
+    module_variables variables;
     text_list names;
     char *path;
 } host_module;

@@ -12,10 +12,6 @@ enum emulator_meeting {
     EMULATOR_ACTIVE,  // likewise, among those that happen to come; the value names a call
 };
 
-struct emulator_tally {
-    int threads, agreed; // that came to a barrier, and that brought a true predicate
-};
-
 struct emulator_texture {
     const float *texels;
     unsigned long count;
@@ -32,7 +28,8 @@ extern "C" {
 #endif
 unsigned long long emulator_meet(enum emulator_meeting what, unsigned mask,
                                  unsigned long long value, unsigned source);
-struct emulator_tally emulator_barrier(int predicate);
+void emulator_barrier(int predicate);
+int emulator_agreed(void); // how many came to the last barrier with a predicate that was true
 // Lets the rest of the block go first, for a thread that may be waiting for one of them.
 void emulator_yield(void);
 // Ends the launch with a fault, and does not return.

@@ -77,7 +77,7 @@ template <class T> constexpr bool isinf(T x) { return __builtin_isinf((double)x)
 template <class T> constexpr bool isfinite(T x) { return __builtin_isfinite((double)x); }
 template <class T> constexpr bool signbit(T x) { return __builtin_signbit((double)x); }
 
-// Overloads, not templates, so that a kernel's own min or max takes their place as on a GPU.
+// CUDA's own overloads, so that a mix of types that is ambiguous there is so here. NaN never wins.
 #define EMULATOR_ORDER(Result, X, Y)                                                               \
     constexpr Result min(X x, Y y) { return (Result)y < (Result)x || x != x ? y : x; }             \
     constexpr Result max(X x, Y y) { return (Result)y > (Result)x || x != x ? y : x; }

@@ -1,16 +1,17 @@
 // CUDA's vector types, with the alignment that they have on a GPU.
 #pragma once
 
+// make_ is not constexpr, so that storing a constant vector is one access as well.
 // clang-format off
 #define EMULATOR_VECTORS(name, T)                                                                  \
     struct name##1 { T x; };                                                                       \
     struct alignas(2 * sizeof(T)) name##2 { T x, y; };                                             \
     struct name##3 { T x, y, z; };                                                                 \
     struct alignas(sizeof(T) < 4 ? 4 * sizeof(T) : 16) name##4 { T x, y, z, w; };                  \
-    constexpr name##1 make_##name##1(T x) { return {x}; }                                          \
-    constexpr name##2 make_##name##2(T x, T y) { return {x, y}; }                                  \
-    constexpr name##3 make_##name##3(T x, T y, T z) { return {x, y, z}; }                          \
-    constexpr name##4 make_##name##4(T x, T y, T z, T w) { return {x, y, z, w}; }
+    inline name##1 make_##name##1(T x) { return {x}; }                                             \
+    inline name##2 make_##name##2(T x, T y) { return {x, y}; }                                     \
+    inline name##3 make_##name##3(T x, T y, T z) { return {x, y, z}; }                             \
+    inline name##4 make_##name##4(T x, T y, T z, T w) { return {x, y, z, w}; }
 EMULATOR_VECTORS(char, signed char)
 EMULATOR_VECTORS(uchar, unsigned char)
 EMULATOR_VECTORS(short, short)

@@ -4,9 +4,9 @@
 #ifndef EMULATOR_TRACING
 #define emulator_trace_wait()
 #endif
-EMULATOR_INLINE emulator_tally emulator_sync_threads(int predicate) {
+EMULATOR_INLINE void emulator_sync_threads(int predicate) {
     emulator_trace_wait();
-    return emulator_barrier(predicate);
+    emulator_barrier(predicate);
 }
 EMULATOR_INLINE unsigned long long emulator_sync_lanes(emulator_meeting what, unsigned mask,
                                                        unsigned long long value, unsigned source) {
@@ -15,7 +15,10 @@ EMULATOR_INLINE unsigned long long emulator_sync_lanes(emulator_meeting what, un
 }
 
 EMULATOR_INLINE void __syncthreads() { emulator_sync_threads(0); }
-EMULATOR_INLINE int __syncthreads_count(int truth) { return emulator_sync_threads(truth).agreed; }
+EMULATOR_INLINE int __syncthreads_count(int truth) {
+    emulator_sync_threads(truth);
+    return emulator_agreed();
+}
 EMULATOR_INLINE int __syncthreads_or(int truth) { return __syncthreads_count(truth) != 0; }
 EMULATOR_INLINE int __syncthreads_and(int truth) { return !__syncthreads_or(!truth); }
 

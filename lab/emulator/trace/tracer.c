@@ -1,5 +1,6 @@
 // The tracer as a device: which launches and blocks it runs, and what they stand for.
 #include "lab/emulator/emulator.h"
+#include "lab/emulator/trace/lines.h"
 #include "lab/emulator/trace/watch.h"
 #include <math.h>
 #include <stdlib.h>
@@ -15,7 +16,6 @@ typedef struct {
     const host_module *module; // NULL once it is unloaded
     size_t number;
     flow flow;
-    module_variables variables;
     double threads, traced_threads; // of all its launches, and of those that were traced
     double latest_threads, latest_effort;
     int traced_launches;
@@ -44,7 +44,6 @@ static traced_kernel *find_kernel(solve_trace *s, const host_module *compiled, s
     traced_kernel *k = allocate(1, sizeof *k);
     k->module = compiled;
     k->number = number;
-    variables_read(&k->variables, compiled);
     s->kernels = reallocate(s->kernels, s->kernel_count + 1, sizeof(traced_kernel *));
     return s->kernels[s->kernel_count++] = k;
 }
@@ -143,7 +142,7 @@ static bool launch(device *d, module *loaded, size_t kernel, const wl_shape *sha
     watch_begin(&(watch_plan){&t->machine,
                               {&compiled->kernels[kernel], pack.pointers, shape},
                               &k->flow,
-                              &k->variables,
+                              &compiled->variables,
                               &solve->faults,
                               stale});
     trace_blocks(&s, blocks);
@@ -184,7 +183,6 @@ static void add_summary(record_list *findings, const solve_trace *s) {
 static void forget_solve(solve_trace *s) {
     for (size_t i = 0; i < s->kernel_count; i++) {
         flow_free(&s->kernels[i]->flow);
-        variables_free(&s->kernels[i]->variables);
         free(s->kernels[i]);
     }
     free(s->kernels);

@@ -2,13 +2,12 @@
 #pragma once
 #include "lab/emulator/machine.h"
 #include "lab/emulator/trace/findings.h"
-#include "lab/emulator/trace/symbols.h"
 
 typedef struct {
     machine *machine;
     grid_launch launch;
     flow *flow;
-    module_variables *variables;
+    const module_variables *variables;
     fault_list *faults;
     // Earlier work was skipped. A block that reads what kernels wrote may then go astray by no
     // fault of its own, and its faults are left out.

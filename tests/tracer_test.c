@@ -1,0 +1,234 @@
+// The tracer: counts that can be worked out on paper, faults at their lines, and sampling.
+#include "lab/emulator/emulator.h"
+#include "tests/support/rig.h"
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+#define FAULTS "tests/kernels/faults.cu"
+
+static const struct {
+    const char *kernel, *kind, *detail;
+} faults[] = {
+    {"before_start", "out-of-bounds", "writes element -1 of x, which has 1024"},
+    {"null_pointer", "out-of-bounds", "far from every array"},
+    {"last_block_only", "out-of-bounds", "element 1024 of x"},
+    {"into_the_next_array", "out-of-bounds", "element 1024 of first"},
+    {"past_dynamic", "out-of-bounds", "element 32 of dynamic shared memory, which has 32"},
+    {"past_variable", "out-of-bounds", "updates element 1000 of counters, which has 8"},
+    {"odd_shared", "misaligned", "writes 8 bytes at byte 12 of values"},
+    {"in_a_helper", "out-of-bounds", "reads element 1024 of x"},
+    {"right_by_luck", "race", "reads element 0 of values, which thread 0 writes"},
+    {"overwritten_early", "race", "writes element 0 of values, which thread 32 reads"},
+    {"two_writers", "race", "writes winner, which thread 0 writes"},
+    {"shuffle_is_no_fence", "race", "reads"},
+    {"other_warp", "race", "reads"},
+    {"other_half", "race", "reads"},
+    {"left_over", "uninitialised", "reads element 0 of values, which nothing has written"},
+    {"returns_early", "barrier", "only 40 of 64 threads; thread 40 has ended"},
+    {"uneven_rounds", "barrier", "only 36 of 64 threads; thread 36 waits on line"},
+    {"mask_too_wide", "barrier", "thread 16 is in this warp operation's mask"},
+};
+
+typedef struct {
+    rig rig;
+    record_list findings;
+    int *x;
+} bench;
+
+static int open_bench(void **state) {
+    static bench b;
+    b = (bench){{tracer_open(false)}};
+    b.x = rig_array(&b.rig, "x", 4096);
+    text_list names = {0};
+    for (size_t i = 0; i < COUNT_OF(faults); i++)
+        text_list_add(&names, faults[i].kernel);
+    text_list_add(&names, "innocent fill_indices use_indices endless nested_loops");
+    char *kernels = text_list_join(&names, " ");
+    bool compiled = rig_compile_file(&b.rig, FAULTS, kernels);
+    free(kernels);
+    text_list_free(&names);
+    *state = &b;
+    return !compiled;
+}
+
+static int close_bench(void **state) {
+    bench *b = *state;
+    record_list_free(&b->findings);
+    rig_close(&b->rig);
+    return 0;
+}
+
+// Returns the summary.
+static const record *collect(bench *b) {
+    record_list_free(&b->findings);
+    tracer_findings(b->rig.device, &b->findings);
+    return &b->findings.items[0];
+}
+
+static const record *trace(bench *b, const char *kernel, int64_t blocks) {
+    memset(b->x, 0, 4096);
+    assert_true(rig_launch(&b->rig, ((wl_shape){kernel, {blocks}, {64}, 256}), WL_ARG(b->x)));
+    return collect(b);
+}
+
+static size_t count_faults(const bench *b) {
+    size_t count = 0;
+    for (size_t i = 0; i < b->findings.count; i++)
+        count += record_is(&b->findings.items[i], "finding", "fault");
+    return count;
+}
+
+// The first access of a space and kind, on `line` unless that is 0.
+static const record *access_at(const bench *b, int line, const char *space, const char *access) {
+    for (const record *f = b->findings.items; f < b->findings.items + b->findings.count; f++)
+        if (record_is(f, "space", space) && record_is(f, "access", access) &&
+            (!line || record_number(f, "line") == line))
+            return f;
+    fail_msg("no %s %s on line %d", space, access, line);
+    return NULL;
+}
+
+static void each_fault_is_found_once_at_its_line(void **state) {
+    bench *b = *state;
+    for (size_t i = 0; i < COUNT_OF(faults); i++) {
+        trace(b, faults[i].kernel, 3);
+        const record *f = &b->findings.items[b->findings.count - 1];
+        char *marker = text_format("// %s\n", faults[i].kernel);
+        int line = rig_line_of(FAULTS, marker);
+        free(marker);
+        if (count_faults(b) != 1 || record_number(f, "line") != line ||
+            !record_is(f, "kind", faults[i].kind) ||
+            !strstr(record_get(f, "detail"), faults[i].detail))
+            fail_msg("%s has %zu faults; line %s: %s: %s", faults[i].kernel, count_faults(b),
+                     record_get(f, "line"), record_get(f, "kind"), record_get(f, "detail"));
+    }
+    trace(b, "innocent", 3);
+    assert_int_equal(count_faults(b), 0);
+}
+
+static void a_sample_has_the_last_block(void **state) {
+    bench *b = *state;
+    const record *summary = trace(b, "last_block_only", INT32_MAX);
+    assert_non_null(strstr(record_get(summary, "note"), "of 2147483647 blocks"));
+    assert_string_equal(record_get(&b->findings.items[1], "block"), "2147483646");
+    assert_string_equal(record_get(&b->findings.items[1], "thread"), "63");
+}
+
+static void skipped_blocks_are_counted_and_cause_no_fault(void **state) {
+    bench *b = *state;
+    int *indices = rig_array(&b->rig, "indices", 4 << 20);
+    assert_true(
+        rig_launch(&b->rig, rig_shape("fill_indices", 16384, 64), WL_ARG(b->x), WL_ARG(indices)));
+    assert_true(
+        rig_launch(&b->rig, rig_shape("use_indices", 1, 64), WL_ARG(b->x), WL_ARG(indices)));
+    assert_true(record_number(collect(b), "traced_blocks") < 1000);
+    assert_int_equal(count_faults(b), 0);
+    assert_string_equal(record_get(access_at(b, 0, "global", "load"), "requests"), "32768000");
+}
+
+static void skipped_launches_are_counted(void **state) {
+    bench *b = *state;
+    for (int i = 0; i < 10000; i++)
+        assert_true(rig_launch(&b->rig, rig_shape("innocent", 4, 64), WL_ARG(b->x)));
+    const record *summary = collect(b);
+    assert_string_equal(record_get(summary, "launches"), "10000");
+    assert_true(record_number(summary, "traced_launches") < 5000);
+    assert_string_equal(record_get(access_at(b, 0, "global", "store"), "sectors"), "320000");
+}
+
+static void an_endless_block_is_cut_short(void **state) {
+    bench *b = *state;
+    assert_non_null(strstr(record_get(trace(b, "endless", 2), "note"), "too long to trace"));
+    assert_string_equal(record_get(access_at(b, 0, "global", "load"), "active_lanes_pct"), "100");
+}
+
+static void assert_requests(const bench *b, const char *marker, const char *access, int requests,
+                            const char *lanes_pct) {
+    const record *f = access_at(b, rig_line_of(FAULTS, marker), "global", access);
+    assert_int_equal(record_number(f, "requests"), requests);
+    assert_string_equal(record_get(f, "active_lanes_pct"), lanes_pct);
+}
+
+// In each round, half of the lanes go through the inner loop: 16, 12, 8 and then 4 of them.
+static void lanes_meet_again_after_every_branch_and_loop(void **state) {
+    bench *b = *state;
+    trace(b, "nested_loops", 1);
+    assert_requests(b, "// inner", "load", 2 * 300 * 4, "31.25");
+    assert_requests(b, "// outer", "load", 2 * 300, "50");
+    assert_requests(b, "// after", "store", 2, "100");
+}
+
+// For each warp, in its first access of the kind. `cost` is sectors, or else bank conflicts.
+typedef struct {
+    const char *kernel, *access;
+    double requests, cost, ideal_sectors;
+} paper_count;
+
+static void assert_counts(bench *b, const char *space, const paper_count *counts, size_t count) {
+    enum { BLOCKS = 4, THREADS = 256, WARPS = BLOCKS * THREADS / 32 };
+    float *x = rig_array(&b->rig, "x", 1 << 17), *y = rig_array(&b->rig, "y", 1 << 17);
+    text_list names = {0};
+    for (size_t i = 0; i < count; i++)
+        text_list_add(&names, counts[i].kernel);
+    char *kernels = text_list_join(&names, " ");
+    char *path = text_format("examples/patterns/%s.cu", space);
+    assert_true(rig_compile_file(&b->rig, path, kernels));
+    bool global = text_equal(space, "global");
+    for (const paper_count *c = counts; c < counts + count; c++) {
+        assert_true(
+            rig_launch(&b->rig, rig_shape(c->kernel, BLOCKS, THREADS), WL_ARG(x), WL_ARG(y)));
+        assert_string_equal(record_get(collect(b), "note"), "");
+        const record *f = access_at(b, 0, space, c->access);
+        double cost = record_number(f, global ? "sectors" : "bank_conflicts");
+        if (record_number(f, "requests") != WARPS * c->requests || cost != WARPS * c->cost ||
+            (global && record_number(f, "ideal_sectors") != WARPS * c->ideal_sectors))
+            fail_msg("%s has %s requests that cost %g", c->kernel, record_get(f, "requests"), cost);
+    }
+    text_list_free(&names);
+    free(kernels);
+    free(path);
+}
+
+static void sectors_are_those_on_paper(void **state) {
+    static const paper_count counts[] = {
+        {"coalesced", "load", 1, 4, 4},    {"stride_2", "load", 1, 8, 4},
+        {"stride_32", "load", 1, 32, 4},   {"reversed", "load", 1, 4, 4},
+        {"broadcast", "load", 1, 1, 1},    {"vector", "load", 1, 16, 16},
+        {"structures", "load", 3, 36, 12}, {"uneven_loop", "load", 32, 80, 80},
+        {"divergent", "load", 8, 32, 8},   {"two_paths", "store", 1, 4, 4},
+        {"scattered", "store", 1, 32, 4},  {"misaligned", "load", 1, 5, 4},
+    };
+    assert_counts(*state, "global", counts, COUNT_OF(counts));
+    const record *last = access_at(*state, 0, "global", "load");
+    assert_string_equal(record_get(last, "width"), "4");
+    assert_true(text_starts(record_get(last, "lanes"), "4 8 12 "));
+    assert_true(text_ends(record_get(last, "lanes"), " 124 128"));
+}
+
+static void bank_conflicts_are_those_on_paper(void **state) {
+    static const paper_count counts[] = {
+        {"banks_1", "load", 1, 0}, {"banks_2", "load", 1, 1},   {"column", "store", 1, 31},
+        {"padded", "load", 1, 0},  {"doubles_1", "load", 1, 0}, {"doubles_2", "store", 1, 2},
+        {"quads_2", "load", 1, 4}, {"multicast", "load", 1, 3},
+    };
+    assert_counts(*state, "shared", counts, COUNT_OF(counts));
+}
+
+int main(void) {
+#define TEST(name) cmocka_unit_test_setup_teardown(name, open_bench, close_bench)
+    const struct CMUnitTest tests[] = {
+        TEST(each_fault_is_found_once_at_its_line),
+        TEST(a_sample_has_the_last_block),
+        TEST(skipped_blocks_are_counted_and_cause_no_fault),
+        TEST(skipped_launches_are_counted),
+        TEST(an_endless_block_is_cut_short),
+        TEST(lanes_meet_again_after_every_branch_and_loop),
+        TEST(sectors_are_those_on_paper),
+        TEST(bank_conflicts_are_those_on_paper),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
