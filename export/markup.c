@@ -21,7 +21,7 @@ static const char picture_rules[] =
 static const char page_rules[] =
     ":root{color-scheme:light dark}\n"
     "body{font:15px/1.5 system-ui,sans-serif;color:var(--ink);background:var(--paper);"
-    "max-width:960px;margin:2em auto;padding:0 1em}\n"
+    "max-width:1040px;margin:2em auto;padding:0 1em}\n"
     "h1{margin-bottom:0} h2{margin-top:2em;border-bottom:1px solid var(--rule)}\n"
     "figure{margin:1.5em 0;break-inside:avoid} svg{max-width:100%;height:auto}\n"
     ".scroll{overflow:auto;max-height:40em;margin:1em 0}\n"

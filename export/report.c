@@ -13,7 +13,7 @@
 
 // For each experiment. A page is for reading; the CSV has the rest.
 enum { MOST_ROWS = 2000, MOST_OF_A_KIND = 12, FEW_COMMANDS = 12 };
-enum { MOST_SECTIONS = 100, MOST_MACHINES = 100 };
+enum { MOST_SECTIONS = 100, MOST_MACHINES = 100, PAGE_LETTERS = 132 };
 
 typedef struct {
     const record_list *rows;
@@ -89,10 +89,6 @@ static void show_what_suits(section *s) {
     text_list parameters = first->parameters;
     first->parameters = (text_list){0};
     bool swept = first->kind != PLOT_LADDER;
-    plot_choice settled = plot_settled(first);
-    for (size_t i = 0; first->kind == PLOT_HEAT && i < parameters.count; i++)
-        if (text_equal(parameters.items[i], settled.y))
-            parameters.items[i][0] = 0; // the lines along x show as much
     if (swept)
         show(s, first, 2);
     else
@@ -134,7 +130,7 @@ static void write_run(FILE *stream, const table_layout *l, const record *row, co
 }
 
 static void write_runs(const section *s, table *t) {
-    const table_layout *l = table_lay_out(t, INT16_MAX);
+    const table_layout *l = table_lay_out(t, PAGE_LETTERS);
     fputs("<div class=\"scroll\"><table>\n<tr>", s->stream);
     for (const table_column *column = l->columns + 1; column < l->columns + l->count; column++)
         element(s->stream, "th", column->align == ALIGN_RIGHT ? "number" : "", column->heading);

@@ -74,10 +74,11 @@ static row_pair judge(const record *old, const record *new, const catalogue *c, 
     row_pair pair = {old, new, .change_pct = NAN, .margin_pct = NAN};
     if (!old || !new) {
         pair.verdict = old ? VERDICT_ONLY_OLD : VERDICT_ONLY_NEW;
+    } else if (row_emulated(old) != row_emulated(new)) {
+        pair.verdict = VERDICT_UNLIKE;
     } else if (!row_ok(old) || !row_ok(new)) {
         pair.verdict = row_ok(old) ? VERDICT_BROKEN : row_ok(new) ? VERDICT_MENDED : VERDICT_FAILED;
-    } else if (row_emulated(old) != row_emulated(new) || !same_problem(old, new, c) ||
-               isnan(row_time(old) + row_time(new))) {
+    } else if (!same_problem(old, new, c) || isnan(row_time(old) + row_time(new))) {
         pair.verdict = VERDICT_UNLIKE;
     } else {
         double noise =

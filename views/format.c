@@ -43,14 +43,18 @@ figure format_time(double us) {
     return size >= 0.9995 || size == 0 ? three_digits(us, " µs") : three_digits(us * 1e3, " ns");
 }
 
-figure format_ratio(double ratio) { return two_digits(ratio, "×"); }
+figure format_ratio(double ratio) {
+    if (ratio > 0 && ratio < 0.995)
+        return ratio < 0.0095 ? written("<0.01×") : written("%.2f×", ratio);
+    return two_digits(ratio, "×");
+}
 
 figure format_error(double error) {
     return isnan(error) ? written("-") : error == 0 ? written("0") : written("%.1e", error);
 }
 
 figure format_percent(double pct) {
-    return pct > 0 && pct < 0.995 ? written("%.1f%%", pct) : two_digits(pct, "%");
+    return pct >= 0 && pct < 0.995 ? written("%.1f%%", pct) : two_digits(pct, "%");
 }
 
 figure format_bytes(double bytes) {
@@ -85,8 +89,8 @@ figure format_against(double us, double other_us) {
     const char *way = us > other_us ? "slower" : "faster";
     if (ratio < 1.005)
         return written("the same");
-    return ratio < 1.095 ? written("%.2f× %s", ratio, way)
-                         : written("%s %s", format_ratio(ratio).text, way);
+    return ratio < 1.25 ? written("%.2f× %s", ratio, way)
+                        : written("%s %s", format_ratio(ratio).text, way);
 }
 
 const char *format_unit(const char *name) {

@@ -119,7 +119,8 @@ style status_style(const char *status) {
 static figure measured_text(const table_column *column, const record *row) {
     double value = record_number(row, column->name);
     if (text_equal(column->name, "gb_per_s"))
-        return format_number(value);
+        return value < 0.01 ? (figure){"<0.01"}
+                            : format_number(value < 1 ? round(100 * value) / 100 : value);
     if (isnan(value) && text_equal(column->name, "error") && record_has(row, "error"))
         return (figure){"NaN"};
     return format_column(column->name, value);

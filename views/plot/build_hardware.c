@@ -58,6 +58,19 @@ static void draw_roofs(plot *p, const rates *roofs, size_t count) {
     p->x.binary = p->x.whole = false;
 }
 
+// What places a dot is its problem, and the first settings of a problem are its sizes.
+static figure problem_detail(const record *row) {
+    figure detail = {""};
+    int count = 0;
+    for (field f = {0}; count < 2 && row_next_parameter(row, &f);) {
+        size_t length = strlen(detail.text);
+        if (parameter_is_problem(NULL, f.name) && *f.value)
+            snprintf(detail.text + length, sizeof detail.text - length, "%s%s=%s",
+                     count++ ? " " : "", f.name, f.value);
+    }
+    return detail;
+}
+
 static const record *roofline_anchor(const sample_set *s) {
     rates r;
     if (is_dot(s->focus.row, &r))
@@ -98,7 +111,7 @@ void build_roofline(plot *p, const sample_set *s) {
         if (at >= p->count)
             continue;
         series_add_point(&p->series[at], r.flops / r.bytes, r.flops, (size_t)(row - s->rows))
-            ->detail = launch_detail(row, NULL, NULL);
+            ->detail = problem_detail(row);
         add_roof(row, roofs, &roof_count);
     }
     index_free(&names);

@@ -80,7 +80,7 @@ static void add_points(plot *p, const sample_set *s, const sample *const *chosen
         double position = s->text[x] ? (double)index_find(&categories, text_hash_string(0, value))
                                      : strtod(value, NULL);
         series_add_point(series, position, a->value, a->position)->detail =
-            launch_detail(a->row, s->names[x], NULL);
+            launch_detail(a->row, s->names[x], series->name);
     }
     for (size_t i = 0; i < p->count; i++)
         series_sort(&p->series[i]);

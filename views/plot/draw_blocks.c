@@ -23,15 +23,18 @@ void draw_ladder(plot *p, const canvas *c, bool cursor) {
     notes = notes && c->width - names - values - notes >= 14 ? notes + 2 : 0;
     int left = names + 2, room = at_least(0, c->width - left - 1 - values - notes);
     int pitch = (size_t)c->height >= 2 * p->count + 6 && c->width > 100 ? 2 : 1;
-    size_t first = first_shown(p->count, c->height, p->at_series);
+    // The CPU's bar is the first to go.
+    size_t count =
+        p->count - (p->count > (size_t)c->height && p->series[p->count - 1].look == SERIES_GUIDE);
+    size_t first = first_shown(count, c->height, p->at_series);
     int y = 0;
-    for (size_t i = first; i < p->count && y < c->height; i++, y += pitch) {
+    for (size_t i = first; i < count && y < c->height; i++, y += pitch) {
         plot_series *s = &p->series[i];
         double value = s->points[0].y;
         bool current = cursor && i == p->at_series;
         style colour = s->look == SERIES_GUIDE ? ROLE_FAINT : i == best ? ROLE_GOOD : ROLE_ACCENT;
         style text = current ? STYLE_BOLD : ROLE_PLAIN;
-        bool more_above = y == 0 && first, more_below = y == c->height - 1 && i + 1 < p->count;
+        bool more_above = y == 0 && first, more_below = y == c->height - 1 && i + 1 < count;
         canvas_put(c, 0, y, current ? U'▸' : more_above ? U'↑' : more_below ? U'↓' : ' ', text);
         canvas_field(c, 1, y, names, ALIGN_LEFT, text, s->name);
         canvas_bar(c, left, y, room * axis_share(&p->y, value), colour);
@@ -101,10 +104,13 @@ static void draw_heat_legend(const plot *p, const canvas *c) {
 
 static void draw_heat_labels(const plot *p, const canvas *c, int left, heat_side across,
                              heat_side down) {
-    for (size_t i = 0; i < p->count; i++)
+    for (size_t i = 0; i < p->count; i++) {
+        int y = 1 + place_of(down, i) * down.size + (down.size - 1) / 2;
         if (i == 0 || place_of(down, i) != place_of(down, i - 1))
-            canvas_field(c, 0, 1 + place_of(down, i) * down.size + (down.size - 1) / 2, left - 1,
-                         ALIGN_RIGHT, ROLE_PLAIN, p->series[i].name);
+            canvas_field(c, 0, y, left - 1, ALIGN_RIGHT, ROLE_PLAIN, p->series[i].name);
+        else
+            canvas_put(c, left - 1, y, U'…', ROLE_FAINT);
+    }
     canvas_field(c, 0, 0, left - 1, ALIGN_RIGHT, ROLE_FAINT, p->rows.label);
     int face = across.size - (across.size > 3), free_from = left;
     for (size_t i = 0; i < across.values; i++) {
@@ -121,7 +127,8 @@ static void draw_heat_labels(const plot *p, const canvas *c, int left, heat_side
 
 void draw_heat(plot *p, const canvas *c, bool cursor) {
     int left = at_most(at_least(plot_widest_name(p), text_width(p->rows.label)), c->width / 3) + 1;
-    bool legend = c->height >= 4, roomy = (size_t)c->height >= p->count + 3;
+    bool legend = c->height >= 4 && (size_t)c->height != p->count + 1;
+    bool roomy = (size_t)c->height >= p->count + 3;
     int room = c->width - left - (c->width >= 100 ? text_width(p->x.label) + 1 : 0);
     heat_side across = side_for(p->x.categories.count, room, 16);
     heat_side down = side_for(p->count, c->height - 1 - legend - roomy, across.size >= 12 ? 3 : 2);

@@ -13,7 +13,7 @@ typedef struct {
 // Marks tell the series apart where colours cannot.
 static legend_entry entry_for(const plot *p, size_t series, bool unicode) {
     static const uint32_t marks[] = U"●▲■◆▼×○△□◇▽+";
-    static const char ascii_marks[] = "*o#x+@%&=$8v";
+    static const char ascii_marks[] = "*o#x@%&=$8v^";
     size_t at = series % (COUNT_OF(marks) - 1);
     const plot_series *s = &p->series[series];
     if (s->look == SERIES_GUIDE)
@@ -82,8 +82,8 @@ static void draw_cursor(const plot *p, const canvas *area, legend_entry entry) {
                entry.style | STYLE_REVERSE | STYLE_BOLD);
 }
 
-// Returns the width that it took.
-static int draw_y_axis(const plot *p, const canvas *c) {
+// Its labels are at least `width` wide. Returns the width that it took.
+static int draw_y_axis(const plot *p, const canvas *c, int width) {
     double ticks[MOST_TICKS];
     int most = c->height <= 6 ? c->height : at_least(6, c->height / 3 + 1);
     size_t count = axis_ticks(&p->y, (size_t)most, ticks);
@@ -92,7 +92,6 @@ static int draw_y_axis(const plot *p, const canvas *c) {
         ticks[1] = p->y.high;
     }
     figure texts[MOST_TICKS];
-    int width = 0;
     for (size_t i = 0; i < count || i < 2; i++) {
         texts[i] = count < 2 ? axis_value_text(&p->y, ticks[i]) : axis_tick_text(&p->y, ticks[i]);
         width = at_least(width, text_width(texts[i].text));
@@ -143,17 +142,14 @@ void draw_chart(plot *p, const canvas *whole, bool cursor) {
     char *y_caption = axis_caption(&p->y);
     if (top)
         canvas_text(&c, 0, 0, ROLE_FAINT, y_caption);
-    int left = draw_y_axis(p, &frame);
+    // With no line to spare for the caption, the unit or the scale goes in the corner.
+    const char *unit = format_unit(p->y.name);
+    const char *corner = top ? "" : text_ends(unit, "/s") ? unit : p->y.log ? "log" : "";
+    int left = draw_y_axis(p, &frame, text_width(corner) - 1);
     canvas area = canvas_part(&frame, left, 0, frame.width - left, frame.height);
     canvas axis = canvas_part(&c, 0, top + frame.height, c.width, axis_lines);
     draw_x_axis(&p->x, &axis, left, area.width, top);
-    // With no line to spare for them, the axes' unit and scale go in the corner.
-    const char *unit = format_unit(p->y.name);
-    if (!top)
-        canvas_field(&axis, 0, 0, left - 1, ALIGN_LEFT, ROLE_FAINT,
-                     text_ends(unit, "/s") ? unit
-                     : p->y.log            ? "log"
-                                           : "");
+    canvas_text(&axis, 0, 0, ROLE_FAINT, corner);
     free(y_caption);
     if (area.width == 0)
         return;

@@ -257,7 +257,7 @@ figure launch_detail(const record *row, const char *first, const char *second) {
         const char *value = record_get(row, names[i]);
         size_t length = strlen(f.text);
         if (*value && !(first && text_equal(first, names[i])) &&
-            !(second && text_equal(second, names[i])))
+            !(second && strstr(second, names[i])))
             snprintf(f.text + length, sizeof f.text - length, "%s%s=%s", length ? " " : "",
                      names[i], value);
     }

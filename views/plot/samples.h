@@ -52,7 +52,8 @@ void samples_describe(const sample_set *s, const sample *const *chosen, size_t c
 // What sets `a` apart from the others of `chosen`, apart from one parameter. The caller frees it.
 char *sample_name(const sample_set *s, const sample *a, const sample *const *chosen, size_t count,
                   int apart_from);
-// The threads, blocks and tile of a row, apart from two names, either of which may be NULL.
+// The threads, blocks and tile of a row, apart from `first` and any that `second` mentions.
+// Either may be NULL.
 figure launch_detail(const record *row, const char *first, const char *second);
 
 // Each of these fills the plot, or sets its problem.
