@@ -137,28 +137,30 @@ static point_weights fold_table(int levels) {
     return weights;
 }
 
-// As many blocks as there is work for, up to what the card holds at once.
-static void plan_grid(wl_run *run, wl_plan *plan, int64_t pieces) {
+// Blocks for `pieces` of work, but few: they all meet at the end. Large blocks get an SM each.
+static void plan_grid(wl_run *run, wl_plan *plan, int64_t pieces, int64_t threads) {
     const wl_limits *limits = wl_device_limits(run);
+    start_plan(run, plan, limits->emulated ? 256 : threads);
     require_whole_warps(run, plan);
-    int64_t resident = limits->sms * wl_ceil_div(1024, plan->threads);
-    int64_t wanted = wl_ceil_div(pieces, plan->threads);
-    plan->blocks = wl_or(plan->blocks, smaller(wanted, resident));
+    int64_t most = limits->sms * wl_ceil_div(threads, plan->threads);
+    plan->blocks = wl_or(plan->blocks, smaller(wl_ceil_div(pieces, plan->threads), most));
 }
 
 static void plan_weights(wl_run *run, wl_plan *plan) {
     const integral *p = wl_state(run);
-    start_plan(run, plan, wl_device_limits(run)->emulated ? 256 : 1024);
-    plan_grid(run, plan, p->intervals + 1);
+    plan_grid(run, plan, p->intervals + 1, 1024);
 }
 
+// The tile grows once 512 threads on every SM have work, and the block once the tile is full. A
+// long f keeps a tile of 1, or its copies would crowd the instruction cache.
 static void plan_tuned(wl_run *run, wl_plan *plan) {
     const integral *p = wl_state(run);
-    start_plan(run, plan, wl_device_limits(run)->emulated ? 256 : 1024);
-    plan->tile = wl_or(plan->tile, 4);
+    int64_t per_thread = wl_ceil_div(p->intervals, wl_device_limits(run)->sms * 512);
+    int64_t full_tile = strlen(p->f) < 200 ? 8 : 1;
+    plan->tile = wl_or(plan->tile, smaller(power_of_two_from(per_thread), full_tile));
     if (plan->tile > 64)
         wl_fail(run, WL_INVALID, "tile copies f that many times into the kernel; the most is 64");
-    plan_grid(run, plan, p->intervals / plan->tile + 1);
+    plan_grid(run, plan, p->intervals / plan->tile + 1, per_thread > plan->tile ? 1024 : 512);
 }
 
 static void solve_weighted(wl_run *run, const wl_plan *plan) {
@@ -266,7 +268,8 @@ static const char *const checks[] = {
     "f=1 panels=33 levels=8",
     "panels=5 levels=11",
     "panels=131 levels=3 a=2 b=-1",
-    "f=sqrt(1-x*x) a=-0.3 b=1 panels=3 levels=6",
+    "f=cos(x)+exp(-x*x) a=-40 b=9 panels=9 levels=9",
+    "f=sqrt(1-x*x) a=-0.3 b=1 panels=9 levels=5",
     NULL,
 };
 
