@@ -44,8 +44,10 @@ extern "C" __global__ void __launch_bounds__(THREADS, 1)
 
 #if BLOCKS > 1
     __shared__ Mailbox mailbox[2];
-    if (threadIdx.x < 2)
-        mailbox[threadIdx.x].open();
+    if (threadIdx.x == 0) {
+        mailbox[0].open();
+        mailbox[1].open();
+    }
     sync_cluster();
 #else
     __syncthreads();

@@ -7,78 +7,68 @@
 #include <omp.h>
 #include <string.h>
 
-enum { GROUP = 4 }; // rows that share each load of x
+typedef struct {
+    int64_t n;
+    const float *a, *b;
+    double *peaks; // the largest |x| of each row so far, or NULL
+} linear_system;
 
-// Defines product(n, a, x, sums), which sets sums = A x in the precision of `real`. One thread adds
-// up a row, so the sums are the same at any thread count. A short last group repeats its last row.
-// NOLINTBEGIN(bugprone-macro-parentheses): `real` is a type
-#define DEFINE_PRODUCT(product, real)                                                              \
-    VECTORISED static void product##_group(int64_t n, const float *a, int64_t rows, const real *x, \
-                                           real *sums) {                                           \
-        const float *a1 = a + smaller(1, rows - 1) * n, *a2 = a + smaller(2, rows - 1) * n,        \
-                    *a3 = a + (rows - 1) * n;                                                      \
-        real s0 = 0, s1 = 0, s2 = 0, s3 = 0;                                                       \
-        _Pragma("omp simd reduction(+ : s0, s1, s2, s3)") for (int64_t j = 0; j < n; j++) {        \
-            s0 += a[j] * x[j];                                                                     \
-            s1 += a1[j] * x[j];                                                                    \
-            s2 += a2[j] * x[j];                                                                    \
-            s3 += a3[j] * x[j];                                                                    \
-        }                                                                                          \
-        real group[GROUP] = {s0, s1, s2, s3};                                                      \
-        for (int64_t r = 0; r < rows; r++)                                                         \
-            sums[r] = group[r];                                                                    \
-    }                                                                                              \
-    static void product(int64_t n, const float *a, const real *x, real *sums) {                    \
-        _Pragma("omp parallel for num_threads(team_for(n))") for (int64_t i = 0; i < n;            \
-                                                                  i += GROUP)                      \
-            product##_group(n, a + i * n, smaller(GROUP, n - i), x, sums + i);                     \
-    }
-// NOLINTEND(bugprone-macro-parentheses)
+static linear_system system_of(wl_run *run, double *peaks) {
+    const jacobi_problem *p = wl_state(run);
+    return (linear_system){p->n, wl_host(run, "A"), wl_host(run, "b"), peaks};
+}
 
 // The threads meet after every step, so each needs enough work to be worth the wait.
 static int team_for(int64_t n) {
     return (int)clamped(n * n / PARALLEL_FROM, 1, omp_get_max_threads());
 }
 
-DEFINE_PRODUCT(product_in_double, double)
-DEFINE_PRODUCT(product_in_float, float)
+// Steps that take a few milliseconds: so many go by between looks at the clock or the user.
+static int64_t stretch_for(int64_t n) { return wl_ceil_div(1 << 25, n * n + 4096); }
 
-// Takes a step in place and returns its length, the largest change of an element.
-static double reference_step(jacobi_problem *p, const float *a, const float *b, double *x,
-                             double *sums) {
-    int64_t n = p->n;
-    product_in_double(n, a, x, sums);
-    double length = 0, largest = p->largest;
-    for (int64_t i = 0; i < n; i++) {
-        double change = (b[i] - sums[i]) / a[i * n + i];
-        x[i] += change;
-        length = wl_worst(length, fabs(change));
-        largest = wl_worst(largest, fabs(x[i]));
+#define REAL double
+#define NAMED(name) name##_in_double
+#include "kernels/jacobi/cpu_steps.h"
+
+#define REAL float
+#define NAMED(name) name##_in_float
+#include "kernels/jacobi/cpu_steps.h" // NOLINT(readability-duplicate-include): another precision
+
+static double largest_of(int64_t n, const double *values) {
+    double largest = 0;
+    for (int64_t i = 0; i < n; i++)
+        largest = wl_worst(largest, values[i]);
+    return largest;
+}
+
+// How many times longer the last step was than the first, which leads from 0 to b / diag(A).
+static double growth(const linear_system *s, const double *turns) {
+    double first = 0, last = 0;
+    for (int64_t i = 0; i < s->n; i++) {
+        first = fmax(first, fabs((double)s->b[i] / s->a[i * s->n + i]));
+        last = fmax(last, fabs(turns[i] - turns[s->n + i]));
     }
-    p->largest = largest;
-    return length;
+    return wl_relative(last, first);
 }
 
 void jacobi_reference(wl_run *run) {
     static const char hint[] = "Jacobi is sure to converge only if the diagonal dominates each row";
     jacobi_problem *p = wl_state(run);
-    const float *a = wl_host(run, "A"), *b = wl_host(run, "b");
-    double *x = wl_host(run, "reference"), *sums = wl_host(run, "sums");
-    int64_t stride = wl_ceil_div(1 << 24, (int64_t)p->n * p->n + 256);
-    double first = 0, last = 0;
-    for (int step = 0; step < p->iterations; step++) {
-        if (step % stride == 0 && !wl_progress(run, (double)step / p->iterations))
+    linear_system s = system_of(run, wl_host(run, "peaks"));
+    double *turns = wl_host(run, "reference");
+    for (int64_t done = 0; done < p->iterations && p->largest <= FLT_MAX;) {
+        if (!wl_progress(run, (double)done / p->iterations))
             return;
-        last = reference_step(p, a, b, x, sums);
-        first = step == 0 ? last : first;
-        if (!(p->largest <= FLT_MAX)) {
-            wl_fail(run, WL_DIVERGED, "x leaves a float's range at step %d; %s", step + 1, hint);
-            return;
-        }
+        int64_t end = smaller(done + stretch_for(s.n), p->iterations);
+        take_steps_in_double(&s, turns, done, end);
+        p->largest = largest_of(s.n, s.peaks);
+        done = end;
     }
-    if (last > 10 * first)
+    if (!(p->largest <= FLT_MAX))
+        wl_fail(run, WL_DIVERGED, "x grows beyond a float's range; %s", hint);
+    else if (growth(&s, turns) > 10)
         wl_fail(run, WL_DIVERGED, "step %d is %.3g times as long as the first; %s", p->iterations,
-                last / first, hint);
+                growth(&s, turns), hint);
 }
 
 VECTORISED static double row_times(int64_t n, const float *row, const float *x) {
@@ -103,7 +93,7 @@ static double residual(int64_t n, const float *a, const float *b, const float *x
 wl_verdict jacobi_compare(wl_run *run) {
     const jacobi_problem *p = wl_state(run);
     const float *x = wl_answer(run, "x");
-    const double *reference = wl_host(run, "reference");
+    const double *reference = (double *)wl_host(run, "reference") + p->iterations % 2 * p->n;
     wl_verdict verdict = {.result = x[0]};
     for (int i = 0; i < p->n; i++)
         verdict.error_max_abs = wl_worst(verdict.error_max_abs, fabs(x[i] - reference[i]));
@@ -116,17 +106,15 @@ wl_verdict jacobi_compare(wl_run *run) {
 
 double jacobi_cpu(wl_run *run) {
     const jacobi_problem *p = wl_state(run);
-    const float *a = wl_host(run, "A"), *b = wl_host(run, "b");
-    float *x = wl_answer(run, "x"), *sums = wl_host(run, "cpu_sums");
-    int64_t n = p->n, stride = wl_ceil_div(1 << 20, n * n + 256);
-    memset(x, 0, n * sizeof *x);
+    linear_system s = system_of(run, NULL);
+    float *turns = memset(wl_host(run, "cpu_x"), 0, s.n * sizeof(float));
+    int64_t done = 0;
     double deadline = wl_now_us() + 200e3;
-    for (int step = 1; step <= p->iterations; step++) {
-        product_in_float(n, a, x, sums);
-        for (int64_t i = 0; i < n; i++)
-            x[i] += (b[i] - sums[i]) / a[i * n + i];
-        if (step % stride == 0 && wl_now_us() > deadline)
-            return (double)step / p->iterations;
-    }
-    return 1;
+    do {
+        int64_t end = smaller(done + stretch_for(s.n), p->iterations);
+        take_steps_in_float(&s, turns, done, end);
+        done = end;
+    } while (done < p->iterations && wl_now_us() < deadline);
+    memcpy(wl_answer(run, "x"), turns + done % 2 * s.n, s.n * sizeof(float));
+    return (double)done / p->iterations;
 }

@@ -67,6 +67,12 @@ static int64_t automatic_iterations(const wl_run *run, int64_t n) {
     return wl_device_limits(run)->emulated ? clamped(20 * 512 * 512 / (n * n), 1, 10000) : 10000;
 }
 
+void jacobi_count_work(wl_run *run, int reads_of_a) {
+    const jacobi_problem *p = wl_state(run);
+    double n = p->n, floats = reads_of_a * n * (n + 1) + 2 * n * p->iterations;
+    wl_work(run, sizeof(float) * floats, 2 * n * n * p->iterations, WL_FLOAT);
+}
+
 static void size(wl_run *run) {
     jacobi_problem *p = wl_state(run);
     const char *file = wl_text(run, "file"), *rhs = wl_text(run, "rhs");
@@ -85,13 +91,10 @@ static void size(wl_run *run) {
     wl_declare(run, (wl_array){"A", WL_INPUT, WL_FLOAT, n, n, .row_major = true});
     wl_declare(run, (wl_array){"b", WL_INPUT, WL_FLOAT, n});
     wl_declare(run, (wl_array){"x", WL_OUTPUT, WL_FLOAT, n});
-    wl_declare(run, (wl_array){"reference", WL_HOST_ONLY, WL_DOUBLE, n});
-    wl_declare(run, (wl_array){"sums", WL_HOST_ONLY, WL_DOUBLE, n});
-    wl_declare(run, (wl_array){"cpu_sums", WL_HOST_ONLY, WL_FLOAT, n});
-    // Every step uses all of A, so a variant that keeps A on the chip shows more than memory's
-    // peak.
-    double elements = (double)p->iterations * (double)n * (double)n;
-    wl_work(run, sizeof(float) * elements, 2 * elements, WL_FLOAT);
+    wl_declare(run, (wl_array){"reference", WL_HOST_ONLY, WL_DOUBLE, n, 2});
+    wl_declare(run, (wl_array){"peaks", WL_HOST_ONLY, WL_DOUBLE, n});
+    wl_declare(run, (wl_array){"cpu_x", WL_HOST_ONLY, WL_FLOAT, n, 2});
+    jacobi_count_work(run, p->iterations);
 }
 
 // Fills `row` with integers from 1 to n, and returns their sum.

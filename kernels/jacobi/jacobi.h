@@ -20,6 +20,10 @@ typedef struct {
 } jacobi_vectors;
 jacobi_vectors jacobi_step_vectors(wl_run *run, int step);
 
+// Sets the bytes and operations behind a row's rates. Each solve calls it, since a rung that keeps
+// A on the chip reads it once, and would else seem to be bound by memory that it never touches.
+void jacobi_count_work(wl_run *run, int reads_of_a);
+
 // The arguments that the kernels start with.
 #define JACOBI_ARGUMENTS(run, p)                                                                   \
     WL_ARG((p)->n), WL_ARG(wl_device(run, "A")), WL_ARG(wl_device(run, "b"))

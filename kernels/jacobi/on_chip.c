@@ -33,9 +33,11 @@ typedef struct {
 static resident_layout lay_out_resident(wl_run *run, wl_plan plan) {
     const jacobi_problem *p = wl_state(run);
     const wl_limits *limits = wl_device_limits(run);
-    int64_t most_blocks = wl_or(plan.blocks, limits->sms);
+    // 16 rows fill a line of the mail, which is slower when several blocks write to it.
+    int64_t tile =
+        larger(smaller(p->n, 16), limits->cooperative ? wl_ceil_div(p->n, limits->sms) : 1);
     plan.threads = wl_or(plan.threads, smaller(256, wl_ceil_div(p->n, 32) * 32));
-    plan.tile = wl_or(plan.tile, limits->cooperative ? wl_ceil_div(p->n, most_blocks) : 8);
+    plan.tile = wl_or(plan.tile, plan.blocks ? wl_ceil_div(p->n, plan.blocks) : tile);
     plan.blocks = wl_ceil_div(p->n, plan.tile);
 
     resident_layout l = {plan, .columns = wl_ceil_div(p->n, plan.threads)};
@@ -88,11 +90,12 @@ void jacobi_solve_resident(wl_run *run, const wl_plan *plan) {
                       .block = {plan->threads},
                       .shared_bytes = lay_out_resident(run, *plan).shared_bytes,
                       .cooperative = together};
-    size_t mail_bytes = 2 * sizeof(uint64_t) * p->n;
+    size_t mail_bytes = 2 * sizeof(uint64_t) * wl_ceil_div(p->n, 16) * 16;
     void *mail = wl_scratch(run, "mail", mail_bytes);
     if (together)
         wl_clear(run, mail, mail_bytes);
     int steps = together ? p->iterations : 1;
+    jacobi_count_work(run, p->iterations / steps);
     for (int step = 0; step < p->iterations && !wl_failed(run); step += steps) {
         const float *x = jacobi_step_vectors(run, step).x;
         float *next = jacobi_step_vectors(run, step + steps - 1).next;
@@ -104,7 +107,7 @@ void jacobi_solve_resident(wl_run *run, const wl_plan *plan) {
 // ---- One cluster ----
 
 enum {
-    ONE_BLOCK_ROWS = 144, // up to here, a barrier costs less than more SMs gain
+    ONE_BLOCK_ROWS = 128, // up to here, a barrier costs less than more SMs gain
     MOST_HELD = 256,      // floats in a thread; those beyond its registers spill, slowly
     MOST_ROWS = 4096,     // spare ones included: two copies of x fit shared memory
 };
@@ -133,7 +136,8 @@ static cluster_layout lay_out_cluster(wl_run *run, wl_plan plan) {
     int64_t n = ((const jacobi_problem *)wl_state(run))->n;
     const wl_limits *limits = wl_device_limits(run);
     int64_t most_blocks = larger(limits->cluster_blocks, 1);
-    plan.blocks = wl_or(plan.blocks, n <= ONE_BLOCK_ROWS ? 1 : most_blocks);
+    int64_t blocks = n <= ONE_BLOCK_ROWS ? 1 : power_of_two_from(wl_ceil_div(n, 32));
+    plan.blocks = wl_or(plan.blocks, smaller(blocks, most_blocks));
     plan.tile = wl_or(plan.tile, n <= 64 ? 1 : 4);
     if (plan.blocks > most_blocks)
         return (cluster_layout){
@@ -188,6 +192,7 @@ void jacobi_solve_cluster(wl_run *run, const wl_plan *plan) {
     wl_shape shape = {.grid = {plan->blocks},
                       .block = {plan->threads},
                       .cluster = plan->blocks > 1 ? (int)plan->blocks : 0};
+    jacobi_count_work(run, 1);
     wl_launch(run, &shape, JACOBI_ARGUMENTS(run, p), WL_ARG(wl_device(run, "x")),
               WL_ARG(p->iterations));
 }

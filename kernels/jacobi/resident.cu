@@ -8,7 +8,8 @@
 // no block can get two steps ahead, since it needs the others' values.
 //
 // Arguments: A is n by n, row-major; b, x and next have n elements; next
-//            is `steps` steps on from x. `mail` has 2 n zeros.
+//            is `steps` steps on from x. `mail` is zeros, in two
+//            halves of n rounded up to whole 128-byte lines.
 // Launch:    a block of THREADS (whole warps) for each TILE rows, all
 //            resident at once. Where a device cannot promise that, each
 //            launch takes one step, and no block waits for another.
@@ -23,8 +24,8 @@ __device__ float off_diagonal(int n, const float *A, int row, int col) {
     return row < n && col < n && row != col ? A[row * n + col] : 0;
 }
 
-// The warp leaves the loop as one. Lanes that left it one by one would
-// each run the next step's arithmetic on their own.
+// The warp leaves the loop as one, by a vote. Where each lane decided for
+// itself, a step took twice as long.
 __device__ __forceinline__ void receive(int n, Letter *mail, unsigned step,
                                         float *x) {
     bool arrived;
@@ -77,7 +78,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, 1)
     };
     for (unsigned step = 1;; step++) {
         float sum = fold_block<TILE, THREADS / 32>(part, step % 2);
-        Letter *half = mail + step % 2 * n;
+        Letter *half = mail + step % 2 * ((n + 15) / 16 * 16);
         if (owner) {
             float value = (rhs - sum) / diagonal;
             if (step == steps)
@@ -88,6 +89,8 @@ extern "C" __global__ void __launch_bounds__(THREADS, 1)
         }
         if (step == steps)
             return;
+        __syncthreads(); // asking before this block has sent only crowds
+                         // the L2
         receive(n, half, step, v);
     }
 }

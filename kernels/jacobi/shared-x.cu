@@ -7,8 +7,10 @@
 // Arguments: A is n by n, row-major; b, x and next have n elements.
 // Launch:    enough blocks of `threads` rows, once for each step.
 
-extern "C" __global__ void jacobi(int n, const float *A, const float *b,
-                                  const float *x, float *next) {
+// These bounds let the compiler spend registers on loads in flight.
+extern "C" __global__ void __launch_bounds__(1024, 1)
+    jacobi(int n, const float *A, const float *b, const float *x,
+           float *next) {
     __shared__ float staged[TILE];
     int row = blockIdx.x * blockDim.x + threadIdx.x;
     const float *a = A + (size_t)min(row, n - 1) * n;

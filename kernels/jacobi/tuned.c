@@ -12,8 +12,9 @@ static int64_t width_for(int64_t n) { return n % 4 == 0 ? 4 : 1; }
 
 void jacobi_plan_wide(wl_run *run, wl_plan *plan) {
     const jacobi_problem *p = wl_state(run);
-    // A row of 16 KiB keeps 128 threads busy; longer ones get more threads, and a block each.
-    plan->threads = wl_or(plan->threads, clamped(power_of_two_from(p->n / 32), 128, 512));
+    // Narrow loads and long rows need more threads, and the longest rows get a block each.
+    int64_t fewest = width_for(p->n) == 4 || p->n < 256 ? 128 : 256;
+    plan->threads = wl_or(plan->threads, clamped(power_of_two_from(p->n / 32), fewest, 512));
     plan->tile = wl_or(plan->tile, p->n > 8192 ? 1 : 2);
     plan->blocks = wl_or(plan->blocks, wl_ceil_div(p->n, plan->tile));
     require_whole_warps(run, plan);
@@ -48,6 +49,7 @@ static void solve_streaming(wl_run *run, const wl_plan *plan) {
     // Half of the L2, since a large one keeps a copy of a line in each of its two partitions.
     int kept = (int)(limits->l2_bytes / 2 / (plan->tile * p->n * (int64_t)sizeof(float)));
     wl_shape shape = {.grid = {plan->blocks}, .block = {plan->threads}};
+    jacobi_count_work(run, p->iterations);
     for (int step = 0; step < p->iterations && !wl_failed(run); step++) {
         jacobi_vectors v = jacobi_step_vectors(run, step);
         shape.early = limits->dependent_launch && step > 0;

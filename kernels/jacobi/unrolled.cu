@@ -8,8 +8,10 @@
 
 const int BATCH = 32;
 
-extern "C" __global__ void jacobi(int n, const float *A, const float *b,
-                                  const float *x, float *next) {
+// These bounds let the compiler spend registers on loads in flight.
+extern "C" __global__ void __launch_bounds__(1024, 1)
+    jacobi(int n, const float *A, const float *b, const float *x,
+           float *next) {
     int row = blockIdx.x * blockDim.x + threadIdx.x;
     if (row >= n)
         return;

@@ -54,6 +54,7 @@ static void plan_warp_row(wl_run *run, wl_plan *plan) {
 static void solve_steps(wl_run *run, const wl_plan *plan) {
     const jacobi_problem *p = wl_state(run);
     wl_shape shape = {.grid = {plan->blocks}, .block = {plan->threads}};
+    jacobi_count_work(run, p->iterations);
     for (int step = 0; step < p->iterations && !wl_failed(run); step++) {
         jacobi_vectors v = jacobi_step_vectors(run, step);
         wl_launch(run, &shape, JACOBI_ARGUMENTS(run, p), WL_ARG(v.x), WL_ARG(v.next));
@@ -71,6 +72,7 @@ static void solve_cublas(wl_run *run, const wl_plan *plan) {
     const jacobi_problem *p = wl_state(run);
     wl_shape shape = {.grid = {plan->blocks}, .block = {plan->threads}};
     float *product = wl_scratch(run, "product", p->n * sizeof(float));
+    jacobi_count_work(run, p->iterations);
     for (int step = 0; step < p->iterations && !wl_failed(run); step++) {
         jacobi_vectors v = jacobi_step_vectors(run, step);
         blas_queue(run, &(blas_call){BLAS_SGEMV_T, p->n, p->n, .alpha = 1, .a = wl_device(run, "A"),
