@@ -37,3 +37,14 @@ static inline int64_t resident_blocks(const wl_run *run, int64_t threads) {
     const wl_limits *limits = wl_device_limits(run);
     return limits->sms * clamped(limits->threads_per_sm / threads, 1, limits->blocks_per_sm);
 }
+
+// Refuses a tile whose values cannot all live in registers.
+static inline void require_small_tile(wl_run *run, const wl_plan *plan) {
+    if (plan->tile > 32)
+        wl_fail(run, WL_INVALID, "tile must be at most 32, since a thread holds it in registers");
+}
+
+// Defines INDEX as int, which is faster, where that can count to `most`.
+static inline void define_index(wl_run *run, double most) {
+    wl_define(run, "INDEX", "%s", most < INT32_MAX ? "int" : "long long");
+}

@@ -6,8 +6,7 @@
 
 static const wl_parameter parameters[] = {
     {"rows", "rows of A, and the length of x", WL_INTEGER, "11948", 1, 0x1p40, .set_by = "file"},
-    {"cols", "columns of A, and the length of y", WL_INTEGER, "100", 1, INT32_MAX,
-     .set_by = "file"},
+    {"cols", "columns of A, and the length of y", WL_INTEGER, "100", 1, 2e9, .set_by = "file"},
     {"alpha", "the factor of A'x", WL_REAL, "1", -1e18, 1e18, 0.5},
     {"beta", "the factor of the old y, which is not read at 0", WL_REAL, "1", -1e18, 1e18, 0.5},
     {"values", "entries in [0, 1), or integers that sum exactly", WL_CHOICE, "uniform",

@@ -12,7 +12,13 @@ typedef struct {
     const char *output;
 } gemv_problem;
 
+// The groups of `tile` columns; a variant with no tile takes them one by one.
+static inline int64_t tiles_of(const gemv_problem *p, const wl_plan *plan) {
+    return wl_ceil_div(p->cols, wl_or(plan->tile, 1));
+}
+
 extern const wl_variant gemv_variants[];
+void gemv_plan_teams(wl_run *run, wl_plan *plan);
 void gemv_plan_tuned(wl_run *run, wl_plan *plan);
 void gemv_solve_tuned(wl_run *run, const wl_plan *plan);
 

@@ -1,18 +1,23 @@
-// y = alpha A'x + beta y, with wide loads and one launch.
+// y = alpha A'x + beta y, as fast as memory can deliver A.
 //
-// A thread loads four rows at a time from each of TILE columns, which
-// share one load of x. The last block of a tile to finish adds the parts.
+// To `wide` this adds four things. A thread has DEPTH rounds of loads in
+// flight. The blocks of a tile hand over their sums within the launch,
+// and the launch starts early: zdot's `no-fence` and `early` show these
+// two alone. And if A is too big for the L2, most blocks mark their loads
+// "evict first", so that x and a part of A stay for the next product.
 //
 // Arguments: A is rows by cols, column-major; x has `rows` elements and
-//            y has `cols`. With beta = 0, y must not be read. `parts` has
-//            `splits` floats for each column; `tickets` are zeros.
-// Launch:    `blocks` blocks of `threads`, a multiple of 32; `splits` of
-//            them share a tile. SKEW is rows % 4.
-#include "helpers.cuh"
+//            y has `cols`. With beta = 0, y must not be read. For `slots`,
+//            `tickets` and `keep` see handover.cuh.
+// Launch:    `blocks` blocks of THREADS, a multiple of 32; `splits` of
+//            them share a tile of TILE columns. SPLIT is whether that is
+//            more than one, FITS whether A fits the L2, SKEW is rows % 4,
+//            and INDEX is a type that can count the rows.
+#include "handover.cuh"
 
-// A 16-byte load needs an address that 16 divides: this many rows of a
+// A 16-byte load needs an address that 16 divides. This many rows of a
 // column lie before the first such address.
-__device__ int head_of(long long col) { return -(int)col * SKEW & 3; }
+__device__ int head_of(unsigned col) { return -col * SKEW % 4; }
 
 // Four of the eight floats in `low` and `high`, from position `head` on.
 __device__ float4 shifted(float4 low, float4 high, int head) {
@@ -23,64 +28,110 @@ __device__ float4 shifted(float4 low, float4 high, int head) {
     return head & 1 ? make_float4(low.y, low.z, low.w, high.x) : low;
 }
 
-extern "C" __global__ void __launch_bounds__(1024)
-    gemv(long long rows, long long cols, float alpha, const float *A,
-         const float *x, float beta, float *y, int splits, float *parts,
-         unsigned *tickets) {
-    long long tiles = (cols + TILE - 1) / TILE;
-    long long quads = rows / 4 - (SKEW && rows > 4);
-    long long stride = (long long)splits * blockDim.x;
-    const float4 *x4 = (const float4 *)x;
+// The columns that a block works on. Each has `quads` aligned groups of
+// four rows, and up to seven rows before and after them.
+struct Tile {
+    const float *A;
+    long long rows, quads;
+    unsigned first;
+    int count;
+};
 
-    for (long long job = blockIdx.x; job < tiles * splits;
-         job += gridDim.x) {
-        long long first = job / splits * TILE;
-        int split = job % splits;
-        long long start = (long long)split * blockDim.x + threadIdx.x;
-        float sums[TILE] = {};
-
-        for (long long i = start; i < quads; i += stride) {
-            float4 low = x4[i];
-            float4 high = SKEW ? x4[i + 1] : low;
+template <bool KEEP>
+__device__ __forceinline__ void add_quads(float (&sums)[TILE], Tile t,
+                                          const float4 *x, int split,
+                                          int splits) {
+    INDEX start = (INDEX)split * DEPTH * THREADS + threadIdx.x;
+    INDEX stride = (INDEX)splits * DEPTH * THREADS;
+    const float *from = t.A + 4 * (long long)start;
+    x += start;
+#pragma unroll 1
+    for (INDEX left = t.quads - start; left > 0; left -= stride) {
+        float4 low[DEPTH] = {};
+        float4 high[DEPTH] = {};
+        float4 a[DEPTH][TILE] = {};
+#pragma unroll
+        for (int d = 0; d < DEPTH; d++) {
+            int ahead = d * THREADS;
+            if (ahead < left)
+                low[d] = x[ahead];
+            if (ahead < left && SKEW)
+                high[d] = x[ahead + 1];
 #pragma unroll
             for (int c = 0; c < TILE; c++) {
-                if (first + c >= cols)
-                    continue;
-                int head = head_of(first + c);
-                const float *column = A + (first + c) * rows;
-                float4 a = ((const float4 *)(column + head))[i];
-                float4 v = shifted(low, high, head);
-                sums[c] += a.x * v.x + a.y * v.y + a.z * v.z + a.w * v.w;
+                const float *column =
+                    from + c * t.rows + head_of(t.first + c);
+                if (ahead < left && (c == 0 || c < t.count))
+                    a[d][c] = load<KEEP>((const float4 *)column + ahead);
             }
         }
+#pragma unroll
+        for (int d = 0; d < DEPTH; d++)
+#pragma unroll
+            for (int c = 0; c < TILE; c++) {
+                float4 u = a[d][c];
+                float4 v = shifted(low[d], high[d], head_of(t.first + c));
+                sums[c] =
+                    sums[c] + u.x * v.x + u.y * v.y + u.z * v.z + u.w * v.w;
+            }
+        x += stride;
+        from += 4 * (long long)stride;
+    }
+}
+
+// The rows outside the quads, a thread each.
+__device__ __forceinline__ void add_ends(float (&sums)[TILE], Tile t,
+                                         const float *x) {
+#pragma unroll
+    for (int c = 0; c < TILE; c++) {
+        long long row = threadIdx.x;
+        if (row >= head_of(t.first + c))
+            row += 4 * t.quads;
+        if (row < t.rows && c < t.count)
+            sums[c] = t.A[c * t.rows + row] * x[row];
+    }
+}
+
+extern "C" __global__ void __launch_bounds__(THREADS, 1024 / THREADS)
+    gemv(long long rows, long long cols, float alpha, const float *A,
+         const float *x, float beta, float *y, int splits, float *slots,
+         unsigned *tickets, unsigned keep) {
+    unsigned tiles = (cols + TILE - 1) / TILE;
+    long long quads = rows / 4 - (SKEW && rows > 4);
+    const float4 *x4 = (const float4 *)x;
+    unsigned across = min(tiles, gridDim.x);
+    int split = blockIdx.x / across;
+    if (split >= splits)
+        return;
+    if (!SPLIT) { // now the compiler knows it too
+        split = 0;
+        splits = 1;
+    }
+    Handover<float> handover = {split, splits, slots, tickets};
+
+    for (unsigned first = blockIdx.x % across * TILE; first < cols;
+         first += across * TILE) {
+        int count = min(TILE, (int)(cols - first));
+        Tile tile = {A + first * rows, rows, quads, first, count};
+        wait_for_previous_kernel();
+        let_next_kernel_start();
+
+        // Asked for now, the old y has arrived by the time it is needed.
+        float old = 0;
+        if (beta != 0 && split == 0 && threadIdx.x < count)
+            old = y[first + threadIdx.x];
+
+        float sums[TILE] = {};
+        if (SKEW && split == splits - 1)
+            add_ends(sums, tile, x);
+        if (FITS || keeps_data(keep))
+            add_quads<true>(sums, tile, x4, split, splits);
+        else
+            add_quads<false>(sums, tile, x4, split, splits);
 
 #pragma unroll
-        for (int c = 0; c < TILE; c++) {
-            long long col = first + c;
-            if (col >= cols)
-                continue;
-            if (start < rows - 4 * quads) {
-                long long row =
-                    start < head_of(col) ? start : start + 4 * quads;
-                sums[c] += A[col * rows + row] * x[row];
-            }
-            float sum = block_sum(sums[c]);
-            if (threadIdx.x == 0 && splits > 1)
-                parts[col * splits + split] = sum;
-            else if (threadIdx.x == 0)
-                y[col] = alpha * sum + (beta == 0 ? 0 : beta * y[col]);
-        }
-        if (splits == 1 || !arrived_last(&tickets[first / TILE], splits))
-            continue;
-
-        for (long long col = first; col < first + TILE && col < cols;
-             col++) {
-            float sum = 0;
-            for (int s = threadIdx.x; s < splits; s += blockDim.x)
-                sum += __ldcg(&parts[col * splits + s]);
-            sum = block_sum(sum);
-            if (threadIdx.x == 0)
-                y[col] = alpha * sum + (beta == 0 ? 0 : beta * y[col]);
-        }
+        for (int c = 0; c < TILE; c++)
+            sums[c] = alpha * sums[c] + (c == threadIdx.x ? beta * old : 0);
+        add_up(sums, count, y, first, handover);
     }
 }

@@ -34,9 +34,17 @@ static void plan_split(wl_run *run, wl_plan *plan) {
     const gemv_problem *p = wl_state(run);
     plan->threads = wl_or(plan->threads, 256);
     require_whole_warps(run, plan);
-    int64_t resident = resident_blocks(run, plan->threads);
-    int64_t splits = clamped(resident / p->cols, 1, wl_ceil_div(p->rows, plan->threads));
-    plan->blocks = wl_or(plan->blocks, splits * p->cols);
+    int64_t tiles = tiles_of(p, plan), resident = resident_blocks(run, plan->threads);
+    int64_t splits = clamped(resident / tiles, 1, wl_ceil_div(p->rows, 4 * plan->threads));
+    plan->blocks = wl_or(plan->blocks, splits * tiles);
+}
+
+static void plan_wide(wl_run *run, wl_plan *plan) {
+    const gemv_problem *p = wl_state(run);
+    plan->tile = wl_or(plan->tile, smaller(p->cols, 4));
+    require_small_tile(run, plan);
+    plan_split(run, plan);
+    wl_define(run, "SKEW", "%d", (int)(p->rows % 4));
 }
 
 static void solve_plain(wl_run *run, const wl_plan *plan) {
@@ -65,7 +73,7 @@ static void solve_texture(wl_run *run, const wl_plan *plan) {
 
 static void solve_split(wl_run *run, const wl_plan *plan) {
     const gemv_problem *p = wl_state(run);
-    int splits = (int)larger(plan->blocks / p->cols, 1);
+    int splits = (int)larger(plan->blocks / tiles_of(p, plan), 1);
     void *parts = wl_scratch(run, "parts", p->cols * splits * sizeof(float));
     wl_shape shape = {"gemv_parts", .grid = {plan->blocks}, .block = {plan->threads}};
     wl_launch(run, &shape, WL_ARG(p->rows), WL_ARG(p->cols), WL_ARG(wl_device(run, "A")),
@@ -105,13 +113,22 @@ const wl_variant gemv_variants[] = {
     {"shuffle", "Warps add up in registers by shuffles, so most of the barriers go.", "shuffle.cu",
      "gemv", WL_THREADS, .threads = "threads that share a column; whole warps",
      .blocks = "one per column", .plan = plan_shuffle, .solve = solve_plain},
+    {"teams", "A warp or less per column, with no barrier: the way for many short columns.",
+     "teams.cu", "gemv", WL_THREADS | WL_BLOCKS | WL_TILE,
+     .threads = "threads per block; whole warps", .blocks = "blocks that stride over the columns",
+     .tile = "columns that share each load of x", .plan = gemv_plan_teams, .solve = solve_plain},
     {"split", "Several blocks share a column, so that few columns still fill the card.", "split.cu",
      "gemv_parts gemv_finish", WL_THREADS | WL_BLOCKS, .threads = "threads per block; whole warps",
      .blocks = "shared out evenly among the columns", .plan = plan_split, .solve = solve_split},
-    {"tuned", "16-byte loads, a tile of columns for each load of x, and one launch.", "tuned.cu",
-     "gemv", WL_THREADS | WL_BLOCKS | WL_TILE, .threads = "threads per block; whole warps",
-     .blocks = "shared out evenly among the tiles", .tile = "columns that share each load of x",
-     .plan = gemv_plan_tuned, .solve = gemv_solve_tuned},
+    {"wide", "16-byte loads, and a tile of columns for each load of x: far fewer loads.", "wide.cu",
+     "gemv_parts gemv_finish", WL_THREADS | WL_BLOCKS | WL_TILE,
+     .threads = "threads per block; whole warps", .blocks = "shared out evenly among the tiles",
+     .tile = "columns that share each load of x", .plan = plan_wide, .solve = solve_split},
+    {"tuned", "One launch that starts early, with many loads in flight, shaped to the problem.",
+     "tuned.cu", "gemv", WL_THREADS | WL_BLOCKS | WL_TILE,
+     .threads = "threads per block; whole warps", .blocks = "shared out evenly among the tiles",
+     .tile = "columns that share each load of x", .plan = gemv_plan_tuned,
+     .solve = gemv_solve_tuned},
     {"cublas", "The vendor's cublasSgemv, to measure against.", .flags = WL_CUBLAS,
      .plan = plan_cublas, .solve = solve_cublas},
     {0},

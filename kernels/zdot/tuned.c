@@ -1,9 +1,64 @@
 // How zdot's `tuned` picks its launch from the size of the problem and the device's limits.
 #include "kernels/zdot/zdot.h"
 
-void zdot_plan_tuned(wl_run *run, wl_plan *plan) {
-    plan->tile = wl_or(plan->tile, 2);
-    zdot_variants[3].plan(run, plan);
+#include "kernels/common.h"
+
+enum {
+    SPLIT_LENGTH = 2048,    // from here on, sharing a product gains more than the handover costs
+    BLOCK_BYTES = 15 << 17, // a block's share of data that streams from memory
+    MOST_WAVES = 8,
+};
+
+static double bytes_of(const zdot_problem *p) {
+    return 2 * sizeof(complex_number) * (double)p->n * (double)p->count;
 }
 
-void zdot_solve_tuned(wl_run *run, const wl_plan *plan) { zdot_variants[3].solve(run, plan); }
+workload zdot_workload(const zdot_problem *p, const wl_plan *plan) {
+    return (workload){p->count, 2 * p->count, sizeof(double),
+                      wl_ceil_div(p->n, plan->threads * wl_or(plan->tile, 1))};
+}
+
+// The fewer parts, the sooner they are added up: so a block an SM, or a few where products are
+// many and would not divide evenly. Long streams are cut finer, so that the SMs end together.
+static int64_t splits_wanted(wl_run *run, bool many) {
+    const zdot_problem *p = wl_state(run);
+    int sms = wl_device_limits(run)->sms;
+    if (p->n <= (many ? 2 : 1) * SPLIT_LENGTH)
+        return 1;
+    int64_t waves = clamped((int64_t)(bytes_of(p) / BLOCK_BYTES) / sms, 1, MOST_WAVES);
+    return larger(waves * (many ? 4 : 1) * sms / p->count, 1);
+}
+
+void zdot_plan_tuned(wl_run *run, wl_plan *plan) {
+    const zdot_problem *p = wl_state(run);
+    bool many = 8 * p->count > wl_device_limits(run)->sms;
+    int64_t splits = plan->blocks ? larger(plan->blocks / p->count, 1) : splits_wanted(run, many);
+    int64_t share = wl_ceil_div(p->n, splits);
+    int64_t most = many ? 256 : fits_l2(run, bytes_of(p)) ? 512 : 1024;
+    plan->threads = wl_or(plan->threads, clamped(power_of_two_from(share / 4), 64, most));
+    int64_t deepest = plan->threads > 512 ? 2 : 4;
+    plan->tile = wl_or(plan->tile, clamped(wl_ceil_div(share, plan->threads), 1, deepest));
+    require_whole_warps(run, plan);
+    require_small_tile(run, plan);
+
+    // No more blocks than it takes to finish in as many rounds.
+    workload w = zdot_workload(p, plan);
+    int64_t pieces = larger(w.pieces, 1), rounds = wl_ceil_div(pieces, splits);
+    plan->blocks =
+        wl_or(plan->blocks, p->count * (rounds > 8 ? splits : wl_ceil_div(pieces, rounds)));
+
+    wl_define(run, "THREADS", "%d", (int)plan->threads);
+    wl_define(run, "SPLIT", "%d", handover_splits(plan, w) > 1);
+    wl_define(run, "FITS", "%d", fits_l2(run, bytes_of(p)));
+    define_index(run, 2 * (double)p->n);
+}
+
+void zdot_solve_tuned(wl_run *run, const wl_plan *plan) {
+    const zdot_problem *p = wl_state(run);
+    handover h = handover_make(run, plan, zdot_workload(p, plan));
+    wl_shape shape = {.grid = {plan->blocks},
+                      .block = {plan->threads},
+                      .early = wl_device_limits(run)->dependent_launch};
+    wl_launch(run, &shape, ZDOT_ARGUMENTS(run, p), HANDOVER_ARGUMENTS(h),
+              WL_ARG(share_to_keep(run, bytes_of(p), 0)));
+}

@@ -1,56 +1,74 @@
-// All the complex dot products in one launch, with the same bits each run.
+// All the complex dot products, as fast as memory can deliver them.
 //
-// `splits` blocks share a product. Each writes its part and takes a
-// ticket. The one with the last ticket knows that all parts are there,
-// and adds them in a fixed order.
+// To `early` this adds two things. A thread has TILE pairs of loads in
+// flight before it uses any. And if the vectors are too big for the L2,
+// most blocks mark their loads "evict first", so that the other blocks'
+// share stays there for the next solve.
 //
 // Arguments: product k is of the n elements of x and y from k * pitch on;
-//            if `conjugate`, x is conjugated. Each product has `splits`
-//            elements of `parts`, and a ticket that starts at zero.
-// Launch:    `blocks` blocks of `threads`, a multiple of 32; splits is
-//            blocks / count, and at least 1.
-#include "helpers.cuh"
+//            if `conjugate`, x is conjugated. For `slots`, `tickets` and
+//            `keep` see handover.cuh.
+// Launch:    `blocks` blocks of THREADS, a multiple of 32; `splits` of
+//            them share a product. SPLIT is whether that is more than one,
+//            FITS whether the vectors fit the L2, and INDEX is a type that
+//            can count their elements.
+#include "handover.cuh"
 
-__device__ void store_sum(double2 *to, double re, double im) {
-    re = block_sum(re);
-    im = block_sum(im);
-    if (threadIdx.x == 0)
-        *to = make_double2(re, im);
+template <bool KEEP>
+__device__ __forceinline__ void
+add_terms(double (&sums)[2], long long n, const double2 *x,
+          const double2 *y, int conjugate, int split, int splits) {
+    INDEX start = (INDEX)split * TILE * THREADS + threadIdx.x;
+    INDEX stride = (INDEX)splits * TILE * THREADS;
+    x += start;
+    y += start;
+#pragma unroll 1
+    for (INDEX left = n - start; left > 0; left -= stride) {
+        double2 a[TILE] = {};
+        double2 b[TILE] = {};
+#pragma unroll
+        for (int t = 0; t < TILE; t++)
+            if (t * THREADS < left) {
+                a[t] = load<KEEP>(&x[t * THREADS]);
+                b[t] = load<KEEP>(&y[t * THREADS]);
+            }
+#pragma unroll
+        for (int t = 0; t < TILE; t++) {
+            if (conjugate)
+                a[t].y = -a[t].y;
+            sums[0] = sums[0] + a[t].x * b[t].x - a[t].y * b[t].y;
+            sums[1] = sums[1] + a[t].x * b[t].y + a[t].y * b[t].x;
+        }
+        x += stride;
+        y += stride;
+    }
 }
 
-extern "C" __global__ void zdot(long long n, long long count,
-                                long long pitch, const double2 *x,
-                                const double2 *y, int conjugate,
-                                double2 *products, int splits,
-                                double2 *parts, unsigned *tickets) {
-    long long stride = (long long)splits * blockDim.x;
-    for (unsigned part = blockIdx.x; part < count * splits;
-         part += gridDim.x) {
-        long long k = part / splits;
-        long long first =
-            (long long)(part % splits) * blockDim.x + threadIdx.x;
-        double re = 0;
-        double im = 0;
-        for (long long i = first; i < n; i += stride) {
-            double2 a = x[k * pitch + i];
-            double2 b = y[k * pitch + i];
-            if (conjugate)
-                a.y = -a.y;
-            re += a.x * b.x - a.y * b.y;
-            im += a.x * b.y + a.y * b.x;
-        }
-        store_sum(&parts[part], re, im);
-        if (!arrived_last(&tickets[k], splits))
-            continue;
+extern "C" __global__ void __launch_bounds__(THREADS, 1024 / THREADS)
+    zdot(long long n, long long count, long long pitch, const double2 *x,
+         const double2 *y, int conjugate, double2 *products, int splits,
+         double *slots, unsigned *tickets, unsigned keep) {
+    unsigned across = min((unsigned)count, gridDim.x);
+    int split = blockIdx.x / across;
+    if (split >= splits)
+        return;
+    if (!SPLIT) { // now the compiler knows it too
+        split = 0;
+        splits = 1;
+    }
+    Handover<double> handover = {split, splits, slots, tickets};
 
-        re = 0;
-        im = 0;
-        for (int split = threadIdx.x; split < splits; split += blockDim.x) {
-            // From the L2, where the other blocks' writes are.
-            double2 sum = __ldcg(&parts[k * splits + split]);
-            re += sum.x;
-            im += sum.y;
-        }
-        store_sum(&products[k], re, im);
+    for (int k = blockIdx.x % across; k < count; k += across) {
+        wait_for_previous_kernel();
+        let_next_kernel_start();
+
+        double sums[2] = {}; // the real part and the imaginary
+        if (FITS || keeps_data(keep))
+            add_terms<true>(sums, n, x + k * pitch, y + k * pitch,
+                            conjugate, split, splits);
+        else
+            add_terms<false>(sums, n, x + k * pitch, y + k * pitch,
+                             conjugate, split, splits);
+        add_up(sums, 2, (double *)products, 2 * k, handover);
     }
 }

@@ -97,6 +97,26 @@ static void solve_last_block(wl_run *run, const wl_plan *plan) {
     wl_launch(run, &shape, ZDOT_ARGUMENTS(run, p), WL_ARG(splits), WL_ARG(parts), WL_ARG(tickets));
 }
 
+static void plan_no_fence(wl_run *run, wl_plan *plan) {
+    plan_last_block(run, plan);
+    wl_define(run, "THREADS", "%d", (int)plan->threads);
+}
+
+static void launch_with_handover(wl_run *run, const wl_plan *plan, bool early) {
+    const zdot_problem *p = wl_state(run);
+    handover h = handover_make(run, plan, zdot_workload(p, plan));
+    wl_shape shape = {.grid = {plan->blocks}, .block = {plan->threads}, .early = early};
+    wl_launch(run, &shape, ZDOT_ARGUMENTS(run, p), HANDOVER_ARGUMENTS(h));
+}
+
+static void solve_no_fence(wl_run *run, const wl_plan *plan) {
+    launch_with_handover(run, plan, false);
+}
+
+static void solve_early(wl_run *run, const wl_plan *plan) {
+    launch_with_handover(run, plan, wl_device_limits(run)->dependent_launch);
+}
+
 enum { WAY_BATCHED, WAY_SINGLY };
 
 static void plan_cublas(wl_run *run, wl_plan *plan) {
@@ -144,7 +164,14 @@ const wl_variant zdot_variants[] = {
      "last-block.cu", "zdot", WL_THREADS | WL_BLOCKS, .threads = "threads per block; whole warps",
      .blocks = "shared out evenly among the products", .plan = plan_last_block,
      .solve = solve_last_block},
-    {"tuned", "Many loads in flight, parts passed with no fence, and a launch that starts early.",
+    {"no-fence", "Each part is its own flag, which saves the fence and the ticket.", "no-fence.cu",
+     "zdot", WL_THREADS | WL_BLOCKS, .threads = "threads per block; whole warps",
+     .blocks = "shared out evenly among the products", .plan = plan_no_fence,
+     .solve = solve_no_fence},
+    {"early", "The launch overlaps the kernel before, which hides part of its cost.", "early.cu",
+     "zdot", WL_THREADS | WL_BLOCKS, .threads = "threads per block; whole warps",
+     .blocks = "shared out evenly among the products", .plan = plan_no_fence, .solve = solve_early},
+    {"tuned", "Many loads in flight, a grid shaped to the size, and an L2 that is not thrashed.",
      "tuned.cu", "zdot", WL_THREADS | WL_BLOCKS | WL_TILE,
      .threads = "threads per block; whole warps", .blocks = "shared out evenly among the products",
      .tile = "elements that a thread loads before it uses any", .plan = zdot_plan_tuned,

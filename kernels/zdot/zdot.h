@@ -1,6 +1,6 @@
 // What the files of the zdot experiment share: `count` dot products of complex vectors.
 #pragma once
-#include "lab/warplab.h"
+#include "kernels/handover.h"
 
 // Laid out as CUDA's double2.
 typedef struct {
@@ -23,6 +23,7 @@ typedef struct {
 } zdot_exact;
 
 extern const wl_variant zdot_variants[];
+workload zdot_workload(const zdot_problem *p, const wl_plan *plan);
 void zdot_plan_tuned(wl_run *run, wl_plan *plan);
 void zdot_solve_tuned(wl_run *run, const wl_plan *plan);
 
