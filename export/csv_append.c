@@ -20,7 +20,7 @@ struct csv_appender {
     // For a file:
     bool created;
     char *head; // its bytes up to the end of the header; NULL if it must be read again
-    size_t title_size, head_size;
+
     off_t end; // where the next row goes
 };
 
@@ -52,28 +52,25 @@ static bool read_file(csv_appender *a, int fd, record_list *rows, text_list *war
     free(a->head);
     a->head = NULL;
     failure cause = {0};
-    char *text = sheet_text(a->path, &cause);
-    size_t size = text ? strlen(text) : 0;
-    bool good = text && sheet_read(&a->sheet, a->path, text, size, rows, warnings, &cause);
-    free(text);
-    if (!good)
+    size_t size;
+    lseek(fd, 0, SEEK_SET);
+    char *text = sheet_text(fd, a->path, &size, &cause);
+    if (!text || !sheet_read(&a->sheet, a->path, text, size, rows, warnings, &cause)) {
+        free(text);
         return failure_set(why, WL_BAD_INPUT, "%s; the file was left alone", cause.text);
-    size_t byte_order_mark = (size_t)lseek(fd, 0, SEEK_END) == size + 3 ? 3 : 0;
-    a->title_size = byte_order_mark + a->sheet.header_start;
-    a->head_size = byte_order_mark + a->sheet.header_end;
-    a->end = (off_t)(byte_order_mark + a->sheet.whole_end);
-    a->head = allocate(a->head_size + 1, 1);
-    return pread(fd, a->head, a->head_size, 0) == (ssize_t)a->head_size ||
-           write_failed(a->path, why);
+    }
+    a->head = reallocate(text, a->sheet.header_end + 1, 1);
+    a->end = (off_t)a->sheet.whole_end;
+    return true;
 }
 
 static bool looks_the_same(csv_appender *a, int fd) {
     off_t size = lseek(fd, 0, SEEK_END);
     if (!a->head || a->sheet.columns.count == 0 || size < a->end || !ends_line(fd, size))
         return false;
-    char *head = allocate(a->head_size, 1);
-    bool same = pread(fd, head, a->head_size, 0) == (ssize_t)a->head_size &&
-                memcmp(head, a->head, a->head_size) == 0;
+    char *head = allocate(a->sheet.header_end, 1);
+    bool same = pread(fd, head, a->sheet.header_end, 0) == (ssize_t)a->sheet.header_end &&
+                memcmp(head, a->head, a->sheet.header_end) == 0;
     free(head);
     a->end = size;
     return same;
@@ -168,7 +165,7 @@ typedef struct {
 static void write_contents(FILE *stream, const void *context) {
     const contents *all = context;
     const sheet *s = &all->appender->sheet;
-    fwrite(all->appender->head, 1, all->appender->title_size, stream);
+    fwrite(all->appender->head, 1, s->header_start, stream);
     sheet_write_header(s, stream);
     for (size_t i = 0; i < all->rows.count; i++)
         sheet_write_row(s, &all->rows.items[i], stream);

@@ -5,6 +5,7 @@
 #include "lab/columns.h"
 #include "lab/settings.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,7 +18,7 @@ typedef struct {
     column_group group;
     size_t rank;     // within the group
     char *parameter; // as the requests spell it
-    bool filled;
+
 } column;
 
 typedef struct {
@@ -30,12 +31,10 @@ typedef struct {
     decimal_mark mark;
 } tidier;
 
-// Stops after `count` columns. A row has the columns' order, but lacks our own where they are
-// empty.
-static void spread(tidier *t, const record *row, size_t count) {
+static void spread(tidier *t, const record *row) {
     field f = {0};
     bool more = record_next(row, &f);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < t->count; i++) {
         bool here = more && strcmp(f.name, t->sheet->columns.items[i]) == 0;
         t->values[i] = here ? f.value : "";
         more = here ? record_next(row, &f) : more;
@@ -51,22 +50,12 @@ static void learn_parameter(tidier *t, const char *name) {
         if (!t->columns[i].parameter && strcasecmp(names->items[i], name) == 0)
             at = i;
     if (at < t->count && t->columns[at].group == OWN)
-        t->columns[at] = (column){at, NULL, PARAMETER, t->parameters++, text_copy(name), true};
+        t->columns[at] = (column){at, NULL, PARAMETER, t->parameters++, text_copy(name)};
 }
 
-// A request is read only if the row fills some column for the first time, or if it is the first of
-// its experiment in a while.
-static void learn_from(tidier *t, const record *row, bool news) {
-    size_t count = t->count;
-    while (count && (t->columns[count - 1].group != OWN || t->columns[count - 1].filled))
-        count--;
-    spread(t, row, count);
-    for (size_t i = 0; i < count; i++)
-        if (t->columns[i].group == OWN && !t->columns[i].filled && *t->values[i])
-            news = t->columns[i].filled = true;
+static void learn_from(tidier *t, const record *row) {
     record settings = {0};
-    if (news)
-        request_parse(record_get(row, "request"), &settings, NULL);
+    request_parse(record_get(row, "request"), &settings, NULL);
     for (field f = {0}; record_next(&settings, &f);)
         learn_parameter(t, f.name);
     record_free(&settings);
@@ -76,11 +65,13 @@ static int by_group(const void *left, const void *right) {
     const column *a = left, *b = right;
     if (a->group != b->group)
         return a->group < b->group ? -1 : 1;
-    return (a->rank > b->rank) - (a->rank < b->rank);
+    if (a->rank != b->rank)
+        return a->rank < b->rank ? -1 : 1;
+    return a->position < b->position ? -1 : 1;
 }
 
 // True if the rows' fields lie as views/rows.h needs them to.
-static bool classify(tidier *t, const record_list *rows) {
+static bool classify(tidier *t, const raw_rows *raw) {
     const text_list *names = &t->sheet->columns;
     for (size_t i = 0; i < t->count; i++) {
         const column_info *info = column_find(names->items[i]);
@@ -91,39 +82,44 @@ static bool classify(tidier *t, const record_list *rows) {
         else if (text_equal(names->items[i], "experiment"))
             t->columns[i].group = EXPERIMENT;
     }
-    for (size_t i = 0; i < rows->count; i++)
-        learn_from(t, &rows->items[i],
-                   i == 0 || !record_is(&rows->items[i], "experiment",
-                                        record_get(&rows->items[i - 1], "experiment")));
+    // Only a row that fills some column for the first time can bring a new parameter.
+    for (size_t i = 0; i < t->count && raw->rows.count; i++)
+        if (i == 0 || (t->columns[i].group == OWN && raw->first_rows[i] != SIZE_MAX))
+            learn_from(t, &raw->rows.items[i ? raw->first_rows[i] : 0]);
     size_t status = text_list_find(names, "status");
     bool in_order = t->columns[0].group == EXPERIMENT;
     for (size_t i = 0; i < t->count; i++) {
         column *c = &t->columns[i];
-        if (c->group == OWN && !c->filled && text_starts(names->items[i], "column_"))
+        bool empty = raw->first_rows[i] == SIZE_MAX;
+        if (c->group == OWN && empty && text_starts(names->items[i], "column_"))
             c->group = UNUSED;
         // An empty column among the parameters is one that no run gave a value, such as `file`.
-        bool among = i < status && (c->group == OWN && !c->filled);
+        bool among = i < status && c->group == OWN && empty;
         in_order &=
             c->group != UNUSED && (i == 0 || among || (c->group == PARAMETER) == (i < status));
         in_order &= !c->parameter || text_equal(c->parameter, names->items[i]);
         if (among)
-            *c = (column){i, NULL, PARAMETER, t->count + i};
+            *c =
+                (column){i, NULL, PARAMETER, i && c[-1].group == PARAMETER ? c[-1].rank : t->count};
     }
     return in_order;
 }
 
 // ---- Numbers ----
 
+// A spreadsheet may leave 5.3e-08 as the text that it was, so that counts only for lack of others.
 static void find_decimal_mark(tidier *t, const record_list *rows) {
+    decimal_mark with_exponent = MARK_UNKNOWN;
     for (size_t row = 0; row < rows->count && t->mark != MARK_BOTH; row++) {
-        spread(t, &rows->items[row], t->count);
-        for (size_t i = 0; i < t->count; i++) {
-            // Only a mark that has not been seen yet can tell anything new.
-            const char *unseen = t->mark == MARK_POINT ? "," : t->mark == MARK_COMMA ? "." : ".,";
+        // Only a mark that has not been seen yet can tell anything new.
+        const char *unseen = t->mark == MARK_POINT ? "," : t->mark == MARK_COMMA ? "." : ".,";
+        spread(t, &rows->items[row]);
+        for (size_t i = 0; i < t->count; i++)
             if (t->columns[i].info && t->columns[i].info->number && strpbrk(t->values[i], unseen))
-                t->mark |= cell_decimal_mark(t->values[i]);
-        }
+                *(strchr(t->values[i], 'e') ? &with_exponent : &t->mark) |=
+                    cell_decimal_mark(t->values[i]);
     }
+    t->mark = t->mark ? t->mark : with_exponent;
     if (t->mark == MARK_UNKNOWN && t->sheet->delimiter == ',')
         t->mark = MARK_POINT;
     t->sheet->decimal_comma =
@@ -152,7 +148,8 @@ static bool add_cell(const tidier *t, const column *c, const record *row, size_t
     if (c->group == UNUSED || (c->info && !*value))
         return true;
     char plain[NUMBER_ROOM];
-    bool numeric = *value && (c->info ? c->info->number : c->group != EXPERIMENT);
+    bool whole = !value[strspn(value, "0123456789")];
+    bool numeric = !whole && (c->info ? c->info->number : !isalpha((unsigned char)*value));
     number_verdict verdict = numeric ? cell_respell(value, t->mark, plain) : NUMBER_NOT;
     if (verdict == NUMBER_AMBIGUOUS && c->group != OWN)
         return failure_set(why, WL_BAD_INPUT,
@@ -165,9 +162,7 @@ static bool add_cell(const tidier *t, const column *c, const record *row, size_t
                            t->name, line, name, value);
     if (verdict == NUMBER_READ && c->group == PARAMETER)
         respell_parameter(row, name, plain);
-    // Text such as f=1 or file=NaN only looks like a number.
-    bool changed = verdict == NUMBER_READ && (c->info || strpbrk(plain, "0123456789"));
-    record_append(tidied, name, changed ? plain : value);
+    record_append(tidied, name, verdict == NUMBER_READ ? plain : value);
     return true;
 }
 
@@ -175,7 +170,7 @@ static bool rebuild(tidier *t, record_list *rows, const size_t *lines, failure *
     record tidied = {0};
     bool good = true;
     for (size_t row = 0; good && row < rows->count; row++) {
-        spread(t, &rows->items[row], t->count);
+        spread(t, &rows->items[row]);
         tidied.size = 0;
         for (size_t i = 0; good && i < t->count; i++)
             good = add_cell(t, &t->sorted[i], &rows->items[row], lines[row], &tidied, why);
@@ -186,18 +181,17 @@ static bool rebuild(tidier *t, record_list *rows, const size_t *lines, failure *
     return good;
 }
 
-bool sheet_tidy(sheet *s, const char *name, record_list *rows, const size_t *lines, bool odd,
-                failure *why) {
+bool sheet_tidy(sheet *s, const char *name, raw_rows *raw, failure *why) {
     tidier t = {s, name, .count = s->columns.count};
     t.columns = allocate(2 * t.count, sizeof *t.columns);
     t.values = allocate(t.count, sizeof *t.values);
-    bool in_order = classify(&t, rows), good = true;
-    if (!in_order || odd || s->delimiter != ',') {
+    bool in_order = classify(&t, raw), good = true;
+    if (!in_order || raw->odd || s->delimiter != ',') {
         t.sorted = memcpy(t.columns + t.count, t.columns, t.count * sizeof *t.columns);
         if (!in_order)
             qsort(t.sorted, t.count, sizeof *t.sorted, by_group);
-        find_decimal_mark(&t, rows);
-        good = rebuild(&t, rows, lines, why);
+        find_decimal_mark(&t, &raw->rows);
+        good = rebuild(&t, &raw->rows, raw->lines, why);
     }
     for (size_t i = 0; i < t.count; i++) {
         if (!t.columns[i].parameter)

@@ -11,14 +11,14 @@ typedef struct {
     size_t start, count; // its rows among all
 } part;
 
-// The settings and figures that two runs never share, and that every format keeps exactly.
 uint64_t row_identity(const record *row) {
     uint64_t hash = 0;
     for (field f = {0}; record_next(row, &f);)
         if (strchr("rtds", f.name[0]) &&
-            text_position("request,timestamp,time_us,device,status,source_hash", f.name) >= 0)
+            text_position("request,timestamp,device,status,source_hash", f.name) >= 0)
             hash = settings_hash(hash, f.name, f.value);
-    return hash;
+    double time = strtod(record_get(row, "time_us"), NULL);
+    return text_hash(hash, &time, sizeof time);
 }
 
 static int by_name(const void *left, const void *right) {

@@ -7,5 +7,5 @@
 // whole sweep.
 bool csv_merge(const text_list *paths, record_list *rows, text_list *warnings, failure *why);
 
-// The same for rows with the same values, whatever the order of their fields.
+// The same for copies of one run, also after a spreadsheet has saved one of them.
 uint64_t row_identity(const record *row);

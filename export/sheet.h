@@ -16,15 +16,22 @@ typedef struct {
 #define OUR_SHEET ((sheet){.delimiter = ',', .line_end = "\r\n"})
 void sheet_free(sheet *s);
 
-// A file's text without its byte-order mark, which the caller frees; or NULL.
-char *sheet_text(const char *path, failure *why);
+// All that `fd` has from its position on, which the caller frees; or NULL.
+char *sheet_text(int fd, const char *name, size_t *size, failure *why);
 // As csv_load_text. `s` starts as OUR_SHEET.
 bool sheet_read(sheet *s, const char *name, const char *text, size_t size, record_list *rows,
                 text_list *warnings, failure *why);
-// The second half of reading. Puts each row's fields in the engine's order and, if some number is
-// `odd`, the numbers in our spelling. `lines` has each row's line, for messages.
-bool sheet_tidy(sheet *s, const char *name, record_list *rows, const size_t *lines, bool odd,
-                failure *why);
+// The first step of reading, which starts at `header_end`. Returns the header's line, or 0.
+size_t sheet_find_header(sheet *s, const char *name, const char *text, size_t size, failure *why);
+size_t sheet_line_end(const char *text, size_t size, size_t at); // after its LF, CRLF or CR
+typedef struct {
+    record_list rows;   // their fields in the columns' order, without ours that are empty
+    size_t *lines;      // by row, for messages
+    size_t *first_rows; // by column: the first row that has a value in it, or SIZE_MAX
+    bool odd;           // some number is not in our spelling
+} raw_rows;
+// The last step. Puts each row's fields in the engine's order, and its numbers in our spelling.
+bool sheet_tidy(sheet *s, const char *name, raw_rows *raw, failure *why);
 
 // Gives the sheet a column for each field of the row.
 void sheet_add_columns(sheet *s, const record *row);

@@ -41,7 +41,9 @@ bool row_next_parameter(const record *row, field *f) {
 
 const char *parameter_asked(const char *request, field parameter) {
     size_t length = strlen(parameter.name);
-    for (const char *at = request; (at = strstr(at, "=auto")); at++) {
+    for (const char *at = request; (at = strchr(at, '=')); at++) {
+        if (at[1] != 'a' || strncmp(at, "=auto", 5) != 0)
+            continue;
         bool named = (size_t)(at - request) > length && *(at - length - 1) == ' ' &&
                      strncmp(at - length, parameter.name, length) == 0;
         if (named && (at[5] == ' ' || at[5] == 0))
