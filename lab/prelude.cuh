@@ -126,7 +126,7 @@ template <class T> struct numeric_limits;
         __device__ static constexpr T lowest() { return bottom; }                                  \
         __device__ static constexpr T max() { return top; }                                        \
         __device__ static constexpr T epsilon() { return step; }                                   \
-        __device__ static T infinity() { return step ? (T)(step * INFINITY) : 0; }                 \
+        __device__ static T infinity() { return step > 0 ? (T)(step * INFINITY) : 0; }             \
     }
 WARPLAB_LIMITS(int, INT_MIN, INT_MIN, INT_MAX, 0);
 WARPLAB_LIMITS(unsigned, 0, 0, UINT_MAX, 0);

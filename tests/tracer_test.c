@@ -142,7 +142,7 @@ static void skipped_launches_are_counted(void **state) {
 
 static void an_endless_block_is_cut_short(void **state) {
     bench *b = *state;
-    assert_non_null(strstr(record_get(trace(b, "endless", 2), "note"), "too long to trace"));
+    assert_non_null(strstr(record_get(trace(b, "endless", 2), "note"), "too long to finish"));
     assert_string_equal(record_get(access_at(b, 0, "global", "load"), "active_lanes_pct"), "100");
 }
 
@@ -195,12 +195,13 @@ static void assert_counts(bench *b, const char *space, const paper_count *counts
 
 static void sectors_are_those_on_paper(void **state) {
     static const paper_count counts[] = {
-        {"coalesced", "load", 1, 4, 4},    {"stride_2", "load", 1, 8, 4},
-        {"stride_32", "load", 1, 32, 4},   {"reversed", "load", 1, 4, 4},
-        {"broadcast", "load", 1, 1, 1},    {"vector", "load", 1, 16, 16},
-        {"structures", "load", 3, 36, 12}, {"uneven_loop", "load", 32, 80, 80},
-        {"divergent", "load", 8, 32, 8},   {"two_paths", "store", 1, 4, 4},
-        {"scattered", "store", 1, 32, 4},  {"misaligned", "load", 1, 5, 4},
+        {"coalesced", "load", 1, 4, 4},      {"stride_2", "load", 1, 8, 4},
+        {"stride_32", "load", 1, 32, 4},     {"reversed", "load", 1, 4, 4},
+        {"broadcast", "load", 1, 1, 1},      {"vector", "load", 1, 16, 16},
+        {"fields", "load", 1, 8, 8},         {"structures", "load", 3, 36, 12},
+        {"uneven_loop", "load", 32, 80, 80}, {"divergent", "load", 8, 32, 8},
+        {"two_paths", "store", 1, 4, 4},     {"scattered", "store", 1, 32, 4},
+        {"misaligned", "load", 1, 5, 4},
     };
     assert_counts(*state, "global", counts, COUNT_OF(counts));
     const record *last = access_at(*state, 0, "global", "load");
@@ -211,9 +212,10 @@ static void sectors_are_those_on_paper(void **state) {
 
 static void bank_conflicts_are_those_on_paper(void **state) {
     static const paper_count counts[] = {
-        {"banks_1", "load", 1, 0}, {"banks_2", "load", 1, 1},   {"column", "store", 1, 31},
-        {"padded", "load", 1, 0},  {"doubles_1", "load", 1, 0}, {"doubles_2", "store", 1, 2},
-        {"quads_2", "load", 1, 4}, {"multicast", "load", 1, 3},
+        {"banks_1", "load", 1, 0},   {"banks_2", "load", 1, 1},   {"column", "store", 1, 31},
+        {"padded", "load", 1, 0},    {"doubles_1", "load", 1, 0}, {"doubles_2", "store", 1, 2},
+        {"quads_2", "load", 1, 4},   {"pairs", "load", 1, 0},     {"interleaved", "load", 3, 8.75},
+        {"multicast", "load", 1, 3},
     };
     assert_counts(*state, "shared", counts, COUNT_OF(counts));
 }

@@ -51,6 +51,12 @@ __global__ void vector(const float4 *x, float *y) {
     y[t] = v.x + v.y + v.z + v.w;
 }
 
+// The compiler joins the fields of a vector type into one request.
+__global__ void fields(const float2 *x, float2 *y) {
+    int t = thread_number();
+    y[t] = {x[t].x * x[t].y, x[t].x + x[t].y};
+}
+
 struct Point {
     float x, y, z;
 };

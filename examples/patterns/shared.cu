@@ -68,6 +68,16 @@ __global__ void multicast(const float *x, float *y) {
     y[t] = staged[threadIdx.x % 4 * 32];
 }
 
+// Two neighbouring words become one 8-byte request, with no conflict.
+__global__ void pairs(const float *x, float *y) {
+    __shared__ float staged[256];
+    int t = blockIdx.x * blockDim.x + threadIdx.x;
+    staged[threadIdx.x] = x[t];
+    __syncthreads();
+    int i = threadIdx.x % 128 * 2;
+    y[t] = staged[i] + staged[i + 1];
+}
+
 // The textbook's second reduction: busy threads are neighbours, but their
 // words are ever further apart.
 __global__ void interleaved(const float *x, float *y) {

@@ -310,6 +310,15 @@ void block_stop(const char *format, ...) {
 bool block_running(void) { return running; }
 const char *block_stack_top(void) { return running->threads[running->current].stack; }
 
+bool block_index_at(const void *address) {
+    const index3 *all[] = {&emulator_thread_index, &emulator_block_index, &emulator_block_size,
+                           &emulator_grid_size};
+    for (size_t i = 0; i < COUNT_OF(all); i++)
+        if ((uintptr_t)address - (uintptr_t)all[i] < sizeof(index3))
+            return true;
+    return false;
+}
+
 bool block_run(block_runner *r, int64_t block, failure *why) {
     for (unsigned number = 0; number < r->warp_count; number++) {
         unsigned lanes = r->thread_count - number * WARP_LANES;

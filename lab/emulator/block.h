@@ -53,6 +53,7 @@ index_name name_index(int64_t number, const int64_t extent[3]);
 // The rest are for code that a kernel's thread has called, or that interrupts one.
 bool block_running(void);
 const char *block_stack_top(void);
+bool block_index_at(const void *address); // whether that is in threadIdx or one of its kin
 // Waits until the observer's `stalled` lets this lane go on.
 void block_pause(void);
 // Ends the block at once. With a `format`, it fails with that text after the thread's name.

@@ -28,7 +28,7 @@ static bool transfer(device *d, const buffer *b, direction way, size_t offset, s
     if (host != array)
         memcpy(way == TO_HOST ? host : array, way == TO_HOST ? array : host, bytes);
     if (way == TO_DEVICE)
-        region_near(&((machine *)d)->regions, array)->input = true;
+        region_near(&((machine *)d)->regions, array, NULL)->input = true;
     return true;
 }
 
@@ -41,7 +41,7 @@ static bool fill(device *d, void *to, int byte, size_t bytes, failure *why) {
 static bool copy(device *d, void *to, const void *from, size_t bytes, failure *why) {
     (void)why;
     memmove(to, from, bytes);
-    region *target = region_near(&((machine *)d)->regions, to);
+    region *target = region_near(&((machine *)d)->regions, to, NULL);
     if (target)
         target->input = false;
     return true;
@@ -167,7 +167,7 @@ static void on_crash(int number, siginfo_t *info, void *context) {
         block_stop("used a misaligned or illegal address; warplab explain finds the line");
     char place[256];
     char *described =
-        region_describe(region_near(&watched->regions, info->si_addr), info->si_addr, 1);
+        region_describe(region_near(&watched->regions, info->si_addr, NULL), info->si_addr, 1);
     snprintf(place, sizeof place, "%s", described);
     free(described);
     block_stop("used an illegal address: %s; warplab explain finds the line", place);

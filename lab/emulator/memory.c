@@ -12,18 +12,18 @@ void region_list_add(region_list *list, region r) {
     list->items[list->count++] = r;
 }
 
-region *region_near(const region_list *list, const void *address) {
-    region *nearest = NULL;
-    uintptr_t least = GUARD_BYTES, at = (uintptr_t)address;
-    for (size_t i = 0; i < list->count; i++) {
-        uintptr_t start = (uintptr_t)list->items[i].start, end = start + list->items[i].bytes;
-        uintptr_t distance = at < start ? start - at : at >= end ? at - end + 1 : 0;
-        if (distance < least) {
-            least = distance;
-            nearest = &list->items[i];
-        }
-    }
-    return nearest;
+static uintptr_t distance(const region *r, const void *address) {
+    if (!r)
+        return GUARD_BYTES;
+    uintptr_t at = (uintptr_t)address, start = (uintptr_t)r->start, end = start + r->bytes;
+    return at < start ? start - at : at >= end ? at - end + 1 : 0;
+}
+
+region *region_near(const region_list *list, const void *address, region *rival) {
+    for (size_t i = 0; i < list->count; i++)
+        if (distance(&list->items[i], address) < distance(rival, address))
+            rival = &list->items[i];
+    return rival;
 }
 
 // Counts in values of `width` bytes if the region is made of them, and else in bytes.

@@ -7,7 +7,8 @@ typedef struct {
     const char *name;
     char *start;
     size_t bytes;
-    bool input; // the host filled it, and no traced kernel has written to it
+    bool input;       // the host filled it, and no traced kernel has written to it
+    size_t alignment; // that a GPU's compiler can count on in the traced kernel; 0 if not known
 } region;
 
 // Starts as zeros.
@@ -18,7 +19,8 @@ typedef struct {
 
 void region_list_add(region_list *list, region r);
 // The region that holds an address or, failing that, lies nearest to it within a guard's width.
-region *region_near(const region_list *list, const void *address);
+// It is one of the list's, or else `rival`, which may be NULL.
+region *region_near(const region_list *list, const void *address, region *rival);
 // "element 8 of x", for an access of `width` bytes. The caller frees it.
 char *region_place(const region *r, const void *address, size_t width);
 // The same with "which has 8", for an access that misses. `r` may be NULL.

@@ -19,7 +19,7 @@ enum { STATIC_SHARED_LIMIT = 48 * 1024 };
     "-fno-strict-aliasing -fwrapv -fsigned-char -fno-math-errno -fvisibility=hidden "              \
     "-fno-asynchronous-unwind-tables -fstack-clash-protection -fno-stack-protector "               \
     "-U_FORTIFY_SOURCE -Wno-attributes -Wno-narrowing -Wno-psabi "
-#define LINK_FLAGS "-nodefaultlibs -lm -lc -lgcc "
+#define LINK_FLAGS "-nostdlib -lm -lc -lgcc "
 // The sanitizers' hooks tell the tracer of every access and every branch. Nothing may split a
 // vector's load, or copy a piece of code so that the lanes of a warp seem to be in different
 // places.

@@ -138,8 +138,8 @@ struct Pair {
     double value;
     int index;
 };
-__device__ __noinline__ int factorial(int n) {
-    return n < 2 ? 1 : n * factorial(n - 1);
+__device__ __noinline__ int paths(int n, const uint3 &index) {
+    return n < 2 ? 1 + index.y : paths(n - 1, index) + paths(n - 2, index);
 }
 __device__ __forceinline__ float4 operator+(float4 a, const float4 &b) {
     return make_float4(a.x + b.x, a.y + b.y, a.z + b.z, a.w + b.w);
@@ -159,7 +159,8 @@ template <class T> __global__ void types(int *report, T *__restrict__ out) {
     Pair other = pairs[127 - threadIdx.x];
     CHECK(other.index + threadIdx.x == 127);
     auto square = [&](int64_t n) { return n * n; };
-    CHECK(square(1 << 20) == (size_t)1 << 40 && factorial(t % 2 + 4) > 23);
+    CHECK(square(1 << 20) == (size_t)1 << 40 &&
+          paths(t % 2 + 4, threadIdx) > 4);
     uint32_t bits;
     memcpy(&bits, &twice.y, sizeof bits);
     CHECK(bits == 0x40000000);

@@ -20,7 +20,8 @@ struct emulator_texture {
 // The shared object has a table of these, in the order of kernel_source.kernels.
 struct emulator_kernel {
     void (*call)(const void *const *arguments);
-    const unsigned long *sizes; // of the parameters; ends with 0
+    const unsigned long *sizes;      // of the parameters; ends with 0
+    const unsigned long *alignments; // of what they point to; 0 for a parameter that does not
 };
 
 #ifdef __cplusplus

@@ -113,10 +113,18 @@ inline long long clock64() {
 }
 #define clock() ((long)clock64())
 
+template <class T> constexpr auto emulator_alignment(T *const *) -> decltype(sizeof(T)) {
+    return alignof(T);
+}
+constexpr unsigned long emulator_alignment(void *const *) { return 0; }
+constexpr unsigned long emulator_alignment(const void *const *) { return 0; }
+constexpr unsigned long emulator_alignment(const void *) { return 0; }
+
 // Calls a kernel with the values that a list of pointers leads to.
 template <class Kernel> struct emulator_signature;
 template <class... Parameter> struct emulator_signature<void (*)(Parameter...)> {
     static constexpr unsigned long sizes[] = {sizeof(Parameter)..., 0};
+    static constexpr unsigned long alignments[] = {emulator_alignment((Parameter *)0)..., 0};
 
     template <void (*kernel)(Parameter...), class... Taken>
     __attribute__((no_sanitize_thread)) static void call(const void *const *rest, Taken... taken) {
@@ -128,7 +136,7 @@ template <class... Parameter> struct emulator_signature<void (*)(Parameter...)> 
 };
 template <auto kernel> constexpr emulator_kernel emulator_entry() {
     typedef emulator_signature<decltype(kernel)> signature;
-    return {signature::template call<kernel>, signature::sizes};
+    return {signature::template call<kernel>, signature::sizes, signature::alignments};
 }
 
 // PTX must not reach the host's assembler.

@@ -114,7 +114,7 @@ static int compare_sites(const void *left, const void *right) {
     return line_of(a) - line_of(b) ?: (int)a->space - (int)b->space ?: (int)a->access - (int)b->access;
 }
 
-static void add_access(record_list *findings, const site *shown, const request_cost *sum) {
+static void add_access(record_list *findings, site *shown, const request_cost *sum) {
     record r = {0};
     record_set(&r, "finding", "access");
     record_setf(&r, "line", "%d", line_of(shown));
@@ -128,8 +128,8 @@ static void add_access(record_list *findings, const site *shown, const request_c
         record_setf(&r, "ideal_sectors", "%.0f", sum->ideal_sectors);
     }
     record_setf(&r, "active_lanes_pct", "%.4g", 100 * sum->lanes / sum->requests / WARP_LANES);
-    record_setf(&r, "width", "%u", shown->width);
-    char *offsets = request_offsets(&shown->example);
+    record_setf(&r, "width", "%u", site_tally(shown)->example.width);
+    char *offsets = request_offsets(&site_tally(shown)->example);
     record_set(&r, "lanes", offsets);
     free(offsets);
     record_list_take(findings, &r);
@@ -139,10 +139,10 @@ void findings_add_accesses(record_list *findings, site **sites, size_t count) {
     qsort(sites, count, sizeof(site *), compare_sites);
     for (size_t first = 0, end; first < count; first = end) {
         request_cost sum = {0};
-        const site *shown = sites[first];
+        site *shown = sites[first];
         for (end = first; end < count && compare_sites(&sites[first], &sites[end]) == 0; end++) {
-            request_cost_add(&sum, &sites[end]->total, 1);
-            if (sites[end]->example_score > shown->example_score)
+            request_cost_add(&sum, &site_tally(sites[end])->total, 1);
+            if (site_tally(sites[end])->example_score > site_tally(shown)->example_score)
                 shown = sites[end];
         }
         if (sum.requests > 0)

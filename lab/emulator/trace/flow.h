@@ -7,6 +7,12 @@
 // The first and the last block of a grid are often unlike the rest, so a sample weighs them apart.
 typedef enum { PART_FIRST, PART_MIDDLE, PART_LAST, GRID_PARTS } grid_part;
 
+typedef struct {
+    request_cost parts[GRID_PARTS], total; // in this launch, and in all that were traced
+    request example;                       // the most wasteful request
+    double example_score;
+} tally;
+
 typedef struct site site;
 struct site {
     uintptr_t code; // the address that its hook returns to
@@ -26,10 +32,13 @@ struct site {
     size_t successor_count;
 
     int line; // in the kernel's file: 0 until it is looked up, and -1 if there is none
-    request_cost parts[GRID_PARTS], total; // in this launch, and in all that were traced
-    request example;                       // its most wasteful request
-    double example_score;
+    // Its requests as they came, and as joined with their neighbours' into wider ones. A compiler
+    // joins only what always fits, so the second counts only if no request has stayed `alone`.
+    tally apart, joined;
+    bool alone;
 };
+
+static inline tally *site_tally(site *s) { return s->alone ? &s->apart : &s->joined; }
 
 // Starts as zeros.
 typedef struct {

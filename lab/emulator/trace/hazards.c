@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { WORD_BYTES = 4, WIDEST = 16 };
-
 // An epoch lasts from one barrier to the next. A warp's time counts its warp operations.
 typedef struct {
     const site *site;

@@ -3,7 +3,7 @@
 #pragma once
 #include "lab/emulator/trace/flow.h"
 
-enum { LOG_STEPS = 512 };
+enum { LOG_STEPS = 512, HELD_REQUESTS = 32 };
 
 typedef struct {
     site *site;
@@ -16,6 +16,20 @@ typedef struct {
     step steps[LOG_STEPS + 3]; // the spare ones keep the logs out of each other's cache sets
 } lane_log;
 
+typedef struct {
+    site *site; // NULL once it has become part of a wider one
+    request request;
+} held_request;
+
+// Starts as zeros.
+typedef struct {
+    lane_log logs[WARP_LANES];
+    // The requests since the last branch that a GPU's compiler might join into wider ones.
+    held_request held[HELD_REQUESTS];
+    size_t held_count;
+} lockstep;
+
+void lockstep_clear(lockstep *warp);
 // Replays the logs, and adds the requests to `part` of their sites. Stops early when one of the
 // `paused` lanes runs out of steps, since its next is not known, and returns those that have.
-uint32_t lockstep_replay(lane_log logs[WARP_LANES], uint32_t paused, flow *f, grid_part part);
+uint32_t lockstep_replay(lockstep *warp, uint32_t paused, flow *f, grid_part part);

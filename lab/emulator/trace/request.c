@@ -2,7 +2,7 @@
 
 #include "lab/text.h"
 
-enum { SECTOR_BYTES = 32, LINE_BYTES = 128, BANKS = 32, WORD_BYTES = 4 };
+enum { SECTOR_BYTES = 32, LINE_BYTES = 128, BANKS = 32 };
 
 // Lanes mostly come in order, which an insertion sort passes in one go.
 static unsigned sort_addresses(const request *r, uint32_t lanes, uintptr_t *sorted) {

@@ -2,6 +2,8 @@
 #pragma once
 #include "lab/emulator/block.h"
 
+enum { WORD_BYTES = 4, WIDEST = 16 }; // of a bank; of a lane's access
+
 typedef enum { SPACE_NONE, SPACE_GLOBAL, SPACE_SHARED } memory_space;
 typedef enum { ACCESS_LOAD, ACCESS_STORE, ACCESS_ATOMIC, ACCESS_KINDS } access_kind;
 

@@ -27,8 +27,7 @@ typedef struct {
     fault_list faults;
     double effort;
     int64_t launches, traced_launches, blocks, traced_blocks;
-    bool cut;   // a block was too long
-    bool stale; // a block has not finished
+    bool cut, stopped; // some block was too long; some block ended at a fault
 } solve_trace;
 
 typedef struct {
@@ -73,7 +72,7 @@ static bool trace_block(sample *s, int64_t block, grid_part part) {
     s->traced[part]++;
     s->solve->traced_blocks++;
     s->solve->cut |= outcome == BLOCK_CUT;
-    s->solve->stale |= outcome != BLOCK_FINISHED;
+    s->solve->stopped |= outcome == BLOCK_FAULTED;
     return outcome == BLOCK_FINISHED || outcome == BLOCK_FAULTED;
 }
 
@@ -108,16 +107,15 @@ static void trace_blocks(sample *s, int64_t blocks) {
 }
 
 // The middle blocks stand for those that were skipped or, if none ran, the outer ones do.
-static void add_to_totals(const sample *s, flow *f, double blocks) {
+static void add_to_total(const sample *s, tally *t, double blocks) {
     double outer = s->traced[PART_FIRST] + s->traced[PART_LAST], middle = s->traced[PART_MIDDLE];
-    for (size_t i = 0; i < f->count; i++)
-        for (grid_part part = PART_FIRST; part < GRID_PARTS; part++) {
-            double weight = !middle               ? blocks / outer
-                            : part == PART_MIDDLE ? (blocks - outer) / middle
-                                                  : 1;
-            request_cost_add(&f->sites[i]->total, &f->sites[i]->parts[part], weight);
-            f->sites[i]->parts[part] = (request_cost){0};
-        }
+    for (grid_part part = PART_FIRST; part < GRID_PARTS; part++) {
+        double weight = middle == 0           ? blocks / outer
+                        : part == PART_MIDDLE ? (blocks - outer) / middle
+                                              : 1;
+        request_cost_add(&t->total, &t->parts[part], weight);
+        t->parts[part] = (request_cost){0};
+    }
 }
 
 static bool launch(device *d, module *loaded, size_t kernel, const wl_shape *shape,
@@ -132,7 +130,7 @@ static bool launch(device *d, module *loaded, size_t kernel, const wl_shape *sha
     int64_t blocks = extent_volume(shape->grid);
     double threads = (double)blocks * (double)extent_volume(shape->block);
     sample s = {solve, allowance(t, k, threads), .why = why};
-    bool stale = solve->stale || solve->traced_blocks < solve->blocks;
+    bool stale = solve->cut || solve->stopped || solve->traced_blocks < solve->blocks;
     solve->launches++;
     solve->blocks += blocks;
     k->threads += threads;
@@ -148,7 +146,10 @@ static bool launch(device *d, module *loaded, size_t kernel, const wl_shape *sha
     trace_blocks(&s, blocks);
     k->latest_effort = watch_effort() + LAUNCH_EFFORT;
     watch_end();
-    add_to_totals(&s, &k->flow, (double)blocks);
+    for (size_t i = 0; i < k->flow.count; i++) {
+        add_to_total(&s, &k->flow.sites[i]->apart, (double)blocks);
+        add_to_total(&s, &k->flow.sites[i]->joined, (double)blocks);
+    }
     k->traced_launches++;
     k->traced_threads += k->latest_threads = threads;
     solve->traced_launches++;
@@ -156,19 +157,26 @@ static bool launch(device *d, module *loaded, size_t kernel, const wl_shape *sha
     return lines_look_up(&k->flow, compiled, why) && !why->status;
 }
 
-static void add_summary(record_list *findings, const solve_trace *s) {
+static char *write_note(const solve_trace *s) {
     char *note;
     size_t size;
     FILE *out = open_memstream(&note, &size);
-    if (s->traced_blocks < s->blocks) {
+    bool sampled = s->traced_blocks < s->blocks;
+    if (sampled)
         fprintf(out, "sampled %ld of %ld blocks", (long)s->traced_blocks, (long)s->blocks);
-        if (s->traced_launches < s->launches)
-            fprintf(out, ", in %ld of %ld launches", (long)s->traced_launches, (long)s->launches);
-        fputs(s->cut ? "; " : "; counts are scaled to the whole solve", out);
-    }
-    if (s->cut)
-        fputs("a block ran too long to trace to its end, so the totals are too low", out);
+    if (s->traced_launches < s->launches)
+        fprintf(out, ", in %ld of %ld launches", (long)s->traced_launches, (long)s->launches);
+    const char *counts = s->cut       ? "a block was too long to finish, so the totals are too low"
+                         : s->stopped ? "a block ends at its fault, so the totals are too low"
+                         : sampled    ? "counts are scaled to the whole solve"
+                                      : "";
+    fprintf(out, "%s%s", sampled ? "; " : "", counts);
     fclose(out);
+    return note;
+}
+
+static void add_summary(record_list *findings, const solve_trace *s) {
+    char *note = write_note(s);
     record r = {0};
     record_set(&r, "finding", "summary");
     record_setf(&r, "launches", "%ld", (long)s->launches);
@@ -198,9 +206,9 @@ void tracer_findings(device *d, record_list *findings) {
         const traced_kernel *k = s->kernels[i];
         sites = reallocate(sites, count + k->flow.count + 1, sizeof(site *));
         for (size_t j = 0; j < k->flow.count; j++) {
-            site *next = sites[count++] = k->flow.sites[j];
-            request_cost traced = next->total;
-            request_cost_add(&next->total, &traced, k->threads / k->traced_threads - 1);
+            tally *t = site_tally(sites[count++] = k->flow.sites[j]);
+            request_cost traced = t->total;
+            request_cost_add(&t->total, &traced, k->threads / k->traced_threads - 1);
         }
     }
     add_summary(findings, s);

@@ -6,14 +6,14 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { STEP_NS = 20, STEPS_BETWEEN_CHECKS = 1 << 16, SHARED_REACH = 1 << 16, WIDEST = 16 };
+enum { STEP_NS = 20, STEPS_BETWEEN_CHECKS = 1 << 16 };
 
 // The hooks get no context, so this is global.
 static struct watch {
     watch_plan plan;
     block_runner *runner;
     hazards *hazards;
-    uintptr_t shared_start, shared_span; // of all shared variables, with the gaps around them
+    uintptr_t shared_start, shared_span; // of all shared variables, with the gaps between them
     uint64_t steps;
     double start_ns, limit;
 
@@ -29,7 +29,7 @@ static struct watch {
     site *at[BLOCK_THREADS];             // each thread's latest step
     const site *replayed[BLOCK_THREADS]; // and its latest in lockstep
     const site *waits_at[BLOCK_THREADS]; // NULL if it does not wait
-    lane_log logs[WARP_LANES];           // of the running thread's warp
+    lockstep warp;                       // the running thread's
 } watch;
 
 static double cpu_time_ns(void) {
@@ -115,10 +115,10 @@ static void on_meeting(unsigned warp, uint32_t lanes, enum emulator_meeting what
 static uint32_t on_stall(unsigned warp, uint32_t paused) {
     const site **replayed = &watch.replayed[warp * WARP_LANES];
     for (int lane = 0; lane < WARP_LANES; lane++)
-        watch.logs[lane].before = replayed[lane];
-    uint32_t freed = lockstep_replay(watch.logs, paused, watch.plan.flow, watch.part);
+        watch.warp.logs[lane].before = replayed[lane];
+    uint32_t freed = lockstep_replay(&watch.warp, paused, watch.plan.flow, watch.part);
     for (int lane = 0; lane < WARP_LANES; lane++)
-        replayed[lane] = watch.logs[lane].before;
+        replayed[lane] = watch.warp.logs[lane].before;
     return freed;
 }
 
@@ -147,7 +147,7 @@ static void check_in(void) {
 }
 
 static inline void make_room(unsigned steps) {
-    if (watch.logs[watch.thread % WARP_LANES].written + steps > LOG_STEPS)
+    if (watch.warp.logs[watch.thread % WARP_LANES].written + steps > LOG_STEPS)
         block_pause();
 }
 
@@ -160,7 +160,7 @@ static inline site *take_step(uintptr_t code, unsigned piece) {
 }
 
 static inline void log_step(site *s, const void *address) {
-    lane_log *log = &watch.logs[watch.thread % WARP_LANES];
+    lane_log *log = &watch.warp.logs[watch.thread % WARP_LANES];
     log->steps[log->written++] = (step){s, (uintptr_t)address};
 }
 
@@ -173,15 +173,12 @@ static inline bool holds(const region *r, const char *address, size_t width) {
 // constant, whose reads are no requests.
 static bool find_region(site *s, const char *address) {
     const module_variables *variables = watch.plan.variables;
-    region *found = region_near(&variables->shared, address);
-    if (s->space == SPACE_GLOBAL) {
-        if (s->access == ACCESS_LOAD &&
-            holds(region_near(&variables->constant, address), address, s->width))
-            return false;
-        found = region_near(&variables->device, address);
-        if (!holds(found, address, 1))
-            found = region_near(&watch.plan.machine->regions, address) ?: found;
-    }
+    region *found = region_near(&variables->constant, address, NULL);
+    if (s->access == ACCESS_LOAD && (holds(found, address, s->width) || block_index_at(address)))
+        return false;
+    found = region_near(&variables->shared, address, found);
+    found = region_near(&variables->device, address, found);
+    found = region_near(&watch.plan.machine->regions, address, found);
     if (!holds(found, address, s->width))
         refuse_access(FAULT_OUT_OF_BOUNDS, s, found, address);
     s->region = found;
@@ -268,8 +265,26 @@ static void span_shared(const region_list *shared) {
         low = (uintptr_t)r->start < low ? (uintptr_t)r->start : low;
         high = (uintptr_t)r->start + r->bytes > high ? (uintptr_t)r->start + r->bytes : high;
     }
-    watch.shared_start = low - SHARED_REACH;
-    watch.shared_span = shared->count ? high - low + 2 * (uintptr_t)SHARED_REACH : 0;
+    watch.shared_start = low;
+    watch.shared_span = shared->count ? high - low : 0;
+}
+
+// A GPU's compiler knows how an array is aligned from the type of the parameter that points to it.
+// It lays out shared memory itself.
+static void note_alignments(const watch_plan *plan) {
+    const struct emulator_kernel *kernel = plan->launch.kernel;
+    const region_list *arrays = &plan->machine->regions, *shared = &plan->variables->shared;
+    for (size_t i = 0; i < shared->count; i++)
+        shared->items[i].alignment = WIDEST;
+    for (size_t i = 0; i < arrays->count; i++)
+        arrays->items[i].alignment = 0;
+    for (size_t i = 0; kernel->sizes[i]; i++) {
+        if (!kernel->alignments[i])
+            continue;
+        region *array = region_near(arrays, *(void *const *)plan->launch.arguments[i], NULL);
+        if (array)
+            array->alignment = kernel->alignments[i];
+    }
 }
 
 void watch_begin(const watch_plan *plan) {
@@ -279,6 +294,7 @@ void watch_begin(const watch_plan *plan) {
     watch.start_ns = cpu_time_ns();
     if (plan->variables->dynamic)
         plan->variables->dynamic->bytes = plan->launch.shape->shared_bytes;
+    note_alignments(plan);
     span_shared(&plan->variables->shared);
     watch.hazards = hazards_make(&plan->variables->shared, note_hazard);
     for (size_t i = 0; i < plan->flow->count; i++)
@@ -305,8 +321,7 @@ block_outcome watch_block(int64_t block, grid_part part, double limit, failure *
         return BLOCK_FINISHED;
     }
     // The lanes of the warp that was stopped have come unequally far, and would count as divergent.
-    for (int lane = 0; lane < WARP_LANES; lane++)
-        watch.logs[lane].replayed = watch.logs[lane].written = 0;
+    lockstep_clear(&watch.warp);
     if (watch.outcome != BLOCK_FAILED || !watch.doubtful || why->status != WL_FAULT)
         return watch.outcome;
     *why = (failure){0};
