@@ -7,17 +7,22 @@ test_env = environment({
   'OMP_WAIT_POLICY': 'passive',
   'PYTHONDONTWRITEBYTECODE': '1',
 })
+needs = [warplab]
+if has_cuda
+  subdir('stand-in')
+  needs += stand_in
+endif
 support = run_command('sh', '-c', 'find support -name "*.c" | sort', check: false).stdout().split()
 
 foreach file : run_command('sh', '-c', 'ls *_test.c', check: false).stdout().split()
   name = file.replace('_test.c', '')
   test(name, executable(name + '_test', file, support, link_with: tui_library,
       dependencies: [core, cmocka, curses, cuda_headers]),
-    env: test_env, depends: warplab, timeout: 600, suite: 'c')
+    env: test_env, depends: needs, timeout: 600, suite: 'c')
 endforeach
 
 python = find_program('python3')
 foreach file : run_command('sh', '-c', 'ls *_test.py', check: false).stdout().split()
-  test(file.replace('_test.py', ''), python, args: files(file), env: test_env, depends: warplab,
+  test(file.replace('_test.py', ''), python, args: files(file), env: test_env, depends: needs,
     timeout: 600, suite: 'program')
 endforeach

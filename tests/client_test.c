@@ -1,0 +1,146 @@
+// The worker as its parent sees it: cancelling, the newest job, death, and a long life.
+#include "lab/client.h"
+#include "tests/support/lab.h"
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define TINY "gemv variant=tree rows=3 cols=1 threads=2"
+#define ENDLESS "romberg panels=100000 levels=25"
+
+static int open_client(void **state) {
+    failure why = {0};
+    client_options options = {.program = getenv("WARPLAB"), .device = *state};
+    *state = client_open(&options, &why);
+    return !*state || !client_device(*state, &why);
+}
+
+static int close_client(void **state) {
+    client_close(*state);
+    return 0;
+}
+
+// The caller frees the body.
+static record await(client *c, event_kind kind) {
+    for (event e; client_wait(c, &e); record_free(&e.body))
+        if (e.kind == kind)
+            return e.body;
+    fail();
+    return (record){0};
+}
+
+static void expect_row(client *c, const char *status, const char *words) {
+    record row = await(c, EVENT_ROW);
+    assert_row(&row, status, words);
+    assert_false(client_busy(c));
+    record_free(&row);
+}
+
+static void await_stage(client *c, const char *stage) {
+    for (bool reached = false; !reached;) {
+        record progress = await(c, EVENT_PROGRESS);
+        reached = record_is(&progress, "stage", stage);
+        record_free(&progress);
+    }
+}
+
+static long read_number(const char *path, int skipped) {
+    char *text = text_read_file(path, 4096, NULL), *rest = text;
+    assert_non_null(text);
+    long number = 0;
+    for (int i = 0; i <= skipped; i++)
+        number = strtol(rest, &rest, 10);
+    free(text);
+    return number;
+}
+
+static pid_t worker_process(void) { return (pid_t)read_number("/proc/thread-self/children", 0); }
+
+static void a_first_figure_comes_before_the_row(void **state) {
+    client_submit(*state, &(job){.request = TINY});
+    record first = await(*state, EVENT_PROVISIONAL);
+    assert_true(record_number(&first, "time_us") > 0);
+    assert_true(record_has(&first, "error"));
+    assert_true(client_busy(*state));
+    record_free(&first);
+    expect_row(*state, "ok", "");
+}
+
+static void the_newest_job_wins(void **state) {
+    client_submit(*state, &(job){.request = ENDLESS});
+    await_stage(*state, "reference");
+    for (int i = 0; i < 1000; i++)
+        client_submit(*state, &(job){.request = i % 2 ? TINY : ENDLESS});
+    client_submit(*state, &(job){.request = "gemv threads=2000"});
+    expect_row(*state, "invalid", "1024");
+}
+
+static void a_cancelled_reference_is_not_kept(void **state) {
+    job slow = {.kind = JOB_CHECK, .request = "romberg variant=weights panels=64 levels=18"};
+    client_submit(*state, &slow);
+    await_stage(*state, "reference");
+    client_cancel(*state);
+    assert_false(client_busy(*state));
+    client_submit(*state, &slow);
+    expect_row(*state, "ok", "");
+}
+
+static void a_worker_that_ignores_a_cancel_is_replaced(void **state) {
+    client_submit(*state, &(job){.request = ENDLESS});
+    await_stage(*state, "reference");
+    pid_t stuck = worker_process();
+    kill(stuck, SIGSTOP);
+    client_submit(*state, &(job){.request = TINY});
+    expect_row(*state, "ok", "");
+    assert_int_not_equal(worker_process(), stuck);
+}
+
+static void a_killed_worker_is_one_row(void **state) {
+    client_submit(*state, &(job){.request = ENDLESS});
+    await_stage(*state, "reference");
+    kill(worker_process(), SIGKILL);
+    record row = await(*state, EVENT_ROW);
+    assert_row(&row, "fault", "killed");
+    assert_string_equal(record_get(&row, "levels"), "25");
+    record_free(&row);
+    client_submit(*state, &(job){.request = TINY});
+    expect_row(*state, "ok", "");
+}
+
+static void ten_thousand_runs_leave_no_growth(void **state) {
+    const char *const modes[] = {"device", "pinned", "zero-copy"};
+    char *statm = text_format("/proc/%d/statm", (int)worker_process());
+    long settled = 0;
+    for (int i = 0; i < 10000; i++) {
+        char *request = text_format("gemv variant=%s threads=%d rows=%d cols=2 memory=%s",
+                                    i % 3 ? "texture" : "split", i % 7 ? 32 : 2000, 1 + i / 4 % 9,
+                                    modes[i / 2 % 3]);
+        client_submit(*state, &(job){i % 200 ? JOB_CHECK : JOB_MEASURE, request, .timeline = true});
+        expect_row(*state, i % 7 ? "ok" : "invalid", "");
+        free(request);
+        if (i == 1000)
+            settled = read_number(statm, 1);
+    }
+    long grown = (read_number(statm, 1) - settled) * getpagesize();
+    print_message("the worker grew by %ld KiB over 9000 runs\n", grown >> 10);
+    free(statm);
+#ifndef __SANITIZE_ADDRESS__ // which holds freed memory back
+    assert_true(grown < 256 << 10);
+#endif
+}
+
+int main(void) {
+    void *device = (void *)(getenv("WARPLAB_TEST_DEVICE") ?: "cpu");
+#define WITH_CLIENT(test)                                                                          \
+    cmocka_unit_test_prestate_setup_teardown(test, open_client, close_client, device)
+    const struct CMUnitTest tests[] = {
+        WITH_CLIENT(a_first_figure_comes_before_the_row),
+        WITH_CLIENT(the_newest_job_wins),
+        WITH_CLIENT(a_cancelled_reference_is_not_kept),
+        WITH_CLIENT(a_worker_that_ignores_a_cancel_is_replaced),
+        WITH_CLIENT(a_killed_worker_is_one_row),
+        WITH_CLIENT(ten_thousand_runs_leave_no_growth),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

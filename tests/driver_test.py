@@ -1,0 +1,171 @@
+"""The GPU device against the stand-in driver: its memory modes and its error paths."""
+
+import os
+import subprocess
+import unittest
+
+from support.program import BUILD, ROOT, WARPLAB, ProgramTest
+
+STAND_IN = BUILD / "tests" / "stand-in"
+GEMV = ["run", "gemv", "variant=tree", "rows=100", "cols=3", "--device", "cuda"]
+
+
+def stand_in_env():
+    return {
+        "LD_LIBRARY_PATH": f"{STAND_IN}:{os.environ.get('LD_LIBRARY_PATH', '')}",
+        "CUDA_VISIBLE_DEVICES": "0,1",
+    }
+
+
+def devices():
+    env = {**os.environ, **stand_in_env()}
+    return subprocess.run([WARPLAB, "devices"], env=env, capture_output=True, text=True).stdout
+
+
+LISTED = devices()
+uses_managed = unittest.skipIf(os.environ.get("WARPLAB_NO_MANAGED"), "WARPLAB_NO_MANAGED is set")
+
+
+@unittest.skipUnless("Stand-in" in LISTED and "libnvrtc" not in LISTED, "needs the CUDA toolkit")
+class DriverTest(ProgramTest):
+    def warplab(self, *words, env=None, **options):
+        self.log = self.folder / "calls"
+        self.log.write_text("")
+        base = {**stand_in_env(), "STAND_IN_LOG": str(self.log)}
+        return super().warplab(*words, env={**base, **(env or {})}, **options)
+
+    def calls(self):
+        return self.log.read_text().splitlines()
+
+    def test_a_row_has_the_time_of_one_solve_and_the_hardware_figures(self):
+        (row,) = self.rows(*GEMV)
+        self.assertEqual((row["status"], row["backend"], row["timer"]), ("ok", "cuda", "events"))
+        self.assertAlmostEqual(float(row["time_us"]), 5, places=3)
+        self.assertEqual((row["registers"], row["occupancy_pct"]), ("128", "50"))
+        self.assertEqual((row["occupancy_limit"], row["idle_sms"]), ("registers", "37"))
+        self.assertAlmostEqual(float(row["speedup"]), float(row["cpu_us"]) / 5, places=3)
+
+    @uses_managed
+    def test_each_memory_mode_allocates_its_own_kind(self):
+        expected = {
+            "device": {"plain"},
+            "pinned": {"plain", "pinned"},
+            "zero-copy": {"pinned"},
+            "managed": {"managed"},
+            "prefetched": {"managed", "to-card"},
+        }
+        for mode, kinds in expected.items():
+            (row,) = self.rows(*GEMV, f"memory={mode}")
+            self.assertEqual(row["status"], "ok")
+            for_a = {call.split()[0] for call in self.calls() if call.endswith(" 1200")}
+            self.assertEqual(for_a, kinds, mode)
+            self.assertEqual("to-host 12" in self.calls(), mode == "prefetched")
+            self.assertEqual(row["copy_in_us"] == "", mode in ("zero-copy", "managed"))
+
+    def test_managed_memory_can_be_turned_off(self):
+        off = {"WARPLAB_NO_MANAGED": "1"}
+        for experiment in ("gemv", "frames"):
+            words = ["run", experiment, "memory=managed,prefetched", "--device", "cuda"]
+            for row in self.rows(*words, env=off, status=1):
+                self.assertEqual(row["status"], "unavailable")
+                self.assertIn("WARPLAB_NO_MANAGED", row["message"])
+            self.assertFalse([call for call in self.calls() if call.startswith("managed")])
+        modes = [row["memory"] for row in self.rows(*GEMV, "memory=all", env=off)]
+        self.assertEqual(modes, ["device", "pinned", "zero-copy"])
+
+    @uses_managed
+    def test_more_than_is_free_is_refused_before_allocating(self):
+        words = ["run", "gemv", "rows=2^20", "cols=8", "memory=device,managed", "--device", "cuda"]
+        for row in self.rows(*words, status=1):
+            self.assertEqual(row["status"], "invalid")
+            self.assertIn("does not fit", row["message"])
+        self.assertLess(max(int(call.split()[1]) for call in self.calls()), 1000)
+
+    @uses_managed
+    def test_a_system_without_concurrent_managed_access(self):
+        wsl = {"STAND_IN_CONCURRENT": "0"}
+        rows = self.rows(*GEMV, "memory=managed,prefetched", env=wsl, status=1)
+        self.assertEqual([row["status"] for row in rows], ["ok", "unavailable"])
+        (row,) = self.rows("run", "frames", "memory=managed", "--device=cuda", env=wsl, status=1)
+        self.assertEqual(row["status"], "unavailable")
+
+    def test_a_failure_is_one_row_and_the_next_run_is_normal(self):
+        rows = self.rows(*GEMV, "threads=32,96,64,160,128,224,256,1024", "--timeout=1", status=1)
+        statuses = "ok fault ok invalid ok timeout ok invalid".split()
+        self.assertEqual([row["status"] for row in rows], statuses)
+        self.assertIn("illegal memory access", rows[1]["message"])
+        self.assertIn("too many resources", rows[3]["message"])
+        self.assertIn("over 1 s", rows[5]["message"])
+        self.assertIn("128 registers", rows[7]["message"])
+        self.assertEqual([row["time_us"] for row in rows[1::2]], [""] * 4)
+        self.assertEqual(rows[5]["threads"], "224")
+
+    def test_an_old_driver_is_named_with_the_compiler(self):
+        done = self.warplab(*GEMV, env={"STAND_IN_VERSION": "11080"}, status=2)
+        self.assertIn("CUDA 11.8", done.stderr)
+        done = self.warplab(*GEMV, "--csv=-", env={"STAND_IN_VERSION": "12020"}, status=None)
+        # With a 12.x compiler installed it runs, and otherwise it says why not.
+        self.assertRegex(done.stdout + done.stderr, r"CUDA 12\.2.*NVRTC 1[23]\.")
+
+    def test_visible_devices_name_the_right_card(self):
+        def card(visible, device):
+            env = {"CUDA_VISIBLE_DEVICES": visible}
+            return self.rows(*GEMV, "--device", device, env=env)[0]["device"]
+
+        self.assertEqual(card("0,1", "auto"), "Stand-in large")
+        self.assertEqual(card("0,1", "cuda:0"), "Stand-in small")
+        self.assertEqual(card("1", "cuda:0"), "Stand-in large")
+        self.assertEqual(card("1,0", "cuda:1"), "Stand-in small")
+        self.assertIn("emulator", card("", "auto"))
+        done = self.warplab(*GEMV, env={"CUDA_VISIBLE_DEVICES": ""}, status=2)
+        self.assertIn("CUDA_VISIBLE_DEVICES", done.stderr)
+        self.assertIn("no cuda:2", self.warplab(*GEMV, "--device=cuda:2", status=2).stderr)
+
+    def test_a_slow_clock_gives_a_result_with_a_warning(self):
+        (row,) = self.rows(*GEMV, env={"STAND_IN_KHZ": "600000"})
+        self.assertEqual(row["status"], "ok")
+        self.assertIn("30% of its top clock", row["message"])
+
+    def test_a_bandwidth_above_the_ceiling_is_marked_as_cache(self):
+        words = ["run", "gemv", "variant=tree", "rows=100,30000", "beta=0", "--device", "cuda"]
+        small, large = self.rows(*words)
+        self.assertEqual(small["message"], "")
+        self.assertGreater(float(large["peak_pct"]), 100)
+        self.assertIn("served from cache", large["message"])
+
+    def test_every_kernel_compiles_for_sm_75_and_sm_90(self):
+        # The stand-in runs none of them, so a row that gets as far as `wrong` has compiled.
+        problems = {
+            "romberg": ["levels=5,13"],
+            "jacobi": ["n=24,512,2048,4099", "iterations=100"],
+            "frames": ["frames=2"],
+            "gemv": ["rows=3,11948,2^18", "cols=8,100"],
+            "zdot": ["n=5,2^16,2^20"],
+        }
+        compiled = set()
+        for hopper in ("0", "1"):
+            env = {"STAND_IN_HOPPER": hopper, "STAND_IN_FREE": str(1 << 30)}
+            for name, sizes in problems.items():
+                words = self.warplab("list", name, "--names").stdout.split()
+                rungs = [word[8:] for word in words if word.startswith("variant=")][1:]
+                ladder = "variant=" + ",".join(rung for rung in rungs if rung != "cublas")
+                for row in self.rows("run", name, ladder, *sizes, "--device=cuda", env=env, status=None):
+                    self.assertNotIn(row["status"], ("compile-error", "fault"), row)
+                    if row["source_hash"]:
+                        compiled.add(row["source"])
+        files = {f"{path.parent.name}/{path.name}" for path in ROOT.glob("kernels/*/*.cu")}
+        self.assertEqual(compiled, files)
+
+    def test_a_damaged_cache_is_rebuilt(self):
+        env = {"XDG_CACHE_HOME": str(self.folder / "cache")}
+        for device in ("cuda", "cpu"):
+            self.rows(*GEMV, "--device", device, env=env)
+            entries = list((self.folder / "cache" / "warplab").iterdir())
+            self.assertTrue(entries)
+            for entry in entries:
+                entry.write_bytes(entry.read_bytes()[: entry.stat().st_size // 2])
+            self.assertEqual(self.rows(*GEMV, "--device", device, env=env)[0]["status"], "ok")
+
+
+if __name__ == "__main__":
+    unittest.main()

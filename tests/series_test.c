@@ -1,0 +1,171 @@
+// Sweeps and the tuner, fed with invented rows.
+#include "kernels/experiments.h"
+#include "lab/series.h"
+#include "lab/settings.h"
+#include "tests/support/lab.h"
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static registry experiments;
+static record card;
+
+static series *start(const char *words, bool tune, failure *why) {
+    const experiment_info *gemv = catalogue_experiment(&experiments.catalogue, "gemv", NULL);
+    text_list ranges = {0};
+    text_list_split(&ranges, words, " ");
+    series *s = tune ? series_tune(gemv, NULL, &ranges, &card, 1000, why)
+                     : series_sweep(gemv, NULL, &ranges, &card, why);
+    text_list_free(&ranges);
+    return s;
+}
+
+// Checks two parameters of every run, in order, and frees the series.
+static void assert_runs(series *s, const char *first, const char *second, const char *expected) {
+    char seen[512] = "";
+    for (job j; series_next(s, &j);) {
+        record settings = {0};
+        request_parse(j.request, &settings, NULL);
+        snprintf(seen + strlen(seen), sizeof seen - strlen(seen), "%s%s/%s", *seen ? " " : "",
+                 record_get(&settings, first), record_get(&settings, second));
+        record_free(&settings);
+    }
+    assert_string_equal(seen, expected);
+    series_free(s);
+}
+
+static void runs_of_one_problem_are_adjacent(void **state) {
+    (void)state;
+    assert_runs(start("threads=32,64 rows=5,6", false, NULL), "rows", "threads",
+                "5/32 5/64 6/32 6/64");
+}
+
+static void no_run_is_repeated(void **state) {
+    (void)state;
+    assert_runs(start("variant=tree,tuned tile=1,2,2", false, NULL), "variant", "tile",
+                "tree/auto tuned/1 tuned/2");
+}
+
+static void shards_share_out_the_sweep(void **state) {
+    (void)state;
+    const char *const parts[] = {"1/1 4/1 7/1", "2/1 5/1", "3/1 6/1"};
+    for (size_t k = 1; k <= 3; k++) {
+        series *s = start("rows=1:7", false, NULL);
+        series_shard(s, k, 3);
+        assert_runs(s, "rows", "seed", parts[k - 1]);
+    }
+}
+
+static void resume_skips_rows_of_this_device_only(void **state) {
+    (void)state;
+    record_list rows = {0};
+    const char *const done[][2] = {
+        {"gemv rows=1", "card"}, {"gemv rows=2", "other"}, {"zdot", "card"}};
+    for (size_t i = 0; i < COUNT_OF(done); i++) {
+        record row = {0};
+        record_set(&row, "request", done[i][0]);
+        record_set(&row, "device", done[i][1]);
+        record_list_take(&rows, &row);
+    }
+    series *s = start("rows=1:3", false, NULL);
+    assert_int_equal(series_skip(s, &rows, &card), 1);
+    assert_runs(s, "rows", "seed", "2/1 3/1");
+    record_list_free(&rows);
+}
+
+static void mistakes_are_refused(void **state) {
+    (void)state;
+    const struct {
+        const char *words, *cause;
+        bool tune;
+    } mistakes[] = {
+        {"rows=1:1000 cols=1:1000", "1000000 runs"},
+        {"thread=1", "did you mean threads"},
+        {"rows=1 rows=2", "twice"},
+        {"rows", "name=value"},
+        {"rows=1,2", "one value", true},
+        {"variant=cublas", "nothing to tune", true},
+    };
+    for (size_t i = 0; i < COUNT_OF(mistakes); i++) {
+        failure why = {0};
+        assert_null(start(mistakes[i].words, mistakes[i].tune, &why));
+        assert_non_null(strstr(why.text, mistakes[i].cause));
+    }
+}
+
+// A valley along threads * blocks = work, with its lowest point at `threads` and `tile`.
+typedef struct {
+    double work, threads, tile;
+} landscape;
+
+static record invent_row(const landscape *l, const char *request) {
+    record row = {0};
+    request_parse(request, &row, NULL);
+    const char *const automatic[][2] = {{"threads", "256"}, {"blocks", "100"}, {"tile", "2"}};
+    for (size_t i = 0; i < COUNT_OF(automatic); i++)
+        if (record_is(&row, automatic[i][0], "auto"))
+            record_set(&row, automatic[i][0], automatic[i][1]);
+    double threads = record_number(&row, "threads"), blocks = record_number(&row, "blocks");
+    double time = 1 + 0.3 * fabs(log2(threads * blocks / l->work)) +
+                  0.1 * fabs(log2(threads / l->threads)) +
+                  0.2 * fabs(log2(record_number(&row, "tile") / l->tile));
+    bool wrong = threads == 32; // and temptingly fast
+    record_set(&row, "status", wrong ? "wrong" : "ok");
+    record_setf(&row, "time_us", "%g", wrong ? 0.1 : time);
+    record_set(&row, "request", request);
+    return row;
+}
+
+static void tune_finds_the_best_in_a_quarter_of_the_runs(void **state) {
+    (void)state;
+    const char *grid = "threads=32:1024:x2 blocks=25:3200:x2 tile=1:16:x2"; // 240 points
+    for (uint64_t seed = 0; seed < 20; seed++) {
+        double threads = 64 << wl_random(seed, 0) % 5;
+        landscape l = {threads * (25 << wl_random(seed, 1) % 8), threads,
+                       1 << wl_random(seed, 2) % 5};
+        series *s = start(grid, true, &(failure){0});
+        job j = {0};
+        job_kind last = JOB_CHECK;
+        while (series_next(s, &j)) {
+            record row = invent_row(&l, j.request);
+            series_tell(s, &row);
+            record_free(&row);
+            last = j.kind;
+        }
+        assert_int_equal(last, JOB_MEASURE);
+        assert_true(series_measure(s).done <= 60);
+        assert_string_equal(record_get(series_winner(s), "time_us"), "1");
+        series_free(s);
+    }
+}
+
+static void tune_has_no_winner_when_nothing_is_ok(void **state) {
+    (void)state;
+    series *s = start("threads=32 blocks=1,2 tile=1", true, &(failure){0});
+    for (job j; series_next(s, &j);) {
+        record row = invent_row(&(landscape){1, 1, 1}, j.request);
+        series_tell(s, &row);
+        record_free(&row);
+    }
+    assert_null(series_winner(s));
+    series_free(s);
+}
+
+int main(void) {
+    registry_open(&experiments, built_in_experiments(), NULL, NULL, NULL);
+    record_set(&card, "device", "card");
+    record_set(&card, "sms", "132");
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(runs_of_one_problem_are_adjacent),
+        cmocka_unit_test(no_run_is_repeated),
+        cmocka_unit_test(shards_share_out_the_sweep),
+        cmocka_unit_test(resume_skips_rows_of_this_device_only),
+        cmocka_unit_test(mistakes_are_refused),
+        cmocka_unit_test(tune_finds_the_best_in_a_quarter_of_the_runs),
+        cmocka_unit_test(tune_has_no_winner_when_nothing_is_ok),
+    };
+    int failed = cmocka_run_group_tests(tests, NULL, NULL);
+    registry_close(&experiments);
+    record_free(&card);
+    return failed;
+}
