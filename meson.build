@@ -1,7 +1,7 @@
 project('warplab', 'c',
   version: '0.1.0',
   license: 'MIT',
-  meson_version: '>=1.0.1',
+  meson_version: '>=0.61',
   default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=release', 'debug=true'])
 
 cc = meson.get_compiler('c')
@@ -55,6 +55,8 @@ tui_library = static_library('tui',
 warplab = executable('warplab',
   run_command('sh', '-c', 'find cli -name "*.c" | sort', check: true).stdout().split(),
   link_with: tui_library, dependencies: [core, curses], install: true)
+
+subdir('scripts/packaging')
 
 cmocka = dependency('cmocka', required: get_option('tests'))
 if cmocka.found()

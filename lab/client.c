@@ -38,7 +38,7 @@ struct client {
     double solving;     // the solve whose clock is running
     double deadline_us; // 0 for none
     size_t log_lines;
-    char last_line[256];
+    char last_line[256], stage[32];
     event *queue; // not yet handed out
     size_t queued, handed_out;
 };
@@ -131,9 +131,14 @@ static void fail_job(client *c, const failure *why) {
 static void explain_death(client *c, failure *why) {
     int status = end_worker(c, 500), number = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     const char *who = c->solving > 0 ? "the kernel" : "the worker";
-    if (number == SIGSEGV || number == SIGBUS)
-        failure_set(why, WL_FAULT, "%s crashed on a bad address%s", who,
-                    c->solving > 0 ? "; explain finds the line" : "");
+    bool bad_address = number == SIGSEGV || number == SIGBUS;
+    if (record_has(&c->draft, "message"))
+        failure_set(why, WL_FAULT, "%s", record_get(&c->draft, "message"));
+    else if (bad_address && c->solving > 0)
+        failure_set(why, WL_FAULT, "the solve crashed on a bad address");
+    else if (bad_address)
+        failure_set(why, WL_FAULT, "the host code crashed on a bad address, at the stage '%s'",
+                    *c->stage ? c->stage : "starting");
     else if (number == SIGKILL)
         failure_set(why, WL_FAULT, "the worker was killed, perhaps for want of memory");
     else
@@ -149,7 +154,7 @@ static void send_waiting(client *c) {
     c->waiting = (record){0};
     c->wanted = true;
     c->log_lines = 0;
-    *c->last_line = '\0';
+    *c->last_line = *c->stage = '\0';
     failure why = {0};
     if (!c->worker.pid && !start_worker(c, &why)) {
         fail_job(c, &why);
@@ -171,6 +176,7 @@ static void take_event(client *c, message *m) {
         if (solving != c->solving)
             c->deadline_us = solving > 0 ? wl_now_us() + c->timeout_s * 1e6 : 0;
         c->solving = solving;
+        snprintf(c->stage, sizeof c->stage, "%s", record_get(&m->body, "stage"));
     }
     push(c, (event){(event_kind)m->detail, record_copy(&m->body)});
 }

@@ -80,17 +80,12 @@ static void report_origin(wl_run *run) {
     record_setf(run->row, "format", "%d", RESULT_FORMAT);
 }
 
-static void send_draft(wl_run *run) {
-    if (run->listener.draft)
-        run->listener.draft(run->listener.context, run->row);
-}
-
 // Everything that can be refused comes before anything that takes long.
 static bool set_up(wl_run *run) {
-    send_draft(run);
+    run_send_draft(run);
     if (!problem_select(run) || !plan_launch(run) || !placement_admit(run) || !kernel_compile(run))
         return false;
-    send_draft(run);
+    run_send_draft(run);
     return problem_allocate(run);
 }
 

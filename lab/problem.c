@@ -48,10 +48,13 @@ array *problem_array(wl_run *run, const char *name) {
     for (size_t i = 0; p->allocated && i < p->array_count; i++)
         if (text_equal(p->arrays[i].info.name, name))
             return &p->arrays[i];
-    // The hook may be about to use NULL, so the log must have the cause before a crash.
-    fprintf(stderr, "no array named %s exists yet: `size` declares it, later hooks use it\n", name);
-    wl_fail(run, WL_INVALID, "%s uses the array %s, which it has not declared", run->info->name,
-            name);
+
+    wl_fail(run, WL_INVALID, "%s uses an array named %s that %s", run->info->name, name,
+            p->allocated ? "`size` has not declared"
+                         : "does not exist until after `size` and the plan");
+    // The hook may be about to use NULL, so the parent must have the cause before a crash.
+    record_set(run->row, "message", run->failure.text);
+    run_send_draft(run);
     return NULL;
 }
 

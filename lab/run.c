@@ -109,6 +109,11 @@ void run_tell(wl_run *run, event_kind kind, const record *body) {
         run->listener.tell(run->listener.context, kind, body);
 }
 
+void run_send_draft(wl_run *run) {
+    if (run->listener.draft)
+        run->listener.draft(run->listener.context, run->row);
+}
+
 static void tell_progress(wl_run *run, double share) {
     record body = {0};
     record_set(&body, "stage", run->stage);

@@ -130,6 +130,7 @@ void run_stage(wl_run *run, const char *stage);
 void run_begin_solve(wl_run *run, const char *stage); // restarts the time-out's clock
 bool run_keep_going(void *context);
 void run_tell(wl_run *run, event_kind kind, const record *body);
+void run_send_draft(wl_run *run);
 void run_set(wl_run *run, const char *column, double value); // six digits; NaN leaves it empty
 void run_warn(wl_run *run, const char *format, ...) __attribute__((format(printf, 2, 3)));
 

@@ -2,6 +2,7 @@
 #include "lab/run.h"
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 static bool usable_stream(wl_run *run, int stream) {
     if (stream < 0 || stream >= WL_STREAMS)
@@ -49,6 +50,19 @@ static bool check_shape(wl_run *run, const wl_shape *s) {
     return !wl_failed(run);
 }
 
+// The emulator could follow a host pointer, so this is the one place where a laptop notices.
+static void check_pointers(wl_run *run, const wl_argument *arguments) {
+    const problem *p = run->problem;
+    for (const wl_argument *argument = arguments; argument->value; argument++)
+        for (const array *a = p->arrays;
+             argument->size == sizeof(void *) && a < p->arrays + p->array_count; a++)
+            if (memcmp(argument->value, &a->host, sizeof(void *)) == 0 ||
+                memcmp(argument->value, &a->answer, sizeof(void *)) == 0)
+                wl_fail(run, WL_INVALID,
+                        "the kernel is given the host's copy of %s: pass wl_device(run, \"%s\")",
+                        a->info.name, a->info.name);
+}
+
 void wl_launch_list(wl_run *run, const wl_shape *shape, const wl_argument *arguments) {
     if (!run_keep_going(run) || !usable_stream(run, shape->stream))
         return;
@@ -61,6 +75,8 @@ void wl_launch_list(wl_run *run, const wl_shape *shape, const wl_argument *argum
     if (kernel >= run->kernels.count)
         wl_fail(run, WL_INVALID, "%s launches %s, which is not among its `kernels`",
                 run->variant->name, s.kernel ? s.kernel : "a kernel");
+    if (run->checking)
+        check_pointers(run, arguments);
     if (!check_shape(run, &s))
         return;
     // The largest launch speaks for the solve in the hardware columns.

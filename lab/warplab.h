@@ -19,6 +19,7 @@ typedef struct wl_run wl_run;
 
 typedef enum { WL_INTEGER, WL_REAL, WL_CHOICE, WL_TEXT, WL_PATH } wl_kind;
 
+// To change the default of a parameter that all have, list {"memory", .initial = "pinned"}.
 typedef struct {
     const char *name;
     const char *help; // one short line
@@ -75,6 +76,7 @@ typedef struct {
     double result, error, error_max_abs, tolerance;
 } wl_verdict;
 
+// A folder for --load defines `const wl_experiment experiment`.
 typedef struct {
     int api; // WARPLAB_API
     const char *name;

@@ -1,0 +1,189 @@
+// The engine's guards, against an experiment that misbehaves on request, and real ones.
+#include "lab/diagnosis.h"
+#include "lab/samples.h"
+#include "tests/support/lab.h"
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+// Named gemv, so that it can borrow that folder's simplest kernel. With one row, y = A x.
+enum { COLS = 40 };
+enum {
+    BEHAVES,
+    SILENT,
+    DROPS_A_BLOCK,
+    RIGHT_ONCE,
+    HOST_POINTER,
+    SHORT_ARGUMENT,
+    HUGE_GRID,
+    BAD_CPU
+};
+
+static void size(wl_run *run) {
+    wl_declare(run, (wl_array){"A", WL_INPUT, WL_FLOAT, COLS});
+    wl_declare(run, (wl_array){"x", WL_INPUT, WL_FLOAT, 1});
+    wl_declare(run, (wl_array){"y", WL_OUTPUT, WL_FLOAT, COLS});
+}
+
+static void generate(wl_run *run) {
+    wl_fill_uniform(run, "A", 1, 2);
+    *(float *)wl_host(run, "x") = 2;
+}
+
+static void reference(wl_run *run) { wl_report(run, "references", ++*(int *)wl_state(run)); }
+
+static wl_verdict compare(wl_run *run) {
+    const float *a = wl_host(run, "A"), *y = wl_answer(run, "y");
+    wl_verdict v = {y[0]};
+    for (int i = 0; i < COLS; i++)
+        v.error = wl_worst(v.error, fabsf(y[i] - 2 * a[i]));
+    return v;
+}
+
+static double cpu(wl_run *run) {
+    const float *a = wl_host(run, "A");
+    for (int i = 0; i < COLS; i++)
+        ((float *)wl_answer(run, "y"))[i] = wl_integer(run, "habit") == BAD_CPU ? 0 : 2 * a[i];
+    return 1;
+}
+
+static void solve(wl_run *run, const wl_plan *plan) {
+    (void)plan;
+    int64_t habit = wl_integer(run, "habit"), one = 1, cols = COLS;
+    wl_shape shape = {.grid = {habit == DROPS_A_BLOCK ? 4 : 5, habit == HUGE_GRID ? 70000 : 1},
+                      .block = {8}};
+    void *a = habit == HOST_POINTER ? wl_host(run, "A") : wl_device(run, "A");
+    float alpha = habit == RIGHT_ONCE && !wl_checking(run) ? 3 : 1;
+    wl_argument rows = {&one, habit == SHORT_ARGUMENT ? 4 : 8};
+    if (habit != SILENT)
+        wl_launch(run, &shape, rows, WL_ARG(cols), WL_ARG(alpha), WL_ARG(a),
+                  WL_ARG(wl_device(run, "x")), WL_ARG(0.0F), WL_ARG(wl_device(run, "y")));
+}
+
+static const wl_experiment unruly = {
+    .api = WARPLAB_API,
+    .name = "gemv",
+    .parameters = (const wl_parameter[]){{"habit", "", WL_INTEGER, "0", .only = "only"}, {0}},
+    .columns = (const wl_column[]){{"references"}, {0}},
+    .variants = (const wl_variant[]){{"only", "", "thread-column.cu", "gemv", .solve = solve}, {0}},
+    .state_size = sizeof(int),
+    .size = size,
+    .generate = generate,
+    .reference = reference,
+    .compare = compare,
+    .cpu = cpu,
+};
+
+static void old_output_never_hides_missing_work(void **state) {
+    const char *const modes[] = {"device", "pinned", "zero-copy"};
+    for (size_t i = 0; i < 2 * COUNT_OF(modes); i++) {
+        assert_row(lab_run(*state, JOB_MEASURE, "gemv memory=%s", modes[i / 2]), "ok", "");
+        const record *row = lab_run(*state, JOB_MEASURE, "gemv memory=%s habit=%d", modes[i / 2],
+                                    i % 2 ? SILENT : DROPS_A_BLOCK);
+        assert_row(row, "wrong", "NaN");
+        assert_false(record_has(row, "speedup"));
+    }
+}
+
+static void a_solve_must_be_right_again(void **state) {
+    assert_row(lab_run(*state, JOB_MEASURE, "gemv habit=%d", RIGHT_ONCE), "wrong", "a later one");
+}
+
+static void refused_launches_have_reasons(void **state) {
+    assert_row(lab_run(*state, JOB_MEASURE, "gemv habit=%d", HOST_POINTER), "invalid", "wl_device");
+    assert_row(lab_run(*state, JOB_MEASURE, "gemv habit=%d", SHORT_ARGUMENT), "invalid", "bytes");
+    assert_row(lab_run(*state, JOB_MEASURE, "gemv habit=%d", HUGE_GRID), "invalid", "65535");
+    assert_row(lab_run(*state, JOB_MEASURE, "gemv"), "ok", "");
+}
+
+static void a_wrong_cpu_version_gets_no_time(void **state) {
+    const record *row = lab_run(*state, JOB_MEASURE, "gemv seed=9 habit=%d", BAD_CPU);
+    assert_row(row, "ok", "CPU version");
+    assert_false(record_has(row, "cpu_us"));
+}
+
+static void runs_of_one_problem_share_a_reference(void **state) {
+    lab_run(*state, JOB_CHECK, "gemv seed=5");
+    const record *row =
+        lab_run(*state, JOB_MEASURE, "gemv seed=5 memory=pinned cache=cold cpu_threads=1");
+    assert_row(row, "ok", "");
+    assert_string_equal(record_get(row, "references"), "1");
+}
+
+static void a_timeline_has_its_spans_in_order(void **state) {
+    const lab *l = *state;
+    record row = {0};
+    engine_run(l->engine, &(job){.request = "gemv", .timeline = true}, NULL, &row);
+    text_list words = {0};
+    text_list_split(&words, record_get(&row, "timeline"), " :");
+    const char *const names[] = {"copy-in", "copy-in", "kernel", "copy-out"};
+    assert_int_equal(words.count, 4 * COUNT_OF(names));
+    double last_us = 0;
+    for (size_t i = 0; i < words.count; i++) {
+        if (i % 4 == 1)
+            assert_string_equal(words.items[i], names[i / 4]);
+        if (i % 4 >= 2) {
+            assert_true(strtod(words.items[i], NULL) >= last_us);
+            last_us = strtod(words.items[i], NULL);
+        }
+    }
+    assert_true(last_us > 0);
+    text_list_free(&words);
+    record_free(&row);
+}
+
+static void samples_give_a_median_that_ignores_an_outlier(void **state) {
+    (void)state;
+    samples s = {0};
+    const double times[] = {102, 9000, 98, 100, 99};
+    for (size_t i = 0; i < COUNT_OF(times); i++)
+        samples_add(&s, times[i]);
+    assert_float_equal(samples_median(&s), 100, 0);
+    assert_float_equal(samples_noise_pct(&s), 1.5, 1e-6);
+    assert_false(samples_enough(&s, 1000));
+    assert_true(samples_enough(&s, 1e6));
+}
+
+static void assert_diagnosis(double time_us, double gb_per_s, double gflop_per_s, run_figures f,
+                             const char *start) {
+    record row = {0};
+    const char *names[] = {"time_us",       "gb_per_s",         "gflop_per_s",
+                           "peak_gb_per_s", "peak_gflop_per_s", "idle_sms"};
+    double values[] = {time_us, gb_per_s, gflop_per_s, 1000, 1000, fmax(0, 100 - f.blocks)};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        record_setf(&row, names[i], "%g", values[i]);
+    f.sms = 100;
+    f.launch_us = f.launches = 1;
+    char *sentence = diagnose_run(&row, &f);
+    if (!text_starts(sentence, start))
+        fail_msg("'%s' does not start with '%s'", sentence, start);
+    free(sentence);
+    record_free(&row);
+}
+
+static void a_diagnosis_names_the_likeliest_limit(void **state) {
+    (void)state;
+    const run_figures full = {.blocks = 800, .warps_per_sm = 64};
+    assert_diagnosis(2, 10, 10, full, "Launch overhead");
+    assert_diagnosis(500, 900, 10, full, "Memory");
+    assert_diagnosis(500, 10, 900, full, "Arithmetic");
+    assert_diagnosis(500, 10, 10, (run_figures){.blocks = 8, .warps_per_sm = 8},
+                     "Too few blocks: 8 leave 92 of 100");
+    assert_diagnosis(500, 900, 10, (run_figures){.blocks = 800, .over_link = true},
+                     "The host link");
+    assert_diagnosis(500, 10, 10, (run_figures){.blocks = 800, .cpu_share = 0.97}, "The CPU");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(old_output_never_hides_missing_work),
+        cmocka_unit_test(a_solve_must_be_right_again),
+        cmocka_unit_test(refused_launches_have_reasons),
+        cmocka_unit_test(a_wrong_cpu_version_gets_no_time),
+        cmocka_unit_test(runs_of_one_problem_share_a_reference),
+        cmocka_unit_test(a_timeline_has_its_spans_in_order),
+        cmocka_unit_test(samples_give_a_median_that_ignores_an_outlier),
+        cmocka_unit_test(a_diagnosis_names_the_likeliest_limit),
+    };
+    return lab_run_tests(tests, COUNT_OF(tests), (const wl_experiment *const[]){&unruly, NULL});
+}
