@@ -70,10 +70,15 @@ typedef struct {
     int count;
 } option_table;
 
+static bool is_optional(const option_info *o) { return o->value && *o->value == '['; }
+
 static void add_options(option_table *t, const option_info *options) {
     for (const option_info *o = options; o && o->name && t->count < MOST_OPTIONS; o++, t->count++) {
         t->infos[t->count] = o;
-        t->longs[t->count] = (struct option){o->name, o->value ? required_argument : no_argument,
+        t->longs[t->count] = (struct option){o->name,
+                                             !o->value        ? no_argument
+                                             : is_optional(o) ? optional_argument
+                                                              : required_argument,
                                              NULL, o->letter ? o->letter : FIRST_LONG + t->count};
         if (o->letter)
             sprintf(t->letters + strlen(t->letters), "%c%s", o->letter, o->value ? ":" : "");
@@ -123,6 +128,10 @@ bool arguments_parse(arguments *a, const command *c, const text_list *words, fai
             good = take_option(a, o, "", why);
         else if (code == '?')
             good = failure_set(why, WL_BAD_INPUT, "--%s takes no value", o->name);
+        else if (is_optional(o) && !optarg)
+            good = take_option(
+                a, o, optind < argc && !text_starts(argv[optind], "--") ? argv[optind++] : "-",
+                why);
         else
             good = take_option(a, o, o->value ? optarg : NULL, why);
     }

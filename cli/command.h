@@ -9,7 +9,7 @@ enum { EXIT_ALL_OK = 0, EXIT_NOT_OK = 1, EXIT_USAGE = 2, EXIT_INTERRUPTED = 130 
 typedef struct {
     const char *name;  // without the dashes
     char letter;       // or 0
-    const char *value; // "FILE" if it takes one, else NULL
+    const char *value; // "FILE" if it takes one, "[FILE]" if it is "-" when left out; or NULL
     const char *help;
 } option_info;
 

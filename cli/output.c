@@ -24,7 +24,7 @@ void print_wrapped(const char *text, int column, int indent) {
 }
 
 void print_term(const char *term, int width, const char *text) {
-    print_wrapped(text, printf("  %-*s ", width, term), width + 3);
+    print_wrapped(text, printf("  %-*s  ", width - 1, term), width + 3);
 }
 
 // A message may quote a file, which must not get to drive the terminal.

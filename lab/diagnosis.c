@@ -52,8 +52,7 @@ char *diagnose_run(const record *row, const run_figures *f) {
                            record_get(row, "spill_bytes"));
     if (launch_share >= 0.15)
         return text_copy("Latency is the limit: the kernel is too short to fill the card.");
-    if (!record_has(row, "gb_per_s") ||
-        record_number(row, "gflop_per_s") > 20 * record_number(row, "gb_per_s"))
+    if (!record_has(row, "gb_per_s"))
         return text_copy("Arithmetic is the likely limit: the kernel moves little data.");
     if (!record_has(row, "peak_pct"))
         return text_copy("");

@@ -43,18 +43,18 @@ static void report_rates(wl_run *run, double time_us) {
     double arithmetic = p->flops > 0 ? p->flops / time_us / 1e3 : NAN;
     run_set(run, "gb_per_s", bandwidth);
     run_set(run, "gflop_per_s", arithmetic);
-    if (!c->known)
+    // A problem with no arrays on the device streams over the link both ways at once, and no
+    // ceiling is measured for that.
+    if (!c->known || (run_hosted(run) && problem_device_bytes(p) == 0))
         return;
-    // A problem with no inputs on the device streams them from the host as it goes.
-    bool over_link =
-        run->mode == MEMORY_ZERO_COPY || (run_hosted(run) && problem_device_bytes(p) == 0);
+    bool over_link = run->mode == MEMORY_ZERO_COPY;
     double most_bandwidth = over_link ? c->link_gb_per_s : c->read_gb_per_s;
     bool single = p->precision == WL_FLOAT || p->precision == WL_INT32;
     double most_arithmetic = single ? c->fp32_gflop_per_s : c->fp64_gflop_per_s;
     run_set(run, "peak_gb_per_s", most_bandwidth);
     run_set(run, "peak_gflop_per_s", most_arithmetic);
     run_set(run, "peak_pct", 100 * fmax(bandwidth / most_bandwidth, arithmetic / most_arithmetic));
-    if (bandwidth > 1.03 * most_bandwidth && !(over_link && run_hosted(run)))
+    if (bandwidth > 1.03 * most_bandwidth)
         run_warn(run, "served from cache: the bandwidth is above that of %s",
                  over_link ? "the host link" : "the card's memory");
 }

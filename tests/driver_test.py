@@ -151,6 +151,7 @@ class DriverTest(ProgramTest):
                 ladder = "variant=" + ",".join(rung for rung in rungs if rung != "cublas")
                 for row in self.rows("run", name, ladder, *sizes, "--device=cuda", env=env, status=None):
                     self.assertNotIn(row["status"], ("compile-error", "fault"), row)
+                    self.assertNotIn("the host passes", row["message"])
                     if row["source_hash"]:
                         compiled.add(row["source"])
         files = {f"{path.parent.name}/{path.name}" for path in ROOT.glob("kernels/*/*.cu")}

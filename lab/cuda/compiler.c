@@ -10,10 +10,10 @@
 
 #define NVRTC_FUNCTIONS(X)                                                                         \
     X(nvrtcVersion)                                                                                \
-    X(nvrtcGetNumSupportedArchs) X(nvrtcGetSupportedArchs) X(nvrtcGetErrorString)                  \
-        X(nvrtcCreateProgram) X(nvrtcDestroyProgram) X(nvrtcAddNameExpression)                     \
-            X(nvrtcCompileProgram) X(nvrtcGetProgramLogSize) X(nvrtcGetProgramLog)                 \
-                X(nvrtcGetCUBINSize) X(nvrtcGetCUBIN) X(nvrtcGetLoweredName)
+    X(nvrtcGetNumSupportedArchs)                                                                   \
+    X(nvrtcGetSupportedArchs) X(nvrtcGetErrorString) X(nvrtcCreateProgram) X(nvrtcDestroyProgram)  \
+        X(nvrtcAddNameExpression) X(nvrtcCompileProgram) X(nvrtcGetProgramLogSize)                 \
+            X(nvrtcGetProgramLog) X(nvrtcGetCUBINSize) X(nvrtcGetCUBIN) X(nvrtcGetLoweredName)
 
 enum { NEWEST_MAJOR = 13, OLDEST_MAJOR = 12 };
 
@@ -113,12 +113,23 @@ int compiler_version(const compiler *c) { return c->version; }
 
 const char *compiler_folder(const compiler *c) { return c->folder; }
 
+// The driver reads as many arguments as a kernel declares, whatever it is given. To check them, the
+// compiler is asked for the mangled name of a variable that has their sizes in its type.
+static const char SIGNATURE[] = "template <int...> struct warplab_sizes {};\n"
+                                "template <class... A> __device__ warplab_sizes<sizeof(A)...> "
+                                "warplab_measure(void (*)(A...));\n"
+                                "template <class> __device__ char warplab_signature;\n";
+
+static char *signature_of(const char *kernel) {
+    return text_format("&warplab_signature<decltype(warplab_measure(%s))>", kernel);
+}
+
 // The #line makes messages and profilers name the user's file and count from its first line.
 static char *whole_text(const kernel_source *source) {
     char *text;
     size_t size;
     FILE *stream = open_memstream(&text, &size);
-    fprintf(stream, "#include \"warplab_prelude.cuh\"\n%s#line 1 \"", source->defines);
+    fprintf(stream, "#include \"warplab_prelude.cuh\"\n%s%s#line 1 \"", SIGNATURE, source->defines);
     for (const unsigned char *c = (const unsigned char *)source->path; *c; c++)
         fprintf(stream, *c < ' ' || *c == '"' || *c == '\\' ? "\\%03o" : "%c", *c);
     fprintf(stream, "\"\n%s\n", source->text);
@@ -136,8 +147,12 @@ static bool create(compiler *c, const kernel_source *source, nvrtcProgram *progr
     char *text = whole_text(source);
     nvrtcResult result =
         c->nvrtcCreateProgram(program, text, "warplab.cu", (int)source->header_count, texts, names);
-    for (size_t i = 0; result == NVRTC_SUCCESS && i < source->kernels.count; i++)
-        result = c->nvrtcAddNameExpression(*program, source->kernels.items[i]);
+    for (size_t i = 0; result == NVRTC_SUCCESS && i < source->kernels.count; i++) {
+        char *signature = signature_of(source->kernels.items[i]);
+        c->nvrtcAddNameExpression(*program, source->kernels.items[i]);
+        result = c->nvrtcAddNameExpression(*program, signature);
+        free(signature);
+    }
     free(text);
     free(names);
     free(texts);
@@ -177,7 +192,18 @@ static bool report(compiler *c, const kernel_source *source, nvrtcProgram progra
     return result == NVRTC_SUCCESS;
 }
 
-// What is cached: a line of symbols, a NUL, then the image.
+static void describe_kernel(compiler *c, nvrtcProgram program, const char *kernel, FILE *stream) {
+    char *signature = signature_of(kernel);
+    const char *symbol = kernel, *sizes = "";
+    c->nvrtcGetLoweredName(program, kernel, &symbol);
+    c->nvrtcGetLoweredName(program, signature, &sizes);
+    fprintf(stream, " %s", symbol);
+    while ((sizes = strstr(sizes, "Li"))) // the int 8 is mangled as Li8E
+        fprintf(stream, ":%ld", strtol(sizes += 2, NULL, 10));
+    free(signature);
+}
+
+// What is cached: a line of kernels, a NUL, then the image.
 static char *compile(compiler *c, const kernel_source *source, size_t *size, failure *why) {
     nvrtcProgram program = NULL;
     char *entry = NULL;
@@ -188,11 +214,8 @@ static char *compile(compiler *c, const kernel_source *source, size_t *size, fai
                                              (const char *const *)c->options.items),
                       why)) {
         FILE *stream = open_memstream(&entry, size);
-        for (size_t i = 0; i < source->kernels.count; i++) {
-            const char *symbol = source->kernels.items[i];
-            c->nvrtcGetLoweredName(program, symbol, &symbol);
-            fprintf(stream, "%s ", symbol);
-        }
+        for (size_t i = 0; i < source->kernels.count; i++)
+            describe_kernel(c, program, source->kernels.items[i], stream);
         size_t image_size = 0;
         c->nvrtcGetCUBINSize(program, &image_size);
         char *image = allocate(image_size + 1, 1);
@@ -207,7 +230,8 @@ static char *compile(compiler *c, const kernel_source *source, size_t *size, fai
 }
 
 bool compiler_build(compiler *c, const kernel_source *source, cubin *built, failure *why) {
-    uint64_t key = text_hash(source->hash, &c->version, sizeof c->version);
+    uint64_t key =
+        text_hash(text_hash_string(source->hash, SIGNATURE), &c->version, sizeof c->version);
     for (size_t i = 0; i < c->options.count; i++)
         key = text_hash_string(key, c->options.items[i]);
     size_t size = 0;
@@ -217,7 +241,7 @@ bool compiler_build(compiler *c, const kernel_source *source, cubin *built, fail
     *built = (cubin){0};
     if (!entry)
         return false;
-    text_list_split(&built->symbols, entry, " ");
+    text_list_split(&built->kernels, entry, " ");
     size_t start = strlen(entry) + 1;
     built->image = memmove(entry, entry + start, size - start);
     return true;
@@ -225,5 +249,5 @@ bool compiler_build(compiler *c, const kernel_source *source, cubin *built, fail
 
 void cubin_free(cubin *built) {
     free(built->image);
-    text_list_free(&built->symbols);
+    text_list_free(&built->kernels);
 }

@@ -13,7 +13,8 @@ const char *compiler_folder(const compiler *c); // that holds the library
 
 typedef struct {
     char *image;
-    text_list symbols; // of kernel_source.kernels, in their order
+    // For each of kernel_source.kernels, its symbol and the sizes of its parameters: "gemv:8:8:4".
+    text_list kernels;
 } cubin;
 
 bool compiler_build(compiler *c, const kernel_source *source, cubin *built, failure *why);

@@ -78,7 +78,6 @@ bool driver_open(driver *cu, failure *why) {
     for (size_t i = 0; i < COUNT_OF(functions); i++)
         if (!library_function(library, functions[i].symbol, functions[i].pointer))
             return failure_set(why, WL_UNAVAILABLE, "the driver has no %s", functions[i].symbol);
-    library_function(library, "cuFuncGetParamInfo", &cu->parameter_info);
 
     CUresult result = cu->init(0);
     const char *visible = getenv("CUDA_VISIBLE_DEVICES");

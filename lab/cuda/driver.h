@@ -59,8 +59,6 @@ typedef struct {
 #define X(member, name, suffix, release) PFN_##name##_v##release member;
     DRIVER_FUNCTIONS(X)
 #undef X
-    // cuFuncGetParamInfo; NULL before 12.4.
-    CUresult (*parameter_info)(CUfunction function, size_t index, size_t *offset, size_t *size);
 } driver;
 
 // Loads and initialises the driver. It stays loaded.

@@ -9,7 +9,8 @@ typedef struct {
     char *name;
     int registers, most_threads, static_shared, spill_bytes;
     size_t dynamic_shared; // that it has opted in to
-    bool large_clusters, arguments_checked;
+    bool large_clusters;
+    size_t parameter_sizes[MOST_ARGUMENTS], parameter_count;
 } loaded_kernel;
 
 struct module {
@@ -33,28 +34,39 @@ void card_unload(device *d, module *m) {
     free(m);
 }
 
+static bool find_kernel(card *c, const module *m, loaded_kernel *k, const char *name,
+                        const char *description) {
+    k->name = text_copy(name);
+    text_list parts = {0};
+    text_list_split(&parts, description, ":");
+    for (size_t i = 1; i < parts.count && i <= MOST_ARGUMENTS; i++)
+        k->parameter_sizes[k->parameter_count++] = strtoul(parts.items[i], NULL, 10);
+    bool found = c->cu.module_function(&k->function, m->handle, parts.items[0]) == CUDA_SUCCESS;
+    text_list_free(&parts);
+    if (!found)
+        return false;
+    k->registers = attribute(c, k->function, CU_FUNC_ATTRIBUTE_NUM_REGS);
+    k->most_threads = attribute(c, k->function, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
+    k->static_shared = attribute(c, k->function, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
+    k->spill_bytes = attribute(c, k->function, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES);
+    return true;
+}
+
 module *card_compile(device *d, const kernel_source *source, failure *why) {
     card *c = (card *)d;
     cubin built;
     if (!compiler_build(c->compiler, source, &built, why))
         return NULL;
     module *m = allocate(1, sizeof *m);
-    m->kernels = allocate(built.symbols.count, sizeof *m->kernels);
+    m->kernels = allocate(built.kernels.count, sizeof *m->kernels);
     bool good = card_check(c, c->cu.module_load(&m->handle, built.image),
                            "the driver refused the compiled kernel", why);
-    while (good && m->count < built.symbols.count) {
-        loaded_kernel *k = &m->kernels[m->count];
-        k->name = text_copy(source->kernels.items[m->count]);
-        if (c->cu.module_function(&k->function, m->handle, built.symbols.items[m->count++]) !=
-            CUDA_SUCCESS) {
-            good = failure_set(why, WL_COMPILE_ERROR, "%s has no __global__ function named %s",
-                               source->path, k->name);
-            break;
-        }
-        k->registers = attribute(c, k->function, CU_FUNC_ATTRIBUTE_NUM_REGS);
-        k->most_threads = attribute(c, k->function, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
-        k->static_shared = attribute(c, k->function, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
-        k->spill_bytes = attribute(c, k->function, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES);
+    while (good && m->count < built.kernels.count) {
+        const char *name = source->kernels.items[m->count],
+                   *description = built.kernels.items[m->count];
+        good = find_kernel(c, m, &m->kernels[m->count++], name, description) ||
+               failure_set(why, WL_COMPILE_ERROR, "%s has no __global__ function named %s",
+                           source->path, name);
     }
     cubin_free(&built);
     if (good)
@@ -63,22 +75,20 @@ module *card_compile(device *d, const kernel_source *source, failure *why) {
     return NULL;
 }
 
-// The driver reads as many arguments as the kernel declares, whatever it is given.
-static bool check_arguments(card *c, const loaded_kernel *k, const wl_argument *arguments,
-                            size_t count, failure *why) {
-    size_t declared = 0, offset, size;
-    for (; c->cu.parameter_info(k->function, declared, &offset, &size) == CUDA_SUCCESS;
-         declared++) {
-        if (declared < count && size != arguments[declared].size)
+static bool check_arguments(const loaded_kernel *k, const wl_argument *arguments, size_t count,
+                            failure *why) {
+    if (count != k->parameter_count)
+        return failure_set(
+            why, WL_INVALID,
+            "the launch was refused: %s takes %zu arguments, and the host passes %zu", k->name,
+            k->parameter_count, count);
+    for (size_t i = 0; i < count; i++)
+        if (k->parameter_sizes[i] != arguments[i].size)
             return failure_set(why, WL_INVALID,
                                "the launch was refused: parameter %zu of %s has %zu bytes, and the "
                                "host passes %zu",
-                               declared + 1, k->name, size, arguments[declared].size);
-    }
-    return declared == count ||
-           failure_set(why, WL_INVALID,
-                       "the launch was refused: %s takes %zu arguments, and the host passes %zu",
-                       k->name, declared, count);
+                               i + 1, k->name, k->parameter_sizes[i], arguments[i].size);
+    return true;
 }
 
 static bool opt_in(card *c, loaded_kernel *k, const wl_shape *shape, failure *why) {
@@ -115,11 +125,7 @@ bool card_launch(device *d, module *m, size_t kernel, const wl_shape *shape,
     size_t count = 0;
     for (; count < MOST_ARGUMENTS && arguments[count].value; count++)
         values[count] = (void *)arguments[count].value;
-    if (!k->arguments_checked && c->cu.parameter_info &&
-        !check_arguments(c, k, arguments, count, why))
-        return false;
-    k->arguments_checked = true;
-    if (!opt_in(c, k, shape, why))
+    if (!check_arguments(k, arguments, count, why) || !opt_in(c, k, shape, why))
         return false;
 
     CUlaunchAttribute attributes[3];
