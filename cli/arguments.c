@@ -164,8 +164,7 @@ static void print_overview(const command *const *all, size_t count) {
          "       warplab COMMAND ...                      warplab COMMAND --help tells more\n\n"
          "commands:");
     for (size_t i = 1; i < count; i++)
-        if (all[i])
-            print_term(all[i]->name, 9, all[i]->summary);
+        print_term(all[i]->name, 9, all[i]->summary);
     puts("\nexamples:\n"
          "  warplab gemv variant=tree\n"
          "  warplab run gemv variant=all --csv results.csv\n"
@@ -186,8 +185,8 @@ void print_help(const command *c, const command *const *all, size_t count) {
     }
     puts("\noptions:");
     const command *shown = c ? c : all[0];
-    print_options(shown ? shown->options : NULL);
-    print_options(!shown || shown->uses_worker ? worker_options : NULL);
+    print_options(shown->options);
+    print_options(shown->uses_worker ? worker_options : NULL);
     print_options(program_options);
     if (!c)
         puts("\nexit status: 0 if every run is ok, 1 if one is not, 2 for wrong usage or input\n"

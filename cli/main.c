@@ -7,14 +7,6 @@
 #include <signal.h>
 #include <string.h>
 
-#pragma weak console_command
-#pragma weak bench_command
-#pragma weak show_command
-#pragma weak compare_command
-#pragma weak report_command
-#pragma weak explain_command
-#pragma weak lesson_command
-
 // The console comes first: it is what runs when the first word names no command.
 static const command *const commands[] = {
     &console_command, &list_command,  &devices_command, &run_command,    &tune_command,
@@ -24,7 +16,7 @@ static const command *const commands[] = {
 
 static const command *find_command(const char *word) {
     for (size_t i = 1; i < COUNT_OF(commands); i++)
-        if (commands[i] && text_equal(commands[i]->name, word))
+        if (text_equal(commands[i]->name, word))
             return commands[i];
     return NULL;
 }
@@ -37,8 +29,7 @@ static bool check_first_word(const arguments *a, failure *why) {
     for (const wl_experiment *const *e = built_in_experiments(); *e; e++)
         text_list_add(&names, (*e)->name);
     for (size_t i = 1; i < COUNT_OF(commands); i++)
-        if (commands[i])
-            text_list_add(&names, commands[i]->name);
+        text_list_add(&names, commands[i]->name);
     bool known = text_list_find(&names, a->words.items[0]) < names.count ||
                  unknown_name(why, "command or experiment", a->words.items[0], &names);
     text_list_free(&names);
@@ -50,7 +41,7 @@ static int dispatch(int argc, char **argv) {
     const command *named = place < argc ? find_command(argv[place]) : NULL;
     const command *c = named ? named : commands[0];
     bool asks_help = place < argc && text_equal(argv[place], "help");
-    if (asks_help || !c) {
+    if (asks_help) {
         print_help(place + 1 < argc ? find_command(argv[place + 1]) : NULL, commands,
                    COUNT_OF(commands));
         return EXIT_ALL_OK;

@@ -15,9 +15,8 @@ static char *near_a_ceiling(const record *row, const run_figures *f) {
     if (f->over_link && memory <= 150 && (memory >= 30 || f->warps_per_sm >= 8))
         return text_format("The host link is the limit: %.3g GB/s, where a copy gets %.3g.",
                            record_number(row, "gb_per_s"), record_number(row, "peak_gb_per_s"));
-    if (memory > 103)
-        return text_format("The data stays on the chip, at %.1f times the speed of %s.",
-                           memory / 100, f->over_link ? "the host link" : "memory");
+    if (memory > 103 || (memory >= NEAR_CEILING_PCT && f->fits_cache))
+        return text_copy("The data stays on the chip: its caches and latency are the limit.");
     if (memory >= NEAR_CEILING_PCT)
         return text_format("Memory is the limit: %.0f%% of the card's bandwidth.", memory);
     return NULL;
@@ -56,8 +55,9 @@ char *diagnose_run(const record *row, const run_figures *f) {
         return text_copy("Arithmetic is the likely limit: the kernel moves little data.");
     if (!record_has(row, "peak_pct"))
         return text_copy("");
-    return text_format("At %.2g%% of peak, no ceiling is near: latency or waste is the limit.",
-                       record_number(row, "peak_pct"));
+    return text_format(
+        "No ceiling is near (%.2g%% of peak): latency or wasted accesses are the limit.",
+        record_number(row, "peak_pct"));
 }
 
 // The access of a space that wastes most, if the space as a whole costs twice what it must.

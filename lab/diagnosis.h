@@ -9,6 +9,7 @@ typedef struct {
     double launches, launch_us;  // in a solve; and the cost of an empty one
     double cpu_share;            // of the timeline
     bool over_link;
+    bool fits_cache; // the data is read again and again, and fits the L2
 } run_figures;
 
 char *diagnose_run(const record *row, const run_figures *figures);

@@ -78,7 +78,10 @@ void hardware_report(wl_run *run, double time_us) {
         if (!wl_failed(run) && !ceilings_get(run->device, false, c, &why))
             run_warn(run, "no share of peak: %s", why.text);
     }
-    run_figures figures = {.sms = run->limits.sms,
+    double footprint = (double)problem_device_bytes(run->problem);
+    bool reread = text_equal(wl_text(run, "cache"), "hot") || run->problem->bytes > 2 * footprint;
+    run_figures figures = {.fits_cache = reread && footprint < (double)run->limits.l2_bytes,
+                           .sms = run->limits.sms,
                            .launches = (double)run->launches,
                            .launch_us = c->known ? c->launch_us : NAN,
                            .cpu_share = cpu_share(&run->timeline),

@@ -1,4 +1,4 @@
-// The measured part of a run: the check, the samples, the copies and the CPU's time.
+// The measured part of a run: the check, the samples and the CPU's time.
 // docs/measuring.md gives the method and its reasons.
 #include "lab/run.h"
 #include "lab/samples.h"
@@ -10,8 +10,6 @@ enum {
     MOST_IN_GRAPH = 20,
     GRAPH_US = 5000, // a hot graph holds solves up to about this long
     WARM_UP_US = 3000,
-    LONG_SOLVE_US = 40000, // from here on, a solve needs no warming up and launch cost hardly shows
-    ASIDE_US = 10000,      // the budget for repeating a copy or an end-to-end solve
 };
 
 static bool by_wall_clock(const wl_run *run) { return run_hosted(run) || run->limits.emulated; }
@@ -153,73 +151,6 @@ static void choose_way(wl_run *run) {
     run->way = best;
 }
 
-static bool repeat_aside(const wl_run *run, const samples *s, double start_us) {
-    return !wl_failed(run) &&
-           (s->count == 0 || (s->count < 5 && wl_now_us() - start_us < ASIDE_US));
-}
-
-static void time_copies(wl_run *run) {
-    placement *place = run->placement;
-    if (run->mode == MEMORY_ZERO_COPY || run->mode == MEMORY_MANAGED)
-        return;
-    bool inputs = false;
-    for (size_t i = 0; i < run->problem->array_count; i++)
-        inputs |= run->problem->arrays[i].info.role == WL_INPUT ||
-                  run->problem->arrays[i].info.role == WL_IN_PLACE;
-    samples in = {0}, out = {0};
-    for (double start = wl_now_us();
-         !place->copies_timed && !run_hosted(run) && repeat_aside(run, &in, start);) {
-        placement_stage(run, true);
-        double before = wl_now_us();
-        placement_upload(run, true);
-        solve_wait(run);
-        double between = wl_now_us();
-        placement_download(run);
-        solve_wait(run);
-        samples_add(&in, between - before);
-        samples_add(&out, wl_now_us() - between);
-    }
-    if (in.count && !wl_failed(run)) {
-        place->copies_timed = true;
-        place->copy_in_us = samples_median(&in);
-        place->copy_out_us = samples_median(&out);
-    }
-    run_set(run, "copy_in_us", place->copies_timed && inputs ? place->copy_in_us : NAN);
-    run_set(run, "copy_out_us", place->copies_timed && !run_hosted(run) ? place->copy_out_us : NAN);
-}
-
-// From inputs on the host to an answer on the host, with plain launches.
-static double end_to_end(wl_run *run, bool on_timeline) {
-    run_stage(run, "copying");
-    placement_stage(run, true);
-    run_begin_solve(run, "end to end");
-    if (on_timeline)
-        timeline_start(run);
-    double start = wl_now_us();
-    placement_upload(run, true);
-    solve_once(run);
-    placement_download(run);
-    solve_wait(run);
-    double end = wl_now_us();
-    placement_collect(run);
-    if (run->mode == MEMORY_MANAGED) // its pages come back only when the host reads them
-        end = wl_now_us();
-    if (on_timeline)
-        timeline_stop(run);
-    return end - start;
-}
-
-static void time_end_to_end(wl_run *run, double time_us) {
-    bool timeline_wanted = run->job->timeline || run_hosted(run);
-    bool marks_are_free = run->limits.emulated || time_us > LONG_SOLVE_US;
-    samples s = {0};
-    for (double start = wl_now_us(); repeat_aside(run, &s, start);)
-        samples_add(&s, end_to_end(run, timeline_wanted && marks_are_free));
-    run_set(run, "total_us", samples_median(&s));
-    if (timeline_wanted && !marks_are_free)
-        end_to_end(run, true);
-}
-
 static void time_cpu(wl_run *run) {
     problem *p = run->problem;
     int threads = (int)wl_integer(run, "cpu_threads");
@@ -296,9 +227,7 @@ static void time_all(wl_run *run, wl_verdict *verdict, double checked_us) {
                  100 * clock);
     if (run->job->kind == JOB_MEASURE) {
         run_tell(run, EVENT_PROVISIONAL, run->row);
-        run_stage(run, "copying");
-        time_copies(run);
-        time_end_to_end(run, time_us);
+        end_to_end_measure(run, time_us);
         check_again(run, verdict);
     }
     if (!wl_failed(run) && run->experiment->summarise)

@@ -9,6 +9,9 @@
 
 enum { MOST_ARRAYS = 32, MOST_MODULES = 64, MOST_RESOURCES = 64, MOST_SPANS = 120 };
 
+// From here on, a solve needs no warming up, and launch cost hardly shows in it.
+enum { LONG_SOLVE_US = 40000 };
+
 typedef struct {
     wl_array info;
     size_t bytes;
@@ -37,8 +40,7 @@ typedef struct {
     memory_mode mode;
     buffer buffers[MOST_ARRAYS]; // one with no name is not on the device
     bool inputs_intact;
-    bool copies_timed;
-    double copy_in_us, copy_out_us;
+    double copy_in_us, copy_out_us; // 0 until they are timed
 } placement;
 
 typedef struct {
@@ -176,6 +178,9 @@ void timeline_stop(wl_run *run); // after a wait
 
 // measure.c
 void measure_run(wl_run *run);
+
+// end_to_end.c
+void end_to_end_measure(wl_run *run, double time_us);
 
 // hardware.c
 void hardware_report(wl_run *run, double time_us);
