@@ -6,7 +6,7 @@
 //
 // Arguments: A is rows by cols, column-major; x has `rows` elements and
 //            y has `cols`. With beta = 0, y must not be read.
-// Launch:    `cols` blocks of `threads`, a multiple of 32.
+// Launch:    `cols` blocks of THREADS, a multiple of 32.
 
 __device__ float sum_over_warp(float sum) {
     for (int distance = 16; distance > 0; distance /= 2)
@@ -22,7 +22,7 @@ extern "C" __global__ void gemv(long long rows, long long cols, float alpha,
     const float *column = A + col * rows;
 
     float sum = 0;
-    for (long long row = threadIdx.x; row < rows; row += blockDim.x)
+    for (long long row = threadIdx.x; row < rows; row += THREADS)
         sum += column[row] * x[row];
 
     unsigned warp = threadIdx.x / 32;
@@ -32,7 +32,7 @@ extern "C" __global__ void gemv(long long rows, long long cols, float alpha,
         sums[warp] = sum;
     __syncthreads();
     if (warp == 0)
-        sum = sum_over_warp(lane < blockDim.x / 32 ? sums[lane] : 0);
+        sum = sum_over_warp(lane < THREADS / 32 ? sums[lane] : 0);
 
     if (threadIdx.x == 0)
         y[col] = alpha * sum + (beta == 0 ? 0 : beta * y[col]);

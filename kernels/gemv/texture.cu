@@ -6,7 +6,9 @@
 //
 // Arguments: A is rows by cols, column-major; x is a texture of `rows`
 //            floats; y has `cols`. With beta = 0, y must not be read.
-// Launch:    `cols` blocks of `threads`; a shared float for each thread.
+// Launch:    `cols` blocks of THREADS; a shared float for each thread.
+//            With the block size a constant, the compiler unrolls the
+//            loop and overlaps its loads.
 
 extern "C" __global__ void gemv(long long rows, long long cols, float alpha,
                                 const float *A, cudaTextureObject_t x,
@@ -16,12 +18,12 @@ extern "C" __global__ void gemv(long long rows, long long cols, float alpha,
     const float *column = A + col * rows;
 
     float sum = 0;
-    for (long long row = threadIdx.x; row < rows; row += blockDim.x)
+    for (long long row = threadIdx.x; row < rows; row += THREADS)
         sum += column[row] * tex1Dfetch<float>(x, (int)row);
 
     sums[threadIdx.x] = sum;
     __syncthreads();
-    for (unsigned left = blockDim.x; left > 1; left = (left + 1) / 2) {
+    for (unsigned left = THREADS; left > 1; left = (left + 1) / 2) {
         unsigned partner = threadIdx.x + (left + 1) / 2;
         if (partner < left)
             sums[threadIdx.x] += sums[partner];

@@ -15,6 +15,7 @@ static void plan_tree(wl_run *run, wl_plan *plan) {
     const gemv_problem *p = wl_state(run);
     plan->threads = wl_or(plan->threads, 256);
     plan->blocks = p->cols;
+    wl_define(run, "THREADS", "%d", (int)plan->threads);
 }
 
 static void plan_texture(wl_run *run, wl_plan *plan) {
