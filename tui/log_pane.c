@@ -12,12 +12,17 @@ void log_add(log_pane *log, const char *line) {
 }
 
 void log_add_row(log_pane *log, const record *row, size_t number) {
-    const char *message = record_get(row, "message");
-    char *line = text_format(
-        "%s %zu, %s: %s%s%s%s%s%s", record_get(row, "experiment"), number,
-        record_get(row, "variant"), record_get(row, "status"), row_ok(row) ? ", " : "",
-        row_ok(row) ? format_time(row_time(row)).text : "",
-        row_ok(row) && row_emulated(row) ? " emulated" : "", *message ? ": " : "", message);
+    char *line;
+    size_t size;
+    FILE *stream = open_memstream(&line, &size);
+    fprintf(stream, "%s run %zu, %s: %s", record_get(row, "experiment"), number,
+            record_get(row, "variant"), record_get(row, "status"));
+    if (row_ok(row))
+        fprintf(stream, ", %s%s", format_time(row_time(row)).text,
+                row_emulated(row) ? " emulated" : "");
+    if (record_has(row, "message"))
+        fprintf(stream, ": %s", record_get(row, "message"));
+    fclose(stream);
     log_add(log, line);
     free(line);
 }

@@ -161,12 +161,31 @@ void panes_pin(console *c, int which) {
     }
 }
 
+// Breaks a command between its words, with backslashes, so that it can be pasted as it stands.
+static char *fold_command(const char *command, int width) {
+    char *folded = text_copy("");
+    for (int column = 0; *command;) {
+        size_t size = 0;
+        for (bool quoted = false; command[size] && (quoted || command[size] != ' '); size++) {
+            quoted ^= command[size] == '\'';
+            size += !quoted && command[size] == '\\' && command[size + 1];
+        }
+        bool breaks = column && column + (int)size + 3 > width;
+        const char *joint = breaks ? " \\\n" : column ? " " : "";
+        text_replace(&folded, text_format("%s%s%.*s", folded, joint, (int)size, command));
+        column = (breaks || !column ? 0 : column + 1) + (int)size;
+        command += size + (command[size] != 0);
+    }
+    return folded;
+}
+
 void panes_command(console *c, int which) {
     (void)which;
     const record *row = shown_row(c);
     if (!row)
         return;
     char *command = row_command(row);
+    text_replace(&command, fold_command(command, c->layout.header.width - 4));
     char *title = text_format("To repeat run %zu", table_selected(tab_ledger(c->tab)->table) + 1);
     dialog_show(c, title, command);
     free(title);

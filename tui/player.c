@@ -100,7 +100,9 @@ void player_draw(console *c, const canvas *area) {
     int hidden = draw_text(s, p->asking, &ruler, 0) - inside.height;
     p->scroll = clamp(p->scroll, 0, hidden);
     draw_text(s, p->asking, &inside, -p->scroll);
-    screen_caption(area, hidden > 0 ? ROLE_ACCENT : ROLE_FAINT,
-                   hidden > 0 ? "< > scroll this text" : p->lesson->title);
+    char *caption = text_format("%s%s%s", hidden > 0 ? "< > scroll this text" : "",
+                                hidden > 0 && p->asking ? ", " : "", p->asking ? "Space reveals" : "");
+    screen_caption(area, *caption ? ROLE_ACCENT : ROLE_FAINT, *caption ? caption : p->lesson->title);
+    free(caption);
     screen_hotspot(c, area, (rect){0, 0, area->width, area->height}, player_turn, 1);
 }

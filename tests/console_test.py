@@ -1,0 +1,128 @@
+"""The console's main jobs in tmux, on the GPU if there is one and else on the emulator."""
+
+import csv
+import re
+import unittest
+
+from support.program import WARPLAB, ProgramTest, has_gpu
+from support.tmux import Terminal
+
+# The emulator gets small problems, and a GPU the default ones.
+SMALL = {
+    "romberg": "levels=6",
+    "jacobi": "n=64",
+    "frames": "n=1024",
+    "gemv": "rows=500",
+    "zdot": "n=4096",
+}
+PLACES = {"variant": 0, "threads": 1, "blocks": 2, "tile": 3}
+
+
+class ConsoleTest(ProgramTest):
+    def open(self, *words, size=(80, 24), **env):
+        env["XDG_STATE_HOME"] = self.folder / "state"
+        terminal = Terminal([WARPLAB, *words], self.folder, size, env)
+        self.addCleanup(terminal.close)
+        return terminal
+
+    def read(self, path):
+        with open(self.folder / path, encoding="utf-8", newline="") as file:
+            return list(csv.DictReader(file))
+
+    def answer(self, terminal, key, text):
+        terminal.press(key)
+        terminal.type(text)
+        terminal.press("Enter")
+
+    def test_tuned_follows_the_launch_settings_and_exports(self):
+        for experiment, small in SMALL.items():
+            with self.subTest(experiment):
+                terminal = self.open(experiment, *([] if has_gpu() else [small]))
+                screen = terminal.idle("run 1, tuned")
+                self.assertEqual("emulated" in screen, not has_gpu())
+                changes = {"threads": "128", "blocks": "16", "tile": "2"}
+                for run, (name, value) in enumerate(changes.items(), 3):
+                    terminal.press("Home", *["Down"] * PLACES[name])
+                    self.answer(terminal, "Enter", value)
+                    self.assertRegex(terminal.idle(f"run {run}, tuned"), rf"\d .?s .* ok  error")
+                terminal.press("z")
+                terminal.idle("run 6, tuned")
+                self.answer(terminal, "e", f"{experiment}.csv")
+                terminal.wait("wrote 6 runs")
+                terminal.press("q")
+                self.assertEqual(terminal.exit_status(), 0)
+                rows = self.read(f"{experiment}.csv")
+                self.assertEqual([row["status"] for row in rows], ["ok"] * 6)
+                self.assertEqual(len({row["request"] for row in rows}), 6)
+                wanted = {**changes, "memory": "zero-copy", "variant": "tuned"}
+                self.assertEqual({name: rows[-1][name] for name in wanted}, wanted)
+
+    def test_a_fork_runs_on_every_save_and_shows_its_errors(self):
+        editor = self.folder / "my editor"
+        editor.write_text('#!/bin/sh\necho "$1 $2" >opened\n')
+        editor.chmod(0o755)
+        terminal = self.open("gemv", "variant=texture", "rows=100", VISUAL=f"'{editor}' -w")
+        terminal.idle("run 1, texture")
+        self.answer(terminal, "E", "a $b.cu")
+        terminal.idle(r"run 2, a \$b.cu")
+        self.assertEqual((self.folder / "opened").read_text(), "-w a $b.cu\n")
+
+        kernel = self.folder / "a $b.cu"
+        text = kernel.read_text()
+        (self.folder / "new").write_text(text + "int broken = no_such_name;\n")
+        (self.folder / "new").rename(kernel)
+        terminal.idle("compile-error")
+        terminal.press("v", "v", "f")
+        terminal.wait(rf"{len(text.splitlines()) + 1} .*int broken.*\n.*no_such_name")
+
+        kernel.write_text(text + "// mended\n")
+        terminal.press("d", "End")
+        self.assertNotIn("no_such_name", terminal.idle(r"\+.*// mended"))
+        terminal.press("q")
+        self.assertEqual(terminal.exit_status(), 0)
+        (journal,) = (self.folder / "state/warplab").glob("journal-*.csv")
+        statuses = [row["status"] for row in self.read(journal)]
+        self.assertEqual(statuses, ["ok", "ok", "compile-error", "ok"])
+
+    def test_a_sweep_becomes_a_plot_and_a_report(self):
+        terminal = self.open("gemv", "variant=texture", "rows=100")
+        terminal.idle("run 1,")
+        self.answer(terminal, "s", "threads=32:256:x2")
+        self.assertIn("[Plot]", terminal.idle("4 runs done, all ok"))
+        for name, start in [("plot.svg", "<svg"), ("report.html", "<html")]:
+            self.answer(terminal, "e", name)
+            terminal.wait(f"wrote .* to {name}")
+            self.assertIn(start, (self.folder / name).read_text())
+
+    def test_every_lesson_plays_to_its_end_at_80_by_24(self):
+        listed = re.findall(r"^(\S+) +(\d+) steps", self.warplab("lesson").stdout, re.MULTILINE)
+        self.assertEqual(sorted(name for name, _ in listed), sorted(SMALL))
+        for name, steps in listed:
+            with self.subTest(name):
+                terminal = self.open("lesson", name)
+                for step in range(1, int(steps) + 1):
+                    screens = [terminal.idle(f"┌ {step}/{steps} ")]
+                    if "Space reveals" in screens[0]:
+                        terminal.press("Space")
+                        screens.append(terminal.until(lambda s: "reveals" not in s, "an answer"))
+                    for screen in screens:
+                        self.assertNotRegex(screen, "scroll this text|no trace|Nothing to plot")
+                    terminal.press("Space")
+                terminal.wait("that was the last step")
+
+    def test_mistakes_are_told_before_the_screen_opens(self):
+        (self.folder / "bad.lesson").write_text("# T\n> experiment gemv\n## S\n> set row=3\n")
+        for words, message in [
+            (["gemv", "thread=4"], "threads"),
+            (["gemv", "rows=many"], "many"),
+            (["lesson", "bad.lesson"], r"bad.lesson:3: .*rows"),
+            (["lesson", "jacoby"], "jacobi"),
+        ]:
+            with self.subTest(words):
+                terminal = self.open(*words, size=(200, 24))
+                self.assertEqual(terminal.exit_status(), 2)
+                terminal.wait(f"warplab: .*{message}")
+
+
+if __name__ == "__main__":
+    unittest.main()
