@@ -99,6 +99,8 @@ static bool read_pairs(reader *r, const char *words, record *into) {
     char *request = text_format("lesson %s", words);
     bool ok = request_parse(request, &pairs, &why) || refuse(r, "%s", why.text);
     free(request);
+    if (ok && !record_is(&pairs, "experiment", "lesson"))
+        ok = refuse(r, "the experiment has a line of its own, such as '> experiment gemv'");
     record_remove(&pairs, "experiment");
     for (field f = {0}; ok && record_next(&pairs, &f);)
         record_set(into, f.name, f.value);
@@ -242,7 +244,8 @@ bool lesson_parse(const char *name, const char *text, lesson *l, failure *why) {
     bool ok = true;
     for (char *rest = copy; ok && rest;) {
         r.line++;
-        ok = read_line(&r, trim(strsep(&rest, "\n")));
+        bool two_bytes = text_starts(rest + strcspn(rest, "\r\n"), "\r\n");
+        ok = read_line(&r, trim(strsep(&rest, two_bytes ? "\n" : "\r\n")));
     }
     ok = ok && check_whole(&r);
     free(copy);

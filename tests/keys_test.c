@@ -1,0 +1,241 @@
+// What the console's keys do, with a real worker and no terminal.
+#include "tests/support/desk.h"
+
+#include "lab/settings.h"
+#include "tui/runner.h"
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static void assert_shown(const desk *d, const char *name, const char *value) {
+    assert_string_equal(record_get(desk_shown(d), name), value);
+}
+
+static const record *baseline(const desk *d) { return baseline_of(d->console, desk_shown(d)); }
+
+static size_t rows_in(const char *path) {
+    record_list rows = {0};
+    assert_true(csv_load(path, &rows, NULL, &(failure){0}));
+    size_t count = rows.count;
+    record_list_free(&rows);
+    return count;
+}
+
+static void opens_on_a_run_and_its_baseline(void **state) {
+    desk *d = *state;
+    assert_int_equal(desk_runs(d), 2);
+    assert_shown(d, "variant", "tuned");
+    assert_string_equal(record_get(baseline(d), "variant"), "texture");
+    assert_shows(d, "emulated");
+    assert_shows(d, "auto (");
+    assert_int_equal(rows_in(d->console->journal.path), 2);
+}
+
+static void the_newest_change_wins(void **state) {
+    desk *d = *state;
+    desk_set(d, "threads", "32");
+    desk_do(d, "lll");
+    assert_int_equal(desk_runs(d), 4);
+    assert_shown(d, "threads", "256");
+    desk_do(d, "Lh");
+    assert_int_equal(desk_runs(d), 4);
+    assert_shows(d, "not the form's settings");
+    desk_do(d, "r");
+    assert_shown(d, "threads", "128");
+}
+
+static void typed_values_are_read_or_refused(void **state) {
+    desk *d = *state;
+    desk_set(d, "rows", "2^8");
+    assert_shown(d, "rows", "256");
+    desk_set(d, "rows", "many");
+    assert_shows(d, "'many' is not a number");
+    desk_do(d, "\033");
+    assert_shown(d, "rows", "256");
+    desk_set(d, "threads", "2000");
+    assert_shown(d, "status", "invalid");
+    desk_do(d, "u");
+    assert_shown(d, "status", "ok");
+    desk_set(d, "file", "missing.mtx");
+    assert_shows(d, "missing.mtx");
+    assert_shown(d, "status", "invalid");
+}
+
+static void the_form_tells_what_a_variant_ignores(void **state) {
+    desk *d = *state;
+    desk_set(d, "variant", "texture");
+    assert_shows(d, "8 derived");
+    assert_shows(d, "not used");
+    size_t runs = desk_runs(d);
+    desk_do(d, "jjjl");
+    assert_shows(d, "texture has no use for tile");
+    assert_int_equal(desk_runs(d), runs);
+}
+
+static void each_experiment_keeps_its_own(void **state) {
+    desk *d = *state;
+    desk_do(d, "z");
+    desk_type(d, "5\033");
+    assert_shows(d, "[zdot]");
+    assert_int_equal(desk_runs(d), 0);
+    desk_do(d, "[");
+    assert_int_equal(desk_runs(d), 3);
+    assert_shown(d, "memory", "zero-copy");
+}
+
+static void a_baseline_is_never_from_another_problem(void **state) {
+    desk *d = *state;
+    desk_do(d, "bz");
+    assert_string_equal(record_get(baseline(d), "variant"), "tuned");
+    assert_int_equal(desk_runs(d), 3);
+    desk_set(d, "rows", "300");
+    assert_string_equal(record_get(baseline(d), "variant"), "texture");
+    assert_string_equal(record_get(baseline(d), "rows"), "300");
+    assert_string_equal(record_get(baseline(d), "memory"), "device");
+}
+
+static void a_row_gives_its_settings_and_command(void **state) {
+    desk *d = *state;
+    desk_do(d, "\t\tk\r");
+    assert_string_equal(tab_variant(d->console->tab)->name, "texture");
+    desk_do(d, "c");
+    assert_shows(d, "warplab run gemv variant=texture");
+    assert_shows(d, " \\\n");
+}
+
+static void a_cancelled_sweep_keeps_its_rows(void **state) {
+    desk *d = *state;
+    desk_type(d, "sblocks = 1:5000:1\r");
+    while (desk_runs(d) < 5) {
+        usleep(2000);
+        console_update(d->console);
+    }
+    assert_shows(d, "/5000");
+    size_t runs = desk_runs(d);
+    desk_do(d, "\033");
+    assert_shows(d, "which are kept");
+    assert_int_equal(desk_runs(d), runs);
+    assert_int_equal(rows_in(d->console->journal.path), runs);
+    desk_do(d, "sblocks=1:1e6:1\r");
+    assert_int_equal(d->console->dialog.problem.status, WL_BAD_INPUT);
+}
+
+static void sweeps_choose_their_picture(void **state) {
+    desk *d = *state;
+    desk_set(d, "blocks", "1,2,4");
+    assert_int_equal(plot_kind_of(d->console->tab->own->plot), PLOT_LINES);
+    desk_do(d, "\th");
+    assert_shown(d, "blocks", "2");
+    desk_do(d, "sthreads=32, 64 blocks=1,2\r");
+    assert_int_equal(plot_kind_of(d->console->tab->own->plot), PLOT_HEAT);
+    assert_int_equal(desk_runs(d), 2 + 3 + 4);
+    desk_do(d, "ppp");
+    assert_true(record_has(desk_shown(d), "timeline"));
+}
+
+static void export_neither_overwrites_nor_repeats(void **state) {
+    desk *d = *state;
+    desk_do(d, "e\rz");
+    assert_int_equal(rows_in("results.csv"), 2);
+    desk_do(d, "e\r");
+    assert_shows(d, "results.csv is there already");
+    desk_do(d, "\033");
+    assert_int_equal(rows_in("results.csv"), 2);
+    desk_do(d, "e\rae\ra");
+    assert_int_equal(rows_in("results.csv"), 3);
+    desk_do(d, "o\r");
+    assert_shows(d, "3 were here already");
+    assert_int_equal(desk_runs(d), 3);
+
+    desk_write("marks.csv", "name,mark\nA,1\n");
+    desk_do(d, "ema\t\rra");
+    assert_int_not_equal(d->console->dialog.problem.status, WL_OK);
+    char *text = text_read_file("marks.csv", 100, NULL);
+    assert_string_equal(text, "name,mark\nA,1\n");
+    free(text);
+}
+
+static void opened_rows_join_their_experiment(void **state) {
+    desk *d = *state;
+    record rows[2] = {record_copy(desk_shown(d)), record_copy(desk_shown(d))};
+    record_set(&rows[0], "device", "another card");
+    record_set(&rows[1], "experiment", "unheard-of");
+    record_set(&rows[1], "request", "unheard-of n=1");
+    assert_true(csv_save("other.csv", rows, 2, &(failure){0}));
+    record_free(&rows[0]);
+    record_free(&rows[1]);
+    desk_do(d, "oother.csv\r");
+    assert_shows(d, "unheard-of");
+    assert_int_equal(desk_runs(d), 3);
+    assert_shown(d, "device", "another card");
+    assert_null(baseline(d));
+}
+
+static void quitting_asks_when_the_journal_has_failed(void **state) {
+    desk *d = *state;
+    journal_close(&d->console->journal);
+    desk_write("file", "");
+    char *under_a_file = text_format("%s/file/state", d->folder);
+    setenv("XDG_STATE_HOME", under_a_file, 1);
+    free(under_a_file);
+    desk_do(d, "r");
+    assert_shows(d, "the journal cannot be written");
+    desk_do(d, "q");
+    assert_int_equal(d->console->wish, WISH_NONE);
+    desk_do(d, "e\rq");
+    assert_int_equal(d->console->wish, WISH_QUIT);
+}
+
+static void the_mouse_reaches_tabs_values_rows_and_keys(void **state) {
+    desk *d = *state;
+    desk_click(d, "memory");
+    desk_click(d, "›");
+    assert_shown(d, "memory", "pinned");
+    desk_click(d, "texture");
+    assert_shown(d, "variant", "texture");
+    desk_click(d, "Source");
+    assert_shows(d, "gemv/texture.cu");
+    desk_click(d, "? help");
+    assert_shows(d, "pin the run as the baseline");
+}
+
+static void a_crashed_fork_is_one_row(void **state) {
+    desk *d = *state;
+    desk_set(d, "variant", "texture");
+    desk_do(d, "Emine.cu\r");
+    assert_int_equal(d->console->wish, WISH_EDITOR);
+    assert_row(desk_shown(d), "ok", "");
+    char *text = text_read_file("mine.cu", 1 << 20, NULL);
+    const char *body = strchr(strstr(text, "__global__"), '{') + 1;
+    char *broken = text_format("%.*s *(volatile int *)8 = 0;%s", (int)(body - text), text, body);
+    desk_write("mine.cu", broken);
+    desk_settle(d);
+    assert_shown(d, "status", "fault");
+    desk_write("mine.cu", text);
+    desk_do(d, "w");
+    assert_row(desk_shown(d), "ok", "");
+    assert_shows(d, "sectors");
+    assert_int_equal(desk_runs(d), 6);
+    free(broken);
+    free(text);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        desk_test(opens_on_a_run_and_its_baseline),
+        desk_test(the_newest_change_wins),
+        desk_test(typed_values_are_read_or_refused),
+        desk_test(the_form_tells_what_a_variant_ignores),
+        desk_test(each_experiment_keeps_its_own),
+        desk_test(a_baseline_is_never_from_another_problem),
+        desk_test(a_row_gives_its_settings_and_command),
+        desk_test(a_cancelled_sweep_keeps_its_rows),
+        desk_test(sweeps_choose_their_picture),
+        desk_test(export_neither_overwrites_nor_repeats),
+        desk_test(opened_rows_join_their_experiment),
+        desk_test(quitting_asks_when_the_journal_has_failed),
+        desk_test(the_mouse_reaches_tabs_values_rows_and_keys),
+        desk_test(a_crashed_fork_is_one_row),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
