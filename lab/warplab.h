@@ -153,6 +153,7 @@ typedef struct {
 
 void wl_declare(wl_run *run, wl_array array);
 // The fewest bytes that a solve moves and the operations that it does; 0 where that has no meaning.
+// A solve may call it again, if its variant has another minimum: the last call counts.
 void wl_work(wl_run *run, double bytes, double flops, wl_type precision);
 // These never fail for a declared array, in any hook after `size` but a plan.
 void *wl_host(wl_run *run, const char *name);   // an input as generated, or a host-only array

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #define TINY "gemv variant=tree rows=3 cols=1 threads=2"
-#define ENDLESS "romberg panels=100000 levels=25"
+#define ENDLESS "romberg panels=500 levels=25"
 
 static int open_client(void **state) {
     failure why = {0};
@@ -23,9 +23,12 @@ static int close_client(void **state) {
 
 // The caller frees the body.
 static record await(client *c, event_kind kind) {
-    for (event e; client_wait(c, &e); record_free(&e.body))
+    for (event e; client_wait(c, &e); record_free(&e.body)) {
         if (e.kind == kind)
             return e.body;
+        if (e.kind == EVENT_ROW)
+            fail_msg("the job ended early: %s", record_get(&e.body, "message"));
+    }
     fail();
     return (record){0};
 }

@@ -146,14 +146,13 @@ class DriverTest(ProgramTest):
         for hopper in ("0", "1"):
             env = {"STAND_IN_HOPPER": hopper, "STAND_IN_FREE": str(1 << 30)}
             for name, sizes in problems.items():
-                words = self.warplab("list", name, "--names").stdout.split()
-                rungs = [word[8:] for word in words if word.startswith("variant=")][1:]
-                ladder = "variant=" + ",".join(rung for rung in rungs if rung != "cublas")
-                for row in self.rows("run", name, ladder, *sizes, "--device=cuda", env=env, status=None):
-                    self.assertNotIn(row["status"], ("compile-error", "fault"), row)
-                    self.assertNotIn("the host passes", row["message"])
-                    if row["source_hash"]:
-                        compiled.add(row["source"])
+                smallest = [size.split(",")[0] for size in sizes]
+                for words in (["variant=all", *smallest], sizes):
+                    for row in self.rows("run", name, *words, "--device=cuda", env=env, status=None):
+                        self.assertNotIn(row["status"], ("compile-error", "fault"), row)
+                        self.assertNotIn("the host passes", row["message"])
+                        if row["source_hash"]:
+                            compiled.add(row["source"])
         files = {f"{path.parent.name}/{path.name}" for path in ROOT.glob("kernels/*/*.cu")}
         self.assertEqual(compiled, files)
 
