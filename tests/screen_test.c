@@ -9,21 +9,21 @@
 
 enum { WIDEST = 300, TALLEST = 100, RANDOM_KEYS = 10000 };
 
-static void assert_tiles_the_screen(const layout_wish *wish) {
-    layout l = layout_plan(wish);
+static void assert_tiles_the_screen(const layout_wish *wanted) {
+    layout l = layout_plan(wanted);
     rect parts[] = {l.header, l.lesson, l.form, l.strip, l.view, l.runs, l.status, l.keys};
     int cells = 0;
     bool good = true;
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         rect a = parts[i];
         good &= a.x >= 0 && a.y >= 0 && a.width >= 0 && a.height >= 0 &&
-                a.x + a.width <= wish->width && a.y + a.height <= wish->height;
+                a.x + a.width <= wanted->width && a.y + a.height <= wanted->height;
         cells += a.width * a.height;
         for (const rect *b = parts; a.height && b < parts + i; b++)
             good &= !b->height || a.x >= b->x + b->width || b->x >= a.x + a.width ||
                     a.y >= b->y + b->height || b->y >= a.y + a.height;
     }
-    if (!good || cells != wish->width * wish->height)
+    if (!good || cells != wanted->width * wanted->height)
         fail_msg("the panes do not tile %d x %d", wish->width, wish->height);
 }
 
@@ -32,8 +32,8 @@ static void panes_tile_every_size(void **state) {
     for (int width = 1; width <= WIDEST; width++)
         for (int height = 1; height <= TALLEST; height++)
             for (int way = 0; way < 16; way++)
-                assert_tiles_the_screen(&(layout_wish){width, height, 1 + way % 3 * 4, way & 1 ? 6 : 0,
-                                                       way & 2, way & 4, way & 8});
+                assert_tiles_the_screen(&(layout_wish){width, height, 1 + way % 3 * 4,
+                                                       way & 1 ? 6 : 0, way & 2, way & 4, way & 8});
 }
 
 static void draw_at(desk *d, int width, int height) {
@@ -59,20 +59,13 @@ static const char lesson_text[] = "# T\n> experiment gemv\n> set rows=200 cols=8
 static void every_view_draws_at_every_size(void **state) {
     desk *d = *state;
     static const char *const scenes[][2] = {
-        {"", "[Result]"},
-        {"sthreads=32,64 blocks=1,2,4\r\t", "best"},
-        {"P", "by threads"},
-        {"pp", "time by"},
-        {"p", "roofline"},
-        {"p", "timeline"},
-        {"v", "tuned.cu"},
-        {"d", "what changed"},
-        {"v", "sectors"},
-        {"vf", "gemv run 1"},
-        {"\t", "Runs"},
-        {"f?", "this help"},
-        {"\033c", "To repeat"},
-        {"\033o結果.csv\r", "結果.csv"},
+        {"", "[Result]"},       {"sthreads=32,64 blocks=1,2,4\r\t", "best"},
+        {"P", "by threads"},    {"pp", "time by"},
+        {"p", "roofline"},      {"p", "timeline"},
+        {"v", "tuned.cu"},      {"d", "what changed"},
+        {"v", "sectors"},       {"vf", "gemv run 1"},
+        {"\t", "Runs"},         {"f?", "this help"},
+        {"\033c", "To repeat"}, {"\033o結果.csv\r", "結果.csv"},
     };
     for (size_t i = 0; i < COUNT_OF(scenes); i++) {
         desk_do(d, scenes[i][0]);
@@ -106,7 +99,7 @@ static size_t bytes_beyond_rows(const console *c) {
 static input random_input(const desk *d, uint64_t bits) {
     static const char keys[] = "1234590[]hjkliurLzastbcvVfwdEpPmxygReoM?q<>,:=. "
                                "\r\r\r\t\t\033\033\033\033\033\177\003\025\027";
-    uint32_t code = bits % 3       ? (uint32_t)keys[(bits >> 8) % (sizeof keys - 1)]
+    uint32_t code = bits % 3        ? (uint32_t)keys[(bits >> 8) % (sizeof keys - 1)]
                     : bits % 99 > 0 ? INPUT_UP + (bits >> 8) % (INPUT_NONE - INPUT_UP)
                                     : 0x8a08;
     return (input){code, (int)((bits >> 24) % (unsigned)d->width),
