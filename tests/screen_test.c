@@ -24,7 +24,7 @@ static void assert_tiles_the_screen(const layout_wish *wanted) {
                     a.y >= b->y + b->height || b->y >= a.y + a.height;
     }
     if (!good || cells != wanted->width * wanted->height)
-        fail_msg("the panes do not tile %d x %d", wish->width, wish->height);
+        fail_msg("the panes do not tile %d x %d", wanted->width, wanted->height);
 }
 
 static void panes_tile_every_size(void **state) {
