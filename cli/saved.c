@@ -134,14 +134,14 @@ bool saved_plot_choice(const arguments *a, plot_choice *choice, bool *given) {
         choice->x_scale = strchr(log, 'x') ? SCALE_LOG : SCALE_LINEAR;
         choice->y_scale = strchr(log, 'y') ? SCALE_LOG : SCALE_LINEAR;
     }
-    if (choice->y && choice->kind != PLOT_AUTO && choice->kind != PLOT_HEAT)
-        failure_set(&why, WL_BAD_INPUT,
-                    "--y is a heat map's second parameter; --column chooses "
-                    "what is plotted");
     // The value of a line plot is on its y axis, so that is what people call it.
     if (choice->y && !choice->column && column_find(choice->y)) {
         choice->column = choice->y;
         choice->y = NULL;
     }
+    if (choice->y && choice->kind != PLOT_AUTO && choice->kind != PLOT_HEAT)
+        failure_set(&why, WL_BAD_INPUT,
+                    "--y is a heat map's second parameter; --column chooses "
+                    "what is plotted");
     return tell(&why);
 }

@@ -69,15 +69,38 @@ static bool add_to_file(const char *path, const record *rows, size_t count, fail
     return good;
 }
 
-static bool show_csv(const saved *s, table *t, const char *path, failure *why) {
+static table *sorted_table(const saved *s, const record_list *rows, const arguments *a) {
+    const char *sort = record_get(&a->options, "sort");
+    table *t = table_new(rows, &s->registry.catalogue);
+    table_sort(t, *sort ? sort : "#", record_has(&a->options, "reverse"));
+    return t;
+}
+
+static bool show_csv(const saved *s, const arguments *a, const char *path, failure *why) {
     size_t count = s->rows.count;
+    table *t = sorted_table(s, &s->rows, a);
     record *sorted = allocate(count + 1, sizeof *sorted);
     for (size_t i = 0; i < count; i++)
         sorted[i] = s->rows.items[table_row_at(t, i)];
     bool good = text_equal(path, "-") ? csv_print(stdout, sorted, count, why)
                                       : add_to_file(path, sorted, count, why);
     free(sorted);
+    table_free(t);
     return good;
+}
+
+static void show_tables(const saved *s, const arguments *a) {
+    row_groups experiments = rows_by_experiment(&s->rows);
+    if (experiments.count == 0)
+        puts("0 runs");
+    for (size_t i = 0; i < experiments.count; i++) {
+        if (i)
+            putchar('\n');
+        table *t = sorted_table(s, &experiments.items[i], a);
+        table_print(t, (display[]){display_of(stdout)}, stdout);
+        table_free(t);
+    }
+    row_groups_free(&experiments);
 }
 
 static bool show_rows(const saved *s, const arguments *a, const plot_choice *choice, failure *why) {
@@ -86,13 +109,9 @@ static bool show_rows(const saved *s, const arguments *a, const plot_choice *cho
         return failure_set(why, WL_BAD_INPUT, "a plot and the CSV cannot both go to stdout");
     if (*sort && !saved_has_column(&s->rows, sort, why))
         return false;
-    table *t = table_new(&s->rows, &s->registry.catalogue);
-    table_sort(t, *sort ? sort : "#", record_has(&a->options, "reverse"));
     if (!*csv && !choice)
-        table_print(t, (display[]){display_of(stdout)}, stdout);
-    bool good = (!*csv || show_csv(s, t, csv, why)) && (!choice || show_plot(s, choice, why));
-    table_free(t);
-    return good;
+        show_tables(s, a);
+    return (!*csv || show_csv(s, a, csv, why)) && (!choice || show_plot(s, choice, why));
 }
 
 static int show(const arguments *a) {

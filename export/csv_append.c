@@ -20,8 +20,7 @@ struct csv_appender {
     // For a file:
     bool created;
     char *head; // its bytes up to the end of the header; NULL if it must be read again
-
-    off_t end; // where the next row goes
+    off_t end;  // where the next row goes
 };
 
 // A file system without locks still gets whole rows from a single writer.

@@ -11,14 +11,15 @@
 enum { NOTES_NAMED = 5 };
 
 // The columns by which a row is checked.
-typedef enum { EXPERIMENT, STATUS, REQUEST, BACKEND, FORMAT, KEYS } key_column;
-#define KEY_NAMES "experiment,status,request,backend,format"
+typedef enum { EXPERIMENT, STATUS, REQUEST, BACKEND, FORMAT, TIME, LEAST_TIME, KEYS } key_column;
+#define KEY_NAMES "experiment,status,request,backend,format,time_us,time_min_us"
 
 typedef struct {
     const column_info *info; // NULL unless all experiments have it
     int key;                 // a key_column, or -1
     size_t name_size;
-    bool filled; // in the row being read
+    bool parameter; // it is before `status`
+    bool filled;    // in the row being read
 } column_rule;
 
 typedef struct {
@@ -36,17 +37,19 @@ typedef struct {
     size_t cells, line, start, end;
     size_t key_offsets[KEYS]; // in its bytes; 0 for none
     bool filled, overflowed;
+    bool points_lost;
 } reader;
 
 static void make_rules(reader *r) {
     const text_list *columns = &r->sheet->columns;
+    size_t status = text_list_find(columns, "status");
     r->rules = allocate(columns->count, sizeof *r->rules);
     r->raw.first_rows = allocate(columns->count, sizeof(size_t));
     for (size_t i = 0; i < columns->count; i++) {
         r->raw.first_rows[i] = SIZE_MAX;
         const char *name = columns->items[i];
-        r->rules[i] =
-            (column_rule){column_find(name), text_position(KEY_NAMES, name), strlen(name) + 1};
+        r->rules[i] = (column_rule){column_find(name), text_position(KEY_NAMES, name),
+                                    strlen(name) + 1, i < status};
         r->needed = r->rules[i].info || r->rules[i].key >= 0 ? i + 1 : r->needed;
     }
 }
@@ -65,14 +68,18 @@ static char *append(record *row, const char *name, size_t name_size, const char 
     return memcpy(mempcpy(row->bytes + start, name, name_size), value, value_size);
 }
 
-// True for what may be a number that is not in our spelling: 1,024 or 1E+06 or 64.0.
-static bool looks_respelled(const char *text) {
+// True for what may be a number that is not as the engine spells it: 1,024 or 1E+06. Parameters are
+// compared as text, so for them 64.0 counts too.
+static bool looks_respelled(const column_rule *rule, const char *text) {
+    if (rule->info)
+        return rule->info->number && !cell_is_number(text);
     const char *rest = text;
     while (isdigit((unsigned char)*rest))
         rest++;
     if (!*rest || isalpha((unsigned char)*text))
         return false;
-    return !cell_is_number(text) || strchr(text, '+') || text_ends(text, ".0");
+    return !cell_is_number(text) ||
+           (rule->parameter && (strchr(text, '+') || (strchr(text, '.') && text_ends(text, "0"))));
 }
 
 static void on_cell(void *bytes, size_t size, void *context) {
@@ -88,9 +95,7 @@ static void on_cell(void *bytes, size_t size, void *context) {
     if (size == 0 && rule->info)
         return;
     const char *whole = size ? bytes : "", *text = cell_unguarded(whole);
-    if (!r->raw.odd)
-        r->raw.odd =
-            rule->info ? rule->info->number && !cell_is_number(text) : looks_respelled(text);
+    r->raw.odd = r->raw.odd || looks_respelled(rule, text);
     char *value = append(&r->row, r->sheet->columns.items[at], rule->name_size, text,
                          size + 1 - (size_t)(text - whole));
     if (rule->key >= 0)
@@ -152,6 +157,22 @@ static bool is_status(const char *word) {
     return false;
 }
 
+static bool too_many_rows(reader *r) {
+    return failure_set(&r->why, WL_BAD_INPUT,
+                       "%s: more than %d rows in all, which is the limit; open fewer at a time",
+                       r->name, CSV_ROW_LIMIT);
+}
+
+// Every request names its variant. Counting those lines takes a small part of the time of reading.
+static bool may_fit(reader *r) {
+    size_t runs = 0;
+    const char *found;
+    for (size_t at = 0;
+         runs <= r->room && (found = memmem(r->text + at, r->size - at, " variant=", 9)); runs++)
+        at = sheet_line_end(r->text, r->size, (size_t)(found - r->text));
+    return runs <= r->room || too_many_rows(r);
+}
+
 static bool check_run(reader *r, const char *status) {
     const char *format = key_value(r, FORMAT);
     if (strtol(format, NULL, 10) > RESULT_FORMAT)
@@ -171,9 +192,19 @@ static bool check_run(reader *r, const char *status) {
         return refuse(r, "a run needs its experiment and its request");
     if (text_equal(status, "ok") && text_position("cuda,emulated", key_value(r, BACKEND)) < 0)
         return refuse(r, "backend must be cuda or emulated, to tell whether this is a GPU's time");
-    return r->raw.rows.count < r->room ||
-           failure_set(&r->why, WL_BAD_INPUT, "%s: more than %d rows in all", r->name,
-                       CSV_ROW_LIMIT);
+    return r->raw.rows.count < r->room || too_many_rows(r);
+}
+
+// A spreadsheet that expects decimal commas may take the points for thousands separators, and drop
+// them. That shows only where a row's figures contradict each other.
+static void check_points(reader *r) {
+    const char *least = key_value(r, LEAST_TIME), *median = key_value(r, TIME);
+    if (r->points_lost || least[strspn(least, "0123456789")] || !cell_is_number(median))
+        return;
+    r->points_lost = strtod(least, NULL) > 9 * strtod(median, NULL) + 1;
+    if (r->points_lost)
+        warn(r, "time_min_us is far above time_us, so a spreadsheet may have dropped decimal "
+                "points; import the original with a point as the decimal mark");
 }
 
 static void take_row(reader *r) {
@@ -183,6 +214,7 @@ static void take_row(reader *r) {
     } else if (!*status && !*key_value(r, REQUEST)) {
         keep_note(r);
     } else if (check_run(r, status)) {
+        check_points(r);
         if (r->raw.rows.count % 4096 == 0)
             r->raw.lines = reallocate(r->raw.lines, r->raw.rows.count + 4096, sizeof *r->raw.lines);
         r->raw.lines[r->raw.rows.count] = r->line;
@@ -246,7 +278,7 @@ static bool read_all(reader *r) {
     if (r->sheet->header_end == r->size)
         return true;
     r->line = sheet_find_header(r->sheet, r->name, r->text, r->size, &r->why);
-    if (r->line == 0)
+    if (r->line == 0 || !may_fit(r))
         return false;
     make_rules(r);
     return read_rows(r) && sheet_tidy(r->sheet, r->name, &r->raw, &r->why);

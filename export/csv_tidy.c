@@ -18,7 +18,6 @@ typedef struct {
     column_group group;
     size_t rank;     // within the group
     char *parameter; // as the requests spell it
-
 } column;
 
 typedef struct {
@@ -28,6 +27,7 @@ typedef struct {
     column *sorted;
     size_t count, parameters;
     const char **values; // of one row, by column
+    record settings;     // that row's request, once a cell has needed it
     decimal_mark mark;
 } tidier;
 
@@ -126,31 +126,39 @@ static void find_decimal_mark(tidier *t, const record_list *rows) {
         t->mark == MARK_COMMA || (t->mark != MARK_POINT && t->sheet->delimiter == ';');
 }
 
-// A spreadsheet shows 1048576 as 1.05E+06 and 1e-05 as 0.00001, but leaves the request alone.
-static void respell_parameter(const record *row, const char *name, char *plain) {
-    double value = strtod(plain, NULL);
-    if (!strpbrk(plain, ".e"))
-        return;
-    record asked = {0};
-    request_parse(record_get(row, "request"), &asked, NULL);
-    double slack = strchr(plain, 'e') ? 5e-3 : 1e-9;
-    if (fabs(record_number(&asked, name) - value) <= slack * fabs(value))
-        snprintf(plain, NUMBER_ROOM, "%s", record_get(&asked, name));
-    else
-        snprintf(plain, NUMBER_ROOM, "%.15g", value);
-    record_free(&asked);
+// A spreadsheet shows 1048576 as 1.05E+06, 1e-05 as 0.00001 and the text 1/2 as a date, but leaves
+// the request alone. False if the request does not settle what the cell was.
+static bool restore_parameter(const record *settings, const char *name, const char *value,
+                              const char *plain, record *tidied) {
+    const char *asked = record_get(settings, name);
+    bool text = *asked && !text_equal(asked, "auto") && !cell_is_number(asked);
+    double number = *plain ? strtod(plain, NULL) : NAN, slack = strchr(plain, 'e') ? 5e-3 : 1e-9;
+    bool same = text || text_equal(asked, value) ||
+                fabs(record_number(settings, name) - number) <= slack * fabs(number);
+    if (same)
+        record_append(tidied, name, asked);
+    return same;
 }
 
-static bool add_cell(const tidier *t, const column *c, const record *row, size_t line,
-                     record *tidied, failure *why) {
+static bool add_cell(tidier *t, const column *c, const record *row, size_t line, record *tidied,
+                     failure *why) {
     const char *name = c->parameter ? c->parameter : t->sheet->columns.items[c->position];
     const char *value = t->values[c->position];
     if (c->group == UNUSED || (c->info && !*value))
         return true;
-    char plain[NUMBER_ROOM];
+    char plain[NUMBER_ROOM] = "";
     bool whole = !value[strspn(value, "0123456789")];
     bool numeric = !whole && (c->info ? c->info->number : !isalpha((unsigned char)*value));
     number_verdict verdict = numeric ? cell_respell(value, t->mark, plain) : NUMBER_NOT;
+    if (numeric && c->group == PARAMETER) {
+        if (t->settings.size == 0)
+            request_parse(record_get(row, "request"), &t->settings, NULL);
+        if (restore_parameter(&t->settings, name, value, verdict == NUMBER_NOT ? "" : plain,
+                              tidied))
+            return true;
+        if (verdict == NUMBER_READ && strpbrk(plain, ".e"))
+            snprintf(plain, sizeof plain, "%.15g", strtod(plain, NULL));
+    }
     if (verdict == NUMBER_AMBIGUOUS && c->group != OWN)
         return failure_set(why, WL_BAD_INPUT,
                            "%s:%zu: %s is '%s', and the file does not show whether that mark is "
@@ -160,8 +168,6 @@ static bool add_cell(const tidier *t, const column *c, const record *row, size_t
     if (verdict == NUMBER_NOT && numeric && c->info)
         return failure_set(why, WL_BAD_INPUT, "%s:%zu: %s is '%.40s', which is not a number",
                            t->name, line, name, value);
-    if (verdict == NUMBER_READ && c->group == PARAMETER)
-        respell_parameter(row, name, plain);
     record_append(tidied, name, verdict == NUMBER_READ ? plain : value);
     return true;
 }
@@ -171,13 +177,14 @@ static bool rebuild(tidier *t, record_list *rows, const size_t *lines, failure *
     bool good = true;
     for (size_t row = 0; good && row < rows->count; row++) {
         spread(t, &rows->items[row]);
-        tidied.size = 0;
+        tidied.size = t->settings.size = 0;
         for (size_t i = 0; good && i < t->count; i++)
             good = add_cell(t, &t->sorted[i], &rows->items[row], lines[row], &tidied, why);
         record_free(&rows->items[row]);
         rows->items[row] = record_copy(&tidied);
     }
     record_free(&tidied);
+    record_free(&t->settings);
     return good;
 }
 

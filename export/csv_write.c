@@ -72,22 +72,26 @@ static void write_text(const char *text, FILE *stream) {
     free(safe);
 }
 
-static void write_cell(const sheet *s, const char *name, const char *value, FILE *stream) {
-    if (!*value)
-        return;
-    bool number = cell_is_number(value) && !cell_needs_guard(value);
-    // A hash or a version that looks like a number is still text.
-    if (!number || text_equal(name, "source_hash") || text_equal(name, "version") ||
-        text_equal(name, "driver")) {
-        write_text(value, stream);
+// A spreadsheet set to German takes 20.476 for 20476, and leaves 20.4760 alone.
+static void write_number(const sheet *s, const char *number, FILE *stream) {
+    const char *point = strchr(number, '.');
+    if (!point) {
+        fputs(number, stream);
         return;
     }
-    const char *point = s->decimal_comma ? strchr(value, '.') : NULL;
-    const char *quote = s->delimiter == ',' ? "\"" : "";
-    if (point)
-        fprintf(stream, "%s%.*s,%s%s", quote, (int)(point - value), value, point + 1, quote);
-    else
-        fputs(value, stream);
+    const char *quote = s->decimal_comma && s->delimiter == ',' ? "\"" : "";
+    bool like_thousands = strlen(point + 1) == 3 && !strchr(point, 'e');
+    fprintf(stream, "%s%.*s%c%s%s%s", quote, (int)(point - number), number,
+            s->decimal_comma ? ',' : '.', point + 1, like_thousands ? "0" : "", quote);
+}
+
+// A version or a message that looks like a number is still text.
+static void write_cell(const sheet *s, const char *name, const char *value, FILE *stream) {
+    bool number = cell_is_number(value) && !cell_needs_guard(value);
+    if (number && text_position("message,driver,source_hash,version", name) < 0)
+        write_number(s, value, stream);
+    else if (*value)
+        write_text(value, stream);
 }
 
 void sheet_write_header(const sheet *s, FILE *stream) {

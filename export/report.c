@@ -162,11 +162,9 @@ static void write_commands(const section *s) {
     fputs("</pre></details>\n", s->stream);
 }
 
-static void write_section(FILE *stream, const report *r, const char *experiment) {
-    section s = {stream, r->catalogue, {allocate(r->rows->count, sizeof(record))}};
-    for (size_t i = 0; i < r->rows->count; i++)
-        if (record_is(&r->rows->items[i], "experiment", experiment))
-            s.rows.items[s.rows.count++] = r->rows->items[i];
+static void write_section(FILE *stream, const report *r, const record_list *rows) {
+    section s = {stream, r->catalogue, *rows};
+    const char *experiment = record_get(rows->items, "experiment");
     const experiment_info *e = row_study(s.rows.items, r->catalogue).info;
     char *heading = text_format("%s%s%s", experiment, e ? ": " : "", e ? e->title : "");
     element(stream, "h2", "", heading);
@@ -184,7 +182,6 @@ static void write_section(FILE *stream, const report *r, const char *experiment)
     free(caption);
     free(heading);
     index_free(&s.pictures);
-    free(s.rows.items);
 }
 
 // ---- The page ----
@@ -242,12 +239,10 @@ static void write_machines(FILE *stream, const record_list *rows) {
 
 static void write_page(FILE *stream, const void *context) {
     const report *r = context;
+    row_groups groups = rows_by_experiment(r->rows);
     text_list experiments = {0};
-    for (size_t i = 0; i < r->rows->count && experiments.count < MOST_SECTIONS; i++) {
-        const char *name = record_get(&r->rows->items[i], "experiment");
-        if (text_list_find(&experiments, name) == experiments.count)
-            text_list_add(&experiments, name);
-    }
+    for (size_t i = 0; i < groups.count && i < MOST_SECTIONS; i++)
+        text_list_add(&experiments, record_get(groups.items[i].items, "experiment"));
     char *names = text_list_join(&experiments, ", "), *usual = text_format("warplab: %s", names);
     const char *title = r->options.title ? r->options.title : usual;
     fputs("<!doctype html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
@@ -261,11 +256,12 @@ static void write_page(FILE *stream, const void *context) {
     element(stream, "h1", "", title);
     write_machines(stream, r->rows);
     for (size_t i = 0; i < experiments.count; i++)
-        write_section(stream, r, experiments.items[i]);
+        write_section(stream, r, &groups.items[i]);
     fputs("</body>\n</html>\n", stream);
     free(usual);
     free(names);
     text_list_free(&experiments);
+    row_groups_free(&groups);
 }
 
 static void write_picture(FILE *stream, const void *p) { svg_write(stream, p, true); }

@@ -68,7 +68,9 @@ static void any_text_reads_back_and_is_never_a_formula(void **state) {
         add_made_row(&rows, "romberg", "");
         record_set(&rows.items[seed], "message", text);
         record_set(&rows.items[seed], "f", text);
-        record_setf(&rows.items[seed], "request", "romberg variant=tuned f=x");
+        char *word = text_shell_word(text);
+        record_setf(&rows.items[seed], "request", "romberg variant=tuned f=%s", word);
+        free(word);
     }
     unlink(path);
     assert_true(csv_save(path, rows.items, rows.count, NULL));
@@ -213,7 +215,8 @@ static void a_spreadsheets_file_keeps_its_form_and_notes(void **state) {
     assert_true(append("gemv", "time_us=1.25", NULL));
     assert_true(append("gemv threads=64", "time_us=1.125", NULL));
     assert_true(text_starts(contents(), "\xef\xbb\xbfLab 3\nexperiment;variant;"));
-    const char *const parts[] = {";2,5;", ";1,25;", ";1,125;", "\"slow\"", "handed in on Friday\n"};
+    const char *const parts[] = {";2,5;", ";1,25;", ";1,1250;", "\"slow\"",
+                                 "handed in on Friday\n"};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         assert_has(contents(), parts[i]);
     record_list rows = {0};

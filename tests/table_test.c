@@ -148,8 +148,8 @@ static void every_size_is_safe(void **state) {
     (void)state;
     record_list rows = {0};
     add_made_row(&rows, "jacobi file=行列.mtx", "cpu_us=1e300 time_us=1e-300 diagnosis='a b'");
-    add_made_row(&rows, "romberg", "status=compile-error time_us= message='line 1\nline 2'");
-    add_made_row(&rows, "gemv", "backend=emulated error=nan cpu_us=inf");
+    add_made_row(&rows, "jacobi", "status=compile-error time_us= message='line 1\nline 2'");
+    add_made_row(&rows, "jacobi", "backend=emulated error=nan cpu_us=inf");
     table *t = table_new(&rows, built_in_catalogue());
     for (int width = 0; width <= 300; width += 1 + width / 8) {
         for (int height = 0; height <= 100; height += 1 + height / 3) {

@@ -61,10 +61,12 @@ static side side_of(const record_list *rows, const catalogue *c) {
     return s;
 }
 
+// The requests are the same, so only `auto` can have made the problems differ.
 static bool same_problem(const record *old, const record *new, const catalogue *c) {
-    const experiment_info *e = row_study(new, c).info;
+    row_facts facts = row_study(new, c);
     for (field f = {0}; row_next_parameter(new, &f);)
-        if (parameter_is_problem(e, f.name) && record_has(old, f.name) && *f.value &&
+        if (*f.value && parameter_is_problem(facts.info, f.name) &&
+            text_equal(parameter_asked(facts.request, f), "auto") && record_has(old, f.name) &&
             !record_is(old, f.name, f.value))
             return false;
     return true;
@@ -93,11 +95,33 @@ static row_pair judge(const record *old, const record *new, const catalogue *c, 
     return pair;
 }
 
+static const record *either(const row_pair *pair) { return pair->new ? pair->new : pair->old; }
+
+static int by_place(const void *left, const void *right) {
+    const row_pair *a = left, *b = right;
+    if (a->experiment != b->experiment)
+        return a->experiment < b->experiment ? -1 : 1;
+    return a->place < b->place ? -1 : 1;
+}
+
+static void group_and_count(comparison *c) {
+    hash_index names = {0};
+    for (size_t i = 0; i < c->count; i++) {
+        row_pair *pair = &c->pairs[i];
+        pair->experiment =
+            index_add(&names, text_hash_string(0, record_get(either(pair), "experiment")));
+        pair->place = i;
+        c->totals[pair->verdict]++;
+    }
+    qsort(c->pairs, c->count, sizeof *c->pairs, by_place);
+    index_free(&names);
+}
+
 comparison comparison_make(const record_list *old, const record_list *new, const catalogue *c,
                            double least_pct) {
     side before = side_of(old, c), after = side_of(new, c);
     size_t olds = before.index.count, news = after.index.count;
-    comparison result = {allocate(olds + news + 1, sizeof(row_pair))};
+    comparison result = {allocate(olds + news + 1, sizeof(row_pair)), .catalogue = c};
     for (size_t i = 0; i < news; i++) {
         size_t at = index_find(&before.index, after.entries[i].request + after.entries[i].origin);
         result.pairs[i].old = at < olds ? before.entries[at].row : NULL;
@@ -121,8 +145,7 @@ comparison comparison_make(const record_list *old, const record_list *new, const
     for (const entry *e = before.entries; e < before.entries + olds; e++)
         if (!e->paired)
             result.pairs[result.count++] = judge(e->row, NULL, c, least_pct);
-    for (size_t i = 0; i < result.count; i++)
-        result.totals[result.pairs[i].verdict]++;
+    group_and_count(&result);
     free(spare);
     index_free(&requests);
     free(before.entries);
@@ -138,8 +161,6 @@ void comparison_free(comparison *c) {
 }
 
 // ---- Printing ----
-
-static const record *either(const row_pair *pair) { return pair->new ? pair->new : pair->old; }
 
 static const char *outcome(const record *row, figure *time) {
     *time = format_time(row ? row_time(row) : NAN);
@@ -203,20 +224,36 @@ static void print_pair(const table_layout *l, const row_pair *pair, const displa
     record_free(&row);
 }
 
-void comparison_print(const comparison *c, const display *d, FILE *stream) {
-    bool devices = print_origin(c, false, d, stream);
-    devices |= print_origin(c, true, d, stream);
+// `c` has the pairs of one experiment.
+static void print_table(const comparison *c, bool devices, const display *d, FILE *stream) {
     survey s = {0};
     for (size_t i = 0; i < c->count; i++) {
-        row_facts facts = row_study(either(&c->pairs[i]), NULL);
+        row_facts facts = row_study(either(&c->pairs[i]), c->catalogue);
         survey_add(&s, either(&c->pairs[i]), &facts);
     }
     table_layout l = {0};
     lay_out(c, &s, devices, &l);
     layout_fit(&l, d->terminal ? d->width : INT16_MAX);
+    char *caption = survey_shared(&s);
+    fputc('\n', stream);
+    display_line(d, stream, STYLE_BOLD, caption);
     layout_print_heading(&l, d, stream);
     for (size_t i = 0; i < c->count && !ferror(stream); i++)
         print_pair(&l, &c->pairs[i], d, stream);
+    free(caption);
+    survey_free(&s);
+}
+
+void comparison_print(const comparison *c, const display *d, FILE *stream) {
+    bool devices = print_origin(c, false, d, stream);
+    devices |= print_origin(c, true, d, stream);
+    for (size_t from = 0, to = 0; from < c->count; from = to) {
+        while (to < c->count && c->pairs[to].experiment == c->pairs[from].experiment)
+            to++;
+        print_table(&(comparison){c->pairs + from, to - from, .catalogue = c->catalogue}, devices,
+                    d, stream);
+    }
+    fputc('\n', stream);
     const char *separator = "";
     for (verdict v = 0; v < VERDICTS; v++) {
         if (c->totals[v] || v <= VERDICT_NOISE)
@@ -224,5 +261,4 @@ void comparison_print(const comparison *c, const display *d, FILE *stream) {
         separator = ", ";
     }
     fputc('\n', stream);
-    survey_free(&s);
 }

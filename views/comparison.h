@@ -20,15 +20,17 @@ typedef enum {
 typedef struct {
     const record *old, *new; // one may be NULL
     verdict verdict;
-    double change_pct; // of the time; NaN if the times cannot be compared
-    double margin_pct; // within which a change is noise
+    double change_pct;        // of the time; NaN if the times cannot be compared
+    double margin_pct;        // within which a change is noise
+    size_t experiment, place; // the order of the pairs
 } row_pair;
 
-// The pairs point into the lists.
+// The pairs point into the lists. Those of one experiment lie together.
 typedef struct {
     row_pair *pairs;
     size_t count;
     size_t totals[VERDICTS];
+    const catalogue *catalogue;
 } comparison;
 
 // The margin is the sum of the two rows' noise, and at least `least_pct`.

@@ -1,5 +1,7 @@
 #include "views/rows.h"
 
+#include "views/index.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -129,4 +131,24 @@ const record *rows_baseline(const record_list *rows, const record *row, const ca
         found = found ? found : other;
     }
     return found;
+}
+
+row_groups rows_by_experiment(const record_list *rows) {
+    row_groups groups = {allocate(rows->count + 1, sizeof *groups.items)};
+    hash_index names = {0};
+    for (size_t i = 0; i < rows->count; i++) {
+        record shared = rows->items[i];
+        size_t at = index_add(&names, text_hash_string(0, record_get(&shared, "experiment")));
+        record_list_take(&groups.items[at], &shared);
+    }
+    groups.count = names.count;
+    index_free(&names);
+    return groups;
+}
+
+void row_groups_free(row_groups *groups) {
+    for (size_t i = 0; i < groups->count; i++)
+        free(groups->items[i].items);
+    free(groups->items);
+    *groups = (row_groups){0};
 }

@@ -21,6 +21,14 @@ uint64_t row_contest(const record *row, const catalogue *c);
 // in the same memory mode if there is one. NULL if there is none.
 const record *rows_baseline(const record_list *rows, const record *row, const catalogue *c);
 
+// The rows of each experiment, in the order of their first rows. The lists share the rows' bytes.
+typedef struct {
+    record_list *items;
+    size_t count;
+} row_groups;
+row_groups rows_by_experiment(const record_list *rows);
+void row_groups_free(row_groups *groups);
+
 // ---- For code that goes through many rows ----
 
 // for (field f = {0}; row_next_parameter(row, &f);) gives the parameters with the values used. They

@@ -36,11 +36,9 @@ void survey_add(survey *s, const record *row, const row_facts *facts) {
         s->first = *facts;
         s->all_emulated = s->all_recorded = true;
     }
-    s->experiments_vary |= !text_equal(facts->experiment, s->first.experiment);
     s->origins_vary |= facts->origin != s->first.origin;
     s->all_emulated &= facts->emulated;
     s->all_recorded &= facts->recorded;
-    widen(&s->experiment_width, text_width(facts->experiment));
     if (is_first || facts->origin != s->first.origin) {
         char *origin = row_origin(row);
         widen(&s->origin_width, text_width(origin));
@@ -49,8 +47,14 @@ void survey_add(survey *s, const record *row, const row_facts *facts) {
     if (!facts->ok)
         widen(&s->status_width, text_width(record_get(row, "status")));
     size_t hint = 0;
-    for (field f = {0}; row_next_parameter(row, &f);)
-        add_value(parameter_named(s, f.name, hint++), f.value);
+    for (field f = {0}; row_next_parameter(row, &f);) {
+        parameter_survey *p = parameter_named(s, f.name, hint++);
+        add_value(p, f.value);
+        // A run with no file is of another problem than one with a file.
+        if (!*f.value && !p->lacked && facts->ok)
+            p->lacked = parameter_is_problem(facts->info, f.name);
+        p->varies |= p->lacked && *p->first;
+    }
 }
 
 void survey_free(survey *s) {
@@ -64,13 +68,13 @@ bool setting_is_quiet(const char *name, const char *value) {
 }
 
 char *survey_shared(const survey *s) {
-    char *text = text_copy("");
+    char *text = text_copy(s->rows ? s->first.experiment : "");
     for (size_t i = 0; i < s->parameter_count; i++) {
         const parameter_survey *p = &s->parameters[i];
         if (p->varies || setting_is_quiet(p->name, p->first) ||
             !(parameter_is_problem(NULL, p->name) || text_equal(p->name, "cache")))
             continue;
-        char *longer = text_format("%s%s%s=%s", text, *text ? " " : "", p->name, p->first);
+        char *longer = text_format("%s %s=%s", text, p->name, p->first);
         free(text);
         text = longer;
     }

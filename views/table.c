@@ -289,12 +289,10 @@ size_t table_click(table *t, int x, int y) {
 char *table_caption(table *t) {
     notice_rows(t);
     const survey *s = &t->survey;
-    char *shared = s->experiments_vary ? text_copy("") : survey_shared(s);
+    char *shared = survey_shared(s);
     char *origin = s->origins_vary || !t->count ? text_copy("") : row_origin(&t->rows->items[0]);
-    char *caption = text_format("%zu run%s%s%s%s%s%s%s", t->count, t->count == 1 ? "" : "s",
-                                t->count && !s->experiments_vary ? " of " : "",
-                                t->count && !s->experiments_vary ? s->first.experiment : "",
-                                *shared ? " " : "", shared, *origin ? ", " : "", origin);
+    char *caption = text_format("%zu run%s%s%s%s%s", t->count, t->count == 1 ? "" : "s",
+                                t->count ? " of " : "", shared, *origin ? ", " : "", origin);
     free(shared);
     free(origin);
     return caption;
@@ -304,8 +302,6 @@ void table_print(table *t, const display *d, FILE *stream) {
     char *caption = table_caption(t);
     display_line(d, stream, STYLE_BOLD, caption);
     free(caption);
-    if (t->count == 0)
-        return;
     layout_print_heading(table_lay_out(t, d->width), d, stream);
     for (size_t place = 0; place < t->count && !ferror(stream); place++) {
         size_t row = t->order[place].row;

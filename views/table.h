@@ -1,5 +1,5 @@
-// The table of runs. It shows the parameters that vary and the columns that fit, marks the best
-// row of each contest (see rows.h), and sorts and scrolls at any number of rows.
+// The table of an experiment's runs. It shows the parameters that vary and the columns that fit,
+// marks the best row of each contest (see rows.h), and sorts and scrolls at any number of rows.
 // Rows are named by their position in the list.
 #pragma once
 #include "views/table_layout.h"

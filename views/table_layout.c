@@ -35,8 +35,6 @@ void layout_add_parameter(table_layout *l, const char *name, int width, bool num
 }
 
 void layout_add_settings(table_layout *l, const survey *s, bool launch) {
-    if (s->experiments_vary)
-        layout_add_parameter(l, "experiment", s->experiment_width, false, RANK_ALWAYS);
     for (const parameter_survey *p = s->parameters; p < s->parameters + s->parameter_count; p++) {
         if (text_equal(p->name, "variant"))
             layout_add_parameter(l, p->name, p->width, false, RANK_ALWAYS);

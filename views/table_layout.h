@@ -28,7 +28,7 @@ extern const table_column layout_extras[LAYOUT_EXTRAS];
 // Widens the column to its heading.
 void layout_add(table_layout *l, table_column column);
 void layout_add_parameter(table_layout *l, const char *name, int width, bool number, int rank);
-// The experiment and the parameters, where they vary; with `launch`, the launch in any case.
+// The parameters that vary; with `launch`, the launch in any case.
 void layout_add_settings(table_layout *l, const survey *s, bool launch);
 // Its heading says so if all times are emulated or recorded.
 void layout_add_time(table_layout *l, bool emulated, bool recorded);
