@@ -43,9 +43,7 @@ static void report_rates(wl_run *run, double time_us) {
     double arithmetic = p->flops > 0 ? p->flops / time_us / 1e3 : NAN;
     run_set(run, "gb_per_s", bandwidth);
     run_set(run, "gflop_per_s", arithmetic);
-    // A problem with no arrays on the device streams over the link both ways at once, and no
-    // ceiling is measured for that.
-    if (!c->known || (run_hosted(run) && problem_device_bytes(p) == 0))
+    if (!c->known || run->streams_data)
         return;
     bool over_link = run->mode == MEMORY_ZERO_COPY;
     double most_bandwidth = over_link ? c->link_gb_per_s : c->read_gb_per_s;

@@ -109,6 +109,7 @@ struct wl_run {
     size_t resource_count;
 
     bool preparing, checking;
+    bool streams_data; // the solve itself moves it over the link, both ways: no ceiling applies
     int way;
     // Of the latest solve.
     int64_t launches;

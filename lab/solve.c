@@ -162,6 +162,7 @@ void *wl_scratch(wl_run *run, const char *name, size_t bytes) {
 }
 
 const wl_buffer *wl_modal_buffer(wl_run *run, const char *name, size_t bytes) {
+    run->streams_data = true;
     return named_buffer(run, name, bytes, run->mode);
 }
 

@@ -10,7 +10,8 @@ test_env = environment({
 needs = [warplab]
 if has_cuda
   subdir('stand-in')
-  needs += stand_in
+  # Not the library itself, or meson would put it on every test's library path, before a real one.
+  needs += custom_target(output: 'stand-in.built', depends: stand_in, command: ['touch', '@OUTPUT@'])
 endif
 support = run_command('sh', '-c', 'find support -name "*.c" | sort', check: false).stdout().split()
 
