@@ -33,12 +33,17 @@ char *diagnose_run(const record *row, const run_figures *f) {
     if (launch_share >= 0.4)
         return text_format("Launch overhead is the limit: %.0f launches at %.1f us each.",
                            f->launches, f->launch_us);
+    if (f->streams_data && record_has(row, "gb_per_s"))
+        return text_format("Moving the data is the limit: %.3g GB/s, out and back together.",
+                           record_number(row, "gb_per_s"));
     char *sentence = near_a_ceiling(row, f);
     if (sentence)
         return sentence;
     if (record_is(row, "timer", "wall") && f->launches > 0 &&
         record_number(row, "time_us") < 25 * f->launches)
         return text_copy("Launch overhead is the limit: the host launches, waits and copies.");
+    if (f->in_step)
+        return text_copy("Latency is the limit: the blocks wait for each other at every step.");
     double idle = record_number(row, "idle_sms");
     if (idle >= 0.2 * f->sms)
         return text_format("Too few blocks: %.0f %s %.0f of %d SMs idle.", f->blocks,

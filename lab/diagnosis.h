@@ -9,6 +9,8 @@ typedef struct {
     double launches, launch_us;  // in a solve; and the cost of an empty one
     double cpu_share;            // of the timeline
     bool over_link;
+    bool streams_data; // the solve sends its data out and back as it goes
+    bool in_step;      // the blocks are resident together, as a cluster or a cooperative grid
     bool fits_cache; // the data is read again and again, and fits the L2
 } run_figures;
 

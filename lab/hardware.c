@@ -25,6 +25,7 @@ static void report_launch(wl_run *run, run_figures *figures) {
         return;
     int warps = (int)wl_ceil_div(s->block[0] * s->block[1] * s->block[2], 32);
     figures->blocks = (double)s->grid[0] * (double)s->grid[1] * (double)s->grid[2];
+    figures->in_step = s->cluster > 1 || s->cooperative;
     figures->warps_per_sm = fmin(usage.blocks_per_sm, ceil(figures->blocks / limits->sms)) * warps;
     run_set(run, "registers", usage.registers);
     run_set(run, "spill_bytes", usage.spill_bytes);
@@ -83,7 +84,8 @@ void hardware_report(wl_run *run, double time_us) {
                            .launches = (double)run->launches,
                            .launch_us = c->known ? c->launch_us : NAN,
                            .cpu_share = cpu_share(&run->timeline),
-                           .over_link = run->mode == MEMORY_ZERO_COPY};
+                           .over_link = run->mode == MEMORY_ZERO_COPY,
+                           .streams_data = run->streams_data};
     report_launch(run, &figures);
     report_rates(run, time_us);
     char *sentence = diagnose_run(run->row, &figures);

@@ -95,7 +95,9 @@ char *row_command(const record *row) {
     char *command;
     size_t size;
     FILE *stream = open_memstream(&command, &size);
-    print_word(stream, "warplab run ", record_get(row, "experiment"));
+    // A row may come from a stranger's file, so nothing in it may become an option.
+    const char *experiment = record_get(row, "experiment");
+    print_word(stream, "warplab run ", experiment + strspn(experiment, "-"));
     for (field f = {0}; record_next(&settings, &f);) {
         if (!text_equal(f.name, "experiment") && *f.name != '-') {
             print_word(stream, " ", f.name);

@@ -6,13 +6,19 @@
 
 _Static_assert(2 * MOST_SPANS + 1 <= DEVICE_MARKS, "each span takes two marks, after mark 0");
 
-// Mark 0 ties the device's clock to the host's, to within the few microseconds that a wait takes.
+// Mark 0 ties the device's clock to the host's, to within half the time that it takes to make and
+// wait for. So it is made until that is as quick as it has been: the first, at least, is slow.
 void timeline_start(wl_run *run) {
     solve_wait(run);
-    double before = wl_now_us();
-    run->device->ops->mark(run->device, 0, 0);
-    solve_wait(run);
-    run->timeline = (timeline){.recording = true, .origin_us = (before + wl_now_us()) / 2};
+    double before = 0, trip_us = 0, quickest_us = INFINITY;
+    for (int trial = 0; trial < 3 || (trial < 20 && trip_us > 1.5 * quickest_us); trial++) {
+        before = wl_now_us();
+        run->device->ops->mark(run->device, 0, 0);
+        solve_wait(run);
+        trip_us = wl_now_us() - before;
+        quickest_us = fmin(quickest_us, trip_us);
+    }
+    run->timeline = (timeline){.recording = true, .origin_us = before + trip_us / 2};
 }
 
 static span *add_span(timeline *t, const char *name, int stream) {

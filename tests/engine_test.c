@@ -172,6 +172,8 @@ static void a_diagnosis_names_the_likeliest_limit(void **state) {
     assert_diagnosis(500, 900, 10, (run_figures){.blocks = 800, .over_link = true},
                      "The host link");
     assert_diagnosis(500, 10, 10, (run_figures){.blocks = 800, .cpu_share = 0.97}, "The CPU");
+    assert_diagnosis(500, 50, 10, (run_figures){.blocks = 800, .streams_data = true}, "Moving");
+    assert_diagnosis(500, 10, 10, (run_figures){.blocks = 16, .in_step = true}, "Latency");
 }
 
 int main(void) {

@@ -4,6 +4,7 @@
 #include "kernels/frames/loop.h"
 #include "lab/text.h"
 #include <math.h>
+#include <stdlib.h>
 
 static const char *const variants[] = {"serial", "overlap", "simd-refill", "tuned"};
 
@@ -87,8 +88,25 @@ static void times_are_reported_per_frame(void **state) {
     }
 }
 
+// It runs first, since the first timeline on a device is the hardest to tie to the host's clock.
+static void a_serial_kernel_ends_after_its_refill(void **state) {
+    const lab *l = *state;
+    record row = {0};
+    job serial = {.request = "frames variant=serial frames=1", .timeline = true};
+    engine_run(l->engine, &serial, NULL, &row);
+    text_list words = {0};
+    text_list_split(&words, record_get(&row, "timeline"), " :");
+    assert_true(words.count >= 8);
+    assert_string_equal(words.items[1], "refill");
+    assert_string_equal(words.items[5], "kernel");
+    assert_true(strtod(words.items[7], NULL) > strtod(words.items[3], NULL));
+    text_list_free(&words);
+    record_free(&row);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_serial_kernel_ends_after_its_refill),
         cmocka_unit_test(known_values_come_out),
         cmocka_unit_test(inputs_are_even_and_fresh),
         cmocka_unit_test(every_loop_ends_on_the_same_frame),

@@ -140,7 +140,7 @@ static void one_run_has_one_request(void **state) {
 static void a_command_from_a_file_stays_text(void **state) {
     (void)state;
     record row = {0};
-    record_set(&row, "experiment", "gemv;id");
+    record_set(&row, "experiment", "--gemv;id");
     record_set(&row, "request", "gemv rows=$(id) a`b=c --load=x");
     char *command = row_command(&row);
     assert_string_equal(command, "warplab run 'gemv;id' rows='$(id)' 'a`b'=c");

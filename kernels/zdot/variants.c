@@ -79,13 +79,17 @@ static void solve_two_stage(wl_run *run, const wl_plan *plan) {
     }
 }
 
-static void plan_last_block(wl_run *run, wl_plan *plan) {
+// Shares up to `most` blocks out among the products.
+static void plan_splits(wl_run *run, wl_plan *plan, int64_t most) {
     const zdot_problem *p = wl_state(run);
-    plan->threads = wl_or(plan->threads, 512);
     require_whole_warps(run, plan);
-    int64_t splits =
-        smaller(resident_blocks(run, plan->threads) / p->count, wl_ceil_div(p->n, plan->threads));
+    int64_t splits = smaller(most / p->count, wl_ceil_div(p->n, plan->threads));
     plan->blocks = wl_or(plan->blocks, p->count * larger(splits, 1));
+}
+
+static void plan_last_block(wl_run *run, wl_plan *plan) {
+    plan->threads = wl_or(plan->threads, 512);
+    plan_splits(run, plan, resident_blocks(run, plan->threads));
 }
 
 static void solve_last_block(wl_run *run, const wl_plan *plan) {
@@ -97,8 +101,10 @@ static void solve_last_block(wl_run *run, const wl_plan *plan) {
     wl_launch(run, &shape, ZDOT_ARGUMENTS(run, p), WL_ARG(splits), WL_ARG(parts), WL_ARG(tickets));
 }
 
+// One warp collects the parts, so they should be few: a large block for each SM.
 static void plan_no_fence(wl_run *run, wl_plan *plan) {
-    plan_last_block(run, plan);
+    plan->threads = wl_or(plan->threads, 1024);
+    plan_splits(run, plan, wl_device_limits(run)->sms);
     wl_define(run, "THREADS", "%d", (int)plan->threads);
 }
 
