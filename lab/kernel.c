@@ -6,45 +6,29 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 // NVRTC has no standard headers, and the real ones would slow the emulator's builds tenfold.
-static const char *const usual_headers[] = {"assert.h",
-                                            "cassert",
-                                            "float.h",
-                                            "cfloat",
-                                            "limits.h",
-                                            "climits",
-                                            "math.h",
-                                            "cmath",
-                                            "stddef.h",
-                                            "cstddef",
-                                            "stdint.h",
-                                            "cstdint",
-                                            "stdio.h",
-                                            "cstdio",
-                                            "stdlib.h",
-                                            "cstdlib",
-                                            "string.h",
-                                            "cstring",
-                                            "algorithm",
-                                            "iostream",
-                                            "limits",
-                                            "cuda.h",
-                                            "cuda_runtime.h",
-                                            "cuda_runtime_api.h",
-                                            "device_functions.h",
-                                            "device_launch_parameters.h",
-                                            "math_constants.h",
-                                            "vector_types.h",
-                                            "utility",
-                                            "cuComplex.h",
-                                            "vector_functions.h"};
+// Those that only host code needs are here because files keep them.
+static const char USUAL_HEADERS[] =
+    "assert.h cassert float.h cfloat inttypes.h cinttypes limits.h climits math.h cmath stdbool.h "
+    "stddef.h cstddef stdint.h cstdint stdio.h cstdio stdlib.h cstdlib string.h cstring time.h "
+    "ctime sys/time.h unistd.h algorithm chrono fstream iomanip iostream limits numeric random "
+    "string utility vector cuda.h cuda_runtime.h cuda_runtime_api.h cuda_profiler_api.h "
+    "cuComplex.h device_atomic_functions.h device_functions.h device_launch_parameters.h "
+    "math_constants.h math_functions.h vector_functions.h vector_types.h";
+
+static bool has_header(const kernel_source *source, const char *name) {
+    for (size_t i = 0; i < source->header_count; i++)
+        if (text_equal(source->headers[i].path, name))
+            return true;
+    return false;
+}
 
 // The first header of a name wins.
 static void add_header(kernel_source *source, const char *name, const char *text) {
-    for (size_t i = 0; i < source->header_count; i++)
-        if (text_equal(source->headers[i].path, name))
-            return;
+    if (has_header(source, name))
+        return;
     embedded_file *headers =
         reallocate((void *)source->headers, source->header_count + 1, sizeof *headers);
     headers[source->header_count++] = (embedded_file){text_copy(name), text_copy(text)};
@@ -81,11 +65,38 @@ static bool add_folder(kernel_source *source, const char *folder, failure *why) 
     return good;
 }
 
+// Adds the files beside a user's kernel that `text` includes. Others in that folder may be
+// anybody's, so they are not read.
+static bool add_included(kernel_source *source, const char *text, failure *why) {
+    int folder_length = (int)(basename(source->path) - source->path);
+    bool good = true;
+    for (const char *at = text; good && (at = strchr(at, '#')); at++) {
+        char *line = strndup(at, strcspn(at, "\n")), name[256], end = '\0';
+        bool wanted = line && sscanf(line, "# include \"%255[^\"/]%c", name, &end) == 2 &&
+                      end == '"' && !has_header(source, name);
+        free(line);
+        char *path = wanted ? text_format("%.*s%s", folder_length, source->path, name) : NULL;
+        char *header = NULL;
+        if (path && access(path, F_OK) == 0)
+            good = (header = text_read_file(path, SOURCE_LIMIT, why)) != NULL;
+        if (header) {
+            add_header(source, name, header);
+            good = add_included(source, header, why);
+        }
+        free(header);
+        free(path);
+    }
+    return good;
+}
+
 bool kernel_source_complete(kernel_source *source, const char *built_in, const char *folder,
                             failure *why) {
     add_header(source, "warplab_prelude.cuh", embedded_text("lab/prelude.cuh") ?: "");
-    for (size_t i = 0; i < COUNT_OF(usual_headers); i++)
-        add_header(source, usual_headers[i], "#include \"warplab_prelude.cuh\"\n");
+    text_list usual = {0};
+    text_list_split(&usual, USUAL_HEADERS, " ");
+    for (size_t i = 0; i < usual.count; i++)
+        add_header(source, usual.items[i], "#include \"warplab_prelude.cuh\"\n");
+    text_list_free(&usual);
     if (folder && *folder && !add_folder(source, folder, why))
         return false;
     char *own = text_format("kernels/%s/", built_in ? built_in : "");
@@ -159,7 +170,8 @@ bool kernel_compile(wl_run *run) {
     char *path = text_copy(record_get(run->row, "source")), *defines = define_lines(&run->defines);
     char *text = source_text(run->info, run->rung, path, &run->failure);
     kernel_source source = {.path = path, .text = text, .defines = defines};
-    if (text && (!*run->rung->forked_from || fork_line_unchanged(run, path, text))) {
+    if (text && (!*run->rung->forked_from || (fork_line_unchanged(run, path, text) &&
+                                              add_included(&source, text, &run->failure)))) {
         record_setf(run->row, "source_hash", "h%012" PRIx64,
                     text_hash_string(TEXT_HASH_START, text) >> 16);
         text_list_split(&source.kernels, run->plan.kernels ? run->plan.kernels : "", " ");

@@ -1,19 +1,25 @@
-// What kernels expect of the standard headers. Neither NVRTC nor the emulator has those headers, so
-// on both devices each of their names leads here.
+// What kernels expect of the standard headers. Neither NVRTC nor the
+// emulator has those headers, so on both devices each of their names leads
+// here.
 #pragma once
 
+#define WARPLAB 1
+
+// The 64-bit types are those that the toolkit's own headers declare under
+// NVRTC.
 typedef signed char int8_t;
 typedef short int16_t;
 typedef int int32_t;
-typedef long int64_t;
+typedef long long int64_t;
 typedef unsigned char uint8_t;
 typedef unsigned short uint16_t;
 typedef unsigned uint32_t;
-typedef unsigned long uint64_t;
-typedef long intptr_t;
-typedef unsigned long uintptr_t;
+typedef unsigned long long uint64_t;
+typedef int64_t intptr_t;
+typedef uint64_t uintptr_t;
 typedef unsigned short ushort;
 typedef unsigned uint;
+typedef unsigned long ulong;
 
 #ifndef NULL
 #define NULL 0
@@ -36,12 +42,12 @@ typedef unsigned uint;
 #define INT32_MAX INT_MAX
 #define INT32_MIN INT_MIN
 #define UINT32_MAX UINT_MAX
-#define INT64_MAX LONG_MAX
-#define INT64_MIN LONG_MIN
-#define UINT64_MAX ULONG_MAX
+#define INT64_MAX LLONG_MAX
+#define INT64_MIN LLONG_MIN
+#define UINT64_MAX ULLONG_MAX
 #define SIZE_MAX ULONG_MAX
-#define INT64_C(number) number##L
-#define UINT64_C(number) number##UL
+#define INT64_C(number) number##LL
+#define UINT64_C(number) number##ULL
 
 #define FLT_MAX 0x1.fffffep127f
 #define FLT_MIN 0x1p-126f
@@ -78,20 +84,28 @@ typedef unsigned uint;
 #define CUDART_PI_F ((float)M_PI)
 
 // cuComplex.h
-#define WARPLAB_COMPLEX(Complex, Real, f)                                                          \
-    typedef Real##2 Complex;                                                                       \
-    __device__ inline Complex make_##Complex(Real re, Real im) { return {re, im}; }                \
-    __device__ inline Real cuCreal##f(Complex a) { return a.x; }                                   \
-    __device__ inline Real cuCimag##f(Complex a) { return a.y; }                                   \
-    __device__ inline Real cuCabs##f(Complex a) { return hypot##f(a.x, a.y); }                     \
-    __device__ inline Complex cuConj##f(Complex a) { return {a.x, -a.y}; }                         \
-    __device__ inline Complex cuCadd##f(Complex a, Complex b) { return {a.x + b.x, a.y + b.y}; }   \
-    __device__ inline Complex cuCsub##f(Complex a, Complex b) { return {a.x - b.x, a.y - b.y}; }   \
-    __device__ inline Complex cuCmul##f(Complex a, Complex b) {                                    \
-        return {a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x};                                     \
-    }                                                                                              \
-    __device__ inline Complex cuCfma##f(Complex a, Complex b, Complex c) {                         \
-        return cuCadd##f(cuCmul##f(a, b), c);                                                      \
+#define WARPLAB_COMPLEX(Complex, Real, f)                                  \
+    typedef Real##2 Complex;                                               \
+    __device__ inline Complex make_##Complex(Real re, Real im) {           \
+        return {re, im};                                                   \
+    }                                                                      \
+    __device__ inline Real cuCreal##f(Complex a) { return a.x; }           \
+    __device__ inline Real cuCimag##f(Complex a) { return a.y; }           \
+    __device__ inline Real cuCabs##f(Complex a) {                          \
+        return hypot##f(a.x, a.y);                                         \
+    }                                                                      \
+    __device__ inline Complex cuConj##f(Complex a) { return {a.x, -a.y}; } \
+    __device__ inline Complex cuCadd##f(Complex a, Complex b) {            \
+        return {a.x + b.x, a.y + b.y};                                     \
+    }                                                                      \
+    __device__ inline Complex cuCsub##f(Complex a, Complex b) {            \
+        return {a.x - b.x, a.y - b.y};                                     \
+    }                                                                      \
+    __device__ inline Complex cuCmul##f(Complex a, Complex b) {            \
+        return {a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x};             \
+    }                                                                      \
+    __device__ inline Complex cuCfma##f(Complex a, Complex b, Complex c) { \
+        return cuCadd##f(cuCmul##f(a, b), c);                              \
     }
 WARPLAB_COMPLEX(cuDoubleComplex, double, )
 WARPLAB_COMPLEX(cuFloatComplex, float, f)
@@ -100,16 +114,25 @@ typedef cuFloatComplex cuComplex;
 
 namespace std {
 using ::int8_t, ::int16_t, ::int32_t, ::int64_t, ::intptr_t, ::ptrdiff_t;
-using ::sin, ::cos, ::tan, ::asin, ::acos, ::atan, ::atan2, ::sinh, ::cosh, ::tanh;
+using ::sin, ::cos, ::tan, ::asin, ::acos, ::atan, ::atan2, ::sinh, ::cosh,
+    ::tanh;
 using ::uint8_t, ::uint16_t, ::uint32_t, ::uint64_t, ::uintptr_t, ::size_t;
 
-using ::abs, ::fabs, ::floor, ::ceil, ::round, ::trunc, ::rint, ::fmod, ::copysign;
-using ::asinh, ::acosh, ::atanh, ::erf, ::erfc, ::tgamma, ::lgamma, ::ldexp, ::frexp;
-using ::exp, ::exp2, ::expm1, ::log, ::log2, ::log10, ::log1p, ::pow, ::sqrt, ::cbrt, ::hypot;
-using ::fma, ::fmin, ::fmax, ::isnan, ::isinf, ::isfinite, ::signbit, ::printf, ::memcpy, ::memset;
+using ::abs, ::fabs, ::floor, ::ceil, ::round, ::trunc, ::rint, ::fmod,
+    ::copysign;
+using ::asinh, ::acosh, ::atanh, ::erf, ::erfc, ::tgamma, ::lgamma, ::ldexp,
+    ::frexp;
+using ::exp, ::exp2, ::expm1, ::log, ::log2, ::log10, ::log1p, ::pow,
+    ::sqrt, ::cbrt, ::hypot;
+using ::fma, ::fmin, ::fmax, ::isnan, ::isinf, ::isfinite, ::signbit,
+    ::printf, ::memcpy, ::memset;
 
-template <class T> __device__ constexpr T min(T a, T b) { return b < a ? b : a; }
-template <class T> __device__ constexpr T max(T a, T b) { return a < b ? b : a; }
+template <class T> __device__ constexpr T min(T a, T b) {
+    return b < a ? b : a;
+}
+template <class T> __device__ constexpr T max(T a, T b) {
+    return a < b ? b : a;
+}
 template <class T> __device__ constexpr T clamp(T x, T low, T high) {
     return x < low ? low : high < x ? high : x;
 }
@@ -120,18 +143,22 @@ template <class T> __device__ void swap(T &a, T &b) {
 }
 
 template <class T> struct numeric_limits;
-#define WARPLAB_LIMITS(T, least, bottom, top, step)                                                \
-    template <> struct numeric_limits<T> {                                                         \
-        __device__ static constexpr T min() { return least; }                                      \
-        __device__ static constexpr T lowest() { return bottom; }                                  \
-        __device__ static constexpr T max() { return top; }                                        \
-        __device__ static constexpr T epsilon() { return step; }                                   \
-        __device__ static T infinity() { return step > 0 ? (T)(step * INFINITY) : 0; }             \
+#define WARPLAB_LIMITS(T, least, bottom, top, step)                        \
+    template <> struct numeric_limits<T> {                                 \
+        __device__ static constexpr T min() { return least; }              \
+        __device__ static constexpr T lowest() { return bottom; }          \
+        __device__ static constexpr T max() { return top; }                \
+        __device__ static constexpr T epsilon() { return step; }           \
+        __device__ static T infinity() {                                   \
+            return step > 0 ? (T)(step * INFINITY) : 0;                    \
+        }                                                                  \
     }
 WARPLAB_LIMITS(int, INT_MIN, INT_MIN, INT_MAX, 0);
 WARPLAB_LIMITS(unsigned, 0, 0, UINT_MAX, 0);
 WARPLAB_LIMITS(long, LONG_MIN, LONG_MIN, LONG_MAX, 0);
 WARPLAB_LIMITS(unsigned long, 0, 0, ULONG_MAX, 0);
+WARPLAB_LIMITS(int64_t, INT64_MIN, INT64_MIN, INT64_MAX, 0);
+WARPLAB_LIMITS(uint64_t, 0, 0, UINT64_MAX, 0);
 WARPLAB_LIMITS(float, FLT_MIN, -FLT_MAX, FLT_MAX, FLT_EPSILON);
 WARPLAB_LIMITS(double, DBL_MIN, -DBL_MAX, DBL_MAX, DBL_EPSILON);
 } // namespace std

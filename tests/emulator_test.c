@@ -23,6 +23,9 @@ static const char kernels[] =
     "    if (threadIdx.x == 0) while (atomicCAS(x, 1, 2) != 1) {}\n"
     "    if (threadIdx.x == 63) atomicExch(x, 1);\n"
     "}\n"
+    "__global__ void local(int *x) { int a[4] = {}; a[x[0] - 1] = 1; x[1] = a[2]; }\n"
+    "__device__ int sign(int x) { if (x) return x < 0 ? -1 : 1; }\n"
+    "__global__ void no_value(int *x) { x[0] = sign(x[0]); }\n"
     "__global__ void fetch(float *y, cudaTextureObject_t x) {\n"
     "    y[threadIdx.x] = tex1Dfetch<float>(x, (int)threadIdx.x - 1);\n"
     "}\n";
@@ -31,7 +34,8 @@ static int open_rig(void **state) {
     static rig r;
     r.device = emulator_open();
     *state = &r;
-    return !rig_compile(&r, kernels, "poke divide overflow insist stuck hand_over fetch");
+    return !rig_compile(&r, kernels,
+                        "poke divide overflow insist stuck hand_over local no_value fetch");
 }
 
 static int close_rig(void **state) {
@@ -69,6 +73,10 @@ static void a_crash_is_a_fault_and_the_next_launch_is_normal(void **state) {
     assert_failed(r, WL_FAULT, "KiB of stack");
     rig_launch(r, rig_shape("insist", 1, 64), WL_ARG(x));
     assert_failed(r, WL_FAULT, "thread 33 of block 0 stopped at my kernel.cu:8: assert(");
+    rig_launch(r, rig_shape("local", 1, 1), WL_ARG(x));
+    assert_failed(r, WL_FAULT, "kernel.cu:16: the index -1 is outside an array 'int [4]'");
+    rig_launch(r, rig_shape("no_value", 1, 1), WL_ARG(x));
+    assert_failed(r, WL_FAULT, "kernel.cu:17: the function ends without returning a value");
     assert_true(rig_launch(r, rig_shape("poke", 1, 9), WL_ARG(x), WL_ARG(63L)));
     assert_int_equal(x[63], 9);
 }
@@ -136,10 +144,10 @@ static void compile_errors_name_the_line_and_the_cause(void **state) {
         {"\r\n__global__ void k() {\r\n  oops();\r\n}", "my kernel.cu:3:3: error: 'oops'"},
         {"__global__ void k() {\n asm volatile(\"exit;\"); }",
          "my kernel.cu:2: the emulator cannot run inline PTX"},
-        {"#include <cooperative_groups.h>", ":1: the emulator cannot run cooperative groups"},
+        {"#include <cooperative_groups.h>\nvoid f() { cooperative_groups::this_grid().sync(); }",
+         ":2: the emulator cannot run a barrier across the grid"},
         {"#include <mma.h>", ":1: the emulator cannot run tensor cores"},
-        {"__global__ void k() {}\nint main() { k<<<1, 1>>>(); }",
-         ":2: the emulator cannot run a l"},
+        {"// main()\n#if 0\nmain()\n#endif\nint domain() { /* <<< */ oops(); }", ":5:26: error: "},
         {"__global__ void k() { float gamma = comma; }", "'comma' was not declared"},
         {"__global__ void k() { __shared__ float a[8192], b[4097]; }", "49156 bytes of shared"},
         {"__global__ void other() {}", "needs exactly one __global__ void function named k"},

@@ -1,9 +1,11 @@
 """A user's kernel: fork, --source and check."""
 
+import os
 import re
 import unittest
+from pathlib import Path
 
-from support.program import ProgramTest, has_gpu
+from support.program import BUILD, ProgramTest, has_gpu
 
 CPU = ("--device", "cpu")
 SMALL = {
@@ -67,6 +69,46 @@ class OwnKernel(ProgramTest):
         file = self.folder / "mine.cu"
         file.write_bytes(b"\xef\xbb\xbf" + file.read_bytes().replace(b"\n", b"\r\n").rstrip())
         self.warplab("run", "gemv", *SMALL["gemv"], "--source", "mine.cu")
+
+    def compile_errors(self, *names):
+        """For the emulator and, if there is a toolkit, for NVRTC: each file's message, or ""."""
+        sources = [word for name in names for word in ("--source", name)]
+        words = ["run", "gemv", *SMALL["gemv"], "variant=" + ",".join(Path(n).name for n in names)]
+        stand_in = {"LD_LIBRARY_PATH": f"{BUILD}/tests/stand-in:{os.getenv('LD_LIBRARY_PATH', '')}"}
+        for device in ("cpu", "cuda"):
+            rows = self.rows(*words, *sources, "--device", device, env=stand_in, status=None)
+            if rows or device == "cpu":
+                yield [row["message"] * (row["status"] == "compile-error") for row in rows]
+
+    def test_both_devices_name_a_common_mistake_alike(self):
+        mistakes = [
+            ('extern "C"', 'int main() { f<<<1, 1>>>(); }\nextern "C"', "this is host code"),
+            ('extern "C"', '#include <helper_cuda.h>\nextern "C"', "no such header"),
+            (START, START + "sum = __shfl_down(sum, 1);", "shuffles and votes now end in _sync"),
+            (START, START + "__shared__ float a[2], b = 0;", "a __shared__ variable cannot have"),
+            (START, "float\u00a0sum = 0;", "this line has a character that is not ASCII"),
+        ]
+        names = [f"{i}.cu" for i in range(len(mistakes))]
+        starts = [f"{n}:{self.fork(n, old, new)}: {s}" for n, (old, new, s) in zip(names, mistakes)]
+        self.fork("template.cu", 'extern "C"', "template <int N>")
+        starts.append("template.cu needs exactly one __global__ void function named gemv")
+        for messages in self.compile_errors(*names, "template.cu"):
+            self.assertEqual([m[: len(s)] for m, s in zip(messages, starts)], starts)
+
+    def test_both_devices_take_headers_beside_the_file_and_a_guarded_main(self):
+        (self.folder / "week 1").mkdir()
+        opening = '#include <vector>\n# include "a.cuh"\n#ifndef WARPLAB\nint main() {f<<<1,1>>>();}\n#endif\n'
+        self.fork("week 1/mine.cu", 'extern "C"', opening + 'extern "C"')
+        self.fork("week 1/far.cu", 'extern "C"', '#include "far.h"\nextern "C"')
+        (self.folder / "far.h").touch()
+        (self.folder / "week 1/a.cuh").write_text('#pragma once\n#include "b.h"\n')
+        (self.folder / "week 1/b.h").write_text('#include "a.cuh"\n')
+        for mine, far in self.compile_errors("week 1/mine.cu", "week 1/far.cu"):
+            self.assertEqual(mine, "")
+            self.assertIn("no such header", far)
+        (self.folder / "week 1/b.h").write_text("#error changed\n")
+        for (message,) in self.compile_errors("week 1/mine.cu"):
+            self.assertRegex(message, r"b\.h:1.*changed")
 
     def failures_are_single_rows(self, device, wait):
         line = self.fork("typo.cu", START, "float sum = nil;")

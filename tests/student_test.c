@@ -22,8 +22,9 @@ static void assert_passes(rig *r, wl_shape shape, int checks) {
 }
 
 static void run_kernels(rig *r) {
-    if (!rig_compile_file(r, "tests/kernels/student.cu",
-                          "indices warps dynamic_shared atomics types<int> mathematics early_exit"))
+    if (!rig_compile_file(
+            r, "tests/kernels/student.cu",
+            "indices warps groups dynamic_shared atomics types<int> mathematics early_exit"))
         fail_msg("%s", r->why.text);
     rig_array(r, "report", 8);
     rig_array(r, "scratch", SCRATCH_BYTES);
@@ -33,6 +34,7 @@ static void run_kernels(rig *r) {
     assert_passes(r, (wl_shape){"indices", {2, 3}, {16, 16}}, 6 * 256 * 8);
     assert_passes(r, (wl_shape){"indices", {2, 3, 4}, {5, 3, 7}}, 24 * 105 * 8);
     assert_passes(r, rig_shape("warps", 2, 128), 256 * 13 + 8 * 5);
+    assert_passes(r, (wl_shape){"groups", {2}, {16, 8}}, 256 * 13 + 128);
     assert_passes(r, (wl_shape){"dynamic_shared", {9}, {128}, 1024}, 9 * 128 * 3);
     assert_passes(r, rig_shape("atomics", 9, 128), 9 * 257);
     assert_passes(r, rig_shape("types<int>", 2, 128), 256 * 5);

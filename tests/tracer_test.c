@@ -27,6 +27,8 @@ static const struct {
     {"shuffle_is_no_fence", "race", "reads"},
     {"other_warp", "race", "reads"},
     {"other_half", "race", "reads"},
+    {"no_atomic", "race", "reads element 0 of x, which thread 0 writes"},
+    {"one_for_each_block", "race", "which block 0 writes on line"},
     {"left_over", "uninitialised", "reads element 0 of values, which nothing has written"},
     {"returns_early", "barrier", "only 40 of 64 threads; thread 40 has ended"},
     {"uneven_rounds", "barrier", "only 36 of 64 threads; thread 36 waits on line"},
@@ -46,7 +48,7 @@ static int open_bench(void **state) {
     text_list names = {0};
     for (size_t i = 0; i < COUNT_OF(faults); i++)
         text_list_add(&names, faults[i].kernel);
-    text_list_add(&names, "innocent fill_indices use_indices endless nested_loops");
+    text_list_add(&names, "ordered innocent fill_indices use_indices endless nested_loops");
     char *kernels = text_list_join(&names, " ");
     bool compiled = rig_compile_file(&b.rig, FAULTS, kernels);
     free(kernels);
@@ -106,6 +108,8 @@ static void each_fault_is_found_once_at_its_line(void **state) {
             fail_msg("%s has %zu faults; line %s: %s: %s", faults[i].kernel, count_faults(b),
                      record_get(f, "line"), record_get(f, "kind"), record_get(f, "detail"));
     }
+    trace(b, "ordered", 3);
+    assert_int_equal(count_faults(b), 0);
     trace(b, "innocent", 3);
     assert_int_equal(count_faults(b), 0);
 }

@@ -274,7 +274,7 @@ static char *hardware_text(const record *row, bool room) {
     return text_format("%s registers, %s%s, %s of shared memory. Occupancy %s, limited by %s. "
                        "%s waves, %s idle SMs.",
                        registers, spills > 0 ? format_bytes(spills).text : "no spills",
-                       spills > 0 ? " spilled" : "",
+                       spills > 0 ? " of local memory" : "",
                        format_bytes(record_number(row, "shared_bytes")).text, occupancy.text,
                        record_get(row, "occupancy_limit"),
                        format_number(record_number(row, "waves")).text, format_number(idle).text);

@@ -1,5 +1,6 @@
 #include "lab/cuda/compiler.h"
 
+#include "lab/advice.h"
 #include "lab/cache.h"
 #include "lab/cuda/driver.h"
 #include "lab/hostcc.h"
@@ -11,9 +12,11 @@
 #define NVRTC_FUNCTIONS(X)                                                                         \
     X(nvrtcVersion)                                                                                \
     X(nvrtcGetNumSupportedArchs)                                                                   \
-    X(nvrtcGetSupportedArchs) X(nvrtcGetErrorString) X(nvrtcCreateProgram) X(nvrtcDestroyProgram)  \
-        X(nvrtcAddNameExpression) X(nvrtcCompileProgram) X(nvrtcGetProgramLogSize)                 \
-            X(nvrtcGetProgramLog) X(nvrtcGetCUBINSize) X(nvrtcGetCUBIN) X(nvrtcGetLoweredName)
+    X(nvrtcGetSupportedArchs)                                                                      \
+    X(nvrtcGetErrorString)                                                                         \
+    X(nvrtcCreateProgram) X(nvrtcDestroyProgram) X(nvrtcAddNameExpression) X(nvrtcCompileProgram)  \
+        X(nvrtcGetProgramLogSize) X(nvrtcGetProgramLog) X(nvrtcGetCUBINSize) X(nvrtcGetCUBIN)      \
+            X(nvrtcGetLoweredName)
 
 enum { NEWEST_MAJOR = 13, OLDEST_MAJOR = 12 };
 
@@ -66,7 +69,10 @@ static void set_up(compiler *c, int architecture) {
     add_option(c, text_format("-arch=sm_%d", architecture));
     add_option(c, text_format("-I%s/../include", folder));
     add_option(c, text_format("-I%s/../include/cccl", folder));
-    text_list_split(&c->options, "-std=c++17 -lineinfo", " ");
+    // Debian and conda keep the headers elsewhere.
+    add_option(c, text_copy("-I" WARPLAB_CUDA_ROOT "/include"));
+    // The emulator cannot tell a function that lacks __device__, so both devices take one.
+    text_list_split(&c->options, "-std=c++17 -lineinfo -default-device", " ");
     if (c->version >= 12090)
         text_list_add(&c->options, "-no-cache"); // ours already has it
 }
@@ -145,8 +151,9 @@ static bool create(compiler *c, const kernel_source *source, nvrtcProgram *progr
         texts[i] = source->headers[i].text;
     }
     char *text = whole_text(source);
-    nvrtcResult result =
-        c->nvrtcCreateProgram(program, text, "warplab.cu", (int)source->header_count, texts, names);
+    // NVRTC also looks for headers beside the program, which must not be the current folder.
+    nvrtcResult result = c->nvrtcCreateProgram(program, text, "/warplab/main.cu",
+                                               (int)source->header_count, texts, names);
     for (size_t i = 0; result == NVRTC_SUCCESS && i < source->kernels.count; i++) {
         char *signature = signature_of(source->kernels.items[i]);
         c->nvrtcAddNameExpression(*program, source->kernels.items[i]);
@@ -182,11 +189,11 @@ static bool report(compiler *c, const kernel_source *source, nvrtcProgram progra
         fputs(log, stderr);
     } else if (name_map && first_error && name_map < first_error) {
         char *names = text_list_join(&source->kernels, " and ");
-        failure_set(why, WL_COMPILE_ERROR,
-                    "%s must define exactly one __global__ function named %s", source->path, names);
+        advise_on_name(source, names, why);
         free(names);
     } else {
         compile_failure(why, *log ? log : c->nvrtcGetErrorString(result));
+        advise_on_error(source, false, why);
     }
     free(log);
     return result == NVRTC_SUCCESS;

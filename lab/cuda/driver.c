@@ -35,10 +35,13 @@ char *library_folder(void *symbol) {
 }
 
 static bool ends_context(CUresult result) {
-    return (result >= CUDA_ERROR_ASSERT && result <= CUDA_ERROR_LAUNCH_FAILED &&
-            result != CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED) ||
-           result == CUDA_ERROR_ILLEGAL_ADDRESS || result == CUDA_ERROR_LAUNCH_TIMEOUT ||
-           result == CUDA_ERROR_ECC_UNCORRECTABLE || result == CUDA_ERROR_UNKNOWN;
+    enum { CONTAINED = 226, TENSOR_MEMORY_LEAK = 721 }; // older headers lack these
+    int code = (int)result;
+    return (code >= CUDA_ERROR_HARDWARE_STACK_ERROR && code <= CUDA_ERROR_LAUNCH_FAILED) ||
+           code == CUDA_ERROR_ASSERT || code == CUDA_ERROR_ILLEGAL_ADDRESS ||
+           code == CUDA_ERROR_LAUNCH_TIMEOUT || code == CUDA_ERROR_ECC_UNCORRECTABLE ||
+           code == CUDA_ERROR_EXTERNAL_DEVICE || code == CONTAINED || code == TENSOR_MEMORY_LEAK ||
+           code == CUDA_ERROR_UNKNOWN;
 }
 
 bool driver_check(const driver *cu, CUresult result, const char *what, failure *why) {

@@ -95,9 +95,9 @@ static bool opt_in(card *c, loaded_kernel *k, const wl_shape *shape, failure *wh
     size_t shared = shape->shared_bytes + (size_t)k->static_shared;
     if (shape->block[0] * shape->block[1] * shape->block[2] > k->most_threads)
         return failure_set(why, WL_INVALID,
-                           "the launch was refused: with %d registers a thread, %s allows at most "
-                           "%d threads a block",
-                           k->registers, k->name, k->most_threads);
+                           "the launch was refused: %s allows at most %d threads a block, by its "
+                           "%d registers a thread or its __launch_bounds__",
+                           k->name, k->most_threads, k->registers);
     if (shared > (size_t)c->device.limits.shared_per_block)
         return failure_set(
             why, WL_INVALID,

@@ -74,7 +74,7 @@ void card_release(device *d, buffer *b) {
 bool card_transfer(device *d, const buffer *b, direction way, size_t offset, size_t bytes,
                    int stream, failure *why) {
     card *c = (card *)d;
-    if (b->mode == MEMORY_ZERO_COPY || b->mode == MEMORY_MANAGED)
+    if (bytes == 0 || b->mode == MEMORY_ZERO_COPY || b->mode == MEMORY_MANAGED)
         return true;
     CUdeviceptr on_card = address(b->sides.device) + offset;
     char *on_host = (char *)b->sides.host + offset;

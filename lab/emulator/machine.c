@@ -173,6 +173,29 @@ static void on_crash(int number, siginfo_t *info, void *context) {
     block_stop("used an illegal address: %s; warplab explain finds the line", place);
 }
 
+// What -fsanitize=bounds and -fsanitize=return pass to their handlers.
+typedef struct {
+    uint16_t kind, bits; // of an integer: twice the logarithm of its width, plus 1 if it is signed
+    char name[];
+} checked_type;
+typedef struct {
+    const char *file;
+    uint32_t line, column;
+    const checked_type *array, *index;
+} checked_place;
+
+void emulator_bad_index(const checked_place *place, unsigned long index);
+void emulator_bad_index(const checked_place *place, unsigned long index) {
+    unsigned spare = place->index->bits & 1 ? 64 - (1U << place->index->bits / 2) : 0;
+    block_stop("stopped at %s:%u: the index %ld is outside an array %s", place->file, place->line,
+               (long)(index << spare) >> spare, place->array->name);
+}
+
+void emulator_no_return(const checked_place *place);
+void emulator_no_return(const checked_place *place) {
+    emulator_trap("the function ends without returning a value", place->file, (int)place->line);
+}
+
 void machine_catch_crashes(const machine *m) {
     // The handler leaves by a switch of stacks, so the signal must not stay blocked.
     struct sigaction action = {.sa_sigaction = on_crash,

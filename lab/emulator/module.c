@@ -1,7 +1,7 @@
 #include "lab/emulator/module.h"
 
+#include "lab/advice.h"
 #include "lab/emulator/rewrite.h"
-#include <ctype.h>
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,12 +13,15 @@
 
 enum { STATIC_SHARED_LIMIT = 48 * 1024 };
 
-// GPU code casts pointers freely and lets integers wrap.
+// GPU code casts pointers freely and lets integers wrap. What is an error there is one here.
 #define COMMON_FLAGS                                                                               \
     "-std=gnu++17 -pipe -fno-plt -nostdinc -fno-exceptions -fno-rtti -fno-threadsafe-statics "     \
     "-fno-strict-aliasing -fwrapv -fsigned-char -fno-math-errno -fvisibility=hidden "              \
     "-fno-asynchronous-unwind-tables -fstack-clash-protection -fno-stack-protector "               \
-    "-U_FORTIFY_SOURCE -Wno-attributes -Wno-narrowing -Wno-psabi "
+    "-U_FORTIFY_SOURCE -Wno-attributes -Wno-narrowing -Wno-psabi -Werror=vla -Werror=register "    \
+    "-fsanitize=return "
+// Not for tracing, where the checks of indices would keep loads apart that a GPU joins.
+#define RUN_FLAGS "-O2 -fsanitize=bounds -fno-sanitize-recover=bounds "
 #define LINK_FLAGS "-nostdlib -lm -lc -lgcc "
 // The sanitizers' hooks tell the tracer of every access and every branch. Nothing may split a
 // vector's load, or copy a piece of code so that the lanes of a warp seem to be in different
@@ -27,75 +30,20 @@ enum { STATIC_SHARED_LIMIT = 48 * 1024 };
     "-DEMULATOR_TRACING -O1 -gdwarf-4 -g1 -fno-tree-sra -fno-thread-jumps "                        \
     "-fno-tree-dominator-opts "                                                                    \
     "-fno-tree-ch -fno-tree-sink --param=max-completely-peel-times=0 -fsanitize=thread "           \
-    "--param=tsan-instrument-func-entry-exit=0 -fsanitize-coverage=trace-pc "
-
-// What a kernel may have that the emulator has not, by a word of the error or of its line.
-static const struct {
-    const char *word, *feature;
-} missing_features[] = {
-    {"poisoned", "inline PTX"},
-    {"cooperative_groups", "cooperative groups"},
-    {"mma.h", "tensor cores"},
-    {"wmma", "tensor cores"},
-    {"cuda_fp16", "half precision"},
-    {"cuda_bf16", "half precision"},
-    {"__half", "half precision"},
-    {"__cluster", "clusters of blocks"},
-    {"cudaGridDependency", "dependent launches"},
-    {"cudaTriggerProgrammatic", "dependent launches"},
-    {"__pipeline_", "asynchronous copies"},
-    {"cuda_pipeline", "asynchronous copies"},
-    {"tex2D", "2D textures"},
-    {"tex3D", "3D textures"},
-    {"malloc", "memory allocation in a kernel"},
-    {"<<<", "a launch with <<< >>>: the file holds only device code, and warplab launches it"},
-};
-
-static bool has_word(const char *text, const char *word) {
-    for (const char *at = text; (at = strstr(at, word)); at++)
-        if (at == text || !isalpha((unsigned char)*word) || !isalpha((unsigned char)at[-1]))
-            return true;
-    return false;
-}
-
-static char *copy_line(const char *text, long number) {
-    while (--number > 0 && strchr(text, '\n'))
-        text = strchr(text, '\n') + 1;
-    return text_format("%.*s", (int)strcspn(text, "\n"), text);
-}
-
-static void name_missing_feature(const kernel_source *source, failure *why) {
-    const char *rest = why->text + strlen(source->path);
-    if (!text_starts(why->text, source->path) || *rest != ':')
-        return;
-    long number = strtol(rest + 1, NULL, 10);
-    char *line = copy_line(source->text, number);
-    *strchrnul(line, '\r') = '\0';
-    if (strstr(line, "//"))
-        *strstr(line, "//") = '\0';
-    for (size_t i = 0; i < COUNT_OF(missing_features); i++)
-        if (has_word(rest, missing_features[i].word) || has_word(line, missing_features[i].word)) {
-            *why = (failure){0};
-            failure_set(why, WL_COMPILE_ERROR, "%s:%ld: the emulator cannot run %s", source->path,
-                        number, missing_features[i].feature);
-            break;
-        }
-    free(line);
-}
+    "--param=tsan-instrument-func-entry-exit=0 --param=tsan-distinguish-volatile=1 "               \
+    "-fsanitize-coverage=trace-pc "
 
 static void clarify(const kernel_source *source, failure *why) {
     if (why->status != WL_COMPILE_ERROR)
         return;
     if (text_starts(why->text, TABLE_FILE ":")) {
         size_t kernel = strtoul(why->text + sizeof TABLE_FILE, NULL, 10) - 1;
-        *why = (failure){0};
-        failure_set(why, WL_COMPILE_ERROR, "%s needs exactly one __global__ void function named %s",
-                    source->path, source->kernels.items[kernel % source->kernels.count]);
+        advise_on_name(source, source->kernels.items[kernel % source->kernels.count], why);
     } else if (strstr(why->text, "-fno-tree-")) {
         *why = (failure){0};
         failure_set(why, WL_UNAVAILABLE, "tracing needs GCC: install g++, and set CXX=g++");
     } else {
-        name_missing_feature(source, why);
+        advise_on_error(source, true, why);
     }
 }
 
@@ -149,8 +97,8 @@ static file_list gather_files(const kernel_source *source) {
             add_file(&files, f->path + strlen(OWN_HEADERS), text_copy(f->text));
     add_file(&files, PRELUDE, text_copy(embedded_text("lab/prelude.cuh")));
     for (const embedded_file *f = source->headers; f < source->headers + source->header_count; f++)
-        add_file(&files, f->path, rewrite_dynamic_shared(f->text, &dynamic_shared));
-    char *text = rewrite_dynamic_shared(source->text, &dynamic_shared);
+        add_file(&files, f->path, rewrite_shared(f->text, &dynamic_shared));
+    char *text = rewrite_shared(source->text, &dynamic_shared);
     add_file(&files, KERNEL_FILE, named_text(source->path, text));
     free(text);
     add_file(&files, "main.cpp", main_text(source, dynamic_shared));
@@ -161,9 +109,9 @@ static const char *fast_flags(void) {
 #ifdef __x86_64__
     // A GPU fuses multiplications with additions.
     if (__builtin_cpu_supports("fma"))
-        return "-O2 -mfma -mpopcnt";
+        return RUN_FLAGS "-mfma -mpopcnt";
 #endif
-    return "-O2";
+    return RUN_FLAGS;
 }
 
 // A list that ends with NULL, which text_list_free takes too.

@@ -86,7 +86,18 @@ static token rewrite_declaration(editor *e, token t, bool in_function) {
     return t;
 }
 
-char *rewrite_dynamic_shared(const char *text, bool *found) {
+// A GPU's compiler refuses an initialiser, and the host's would run it once for all blocks.
+static void forbid_initialiser(editor *e, token t) {
+    for (int brackets = 0; *t.start && !strchr(";{#", *t.start); t = token_after(t)) {
+        brackets += is(t, "[") + is(t, "(") - is(t, "]") - is(t, ")");
+        if (brackets == 0 && is(t, "=") && t.start >= e->copied) {
+            replace(e, t.end, t.end, " emulator_shared_initialiser +");
+            return;
+        }
+    }
+}
+
+char *rewrite_shared(const char *text, bool *found) {
     char *result;
     size_t size;
     editor e = {open_memstream(&result, &size), text};
@@ -96,6 +107,8 @@ char *rewrite_dynamic_shared(const char *text, bool *found) {
         if (declares_dynamic_shared(t)) {
             *found = true;
             t = rewrite_declaration(&e, t, depth > 0);
+        } else if (is(t, "__shared__") && depth > 0) {
+            forbid_initialiser(&e, t);
         }
         if (is(t, "{"))
             depth += depth > 0 || !opens_namespace;

@@ -112,7 +112,30 @@ __global__ void mask_too_wide(int *x) {
     __syncthreads();
 }
 
-// None of this is a fault.
+// The emulator runs one thread at a time, so these add up right there.
+__global__ void no_atomic(int *x) {
+    x[blockIdx.x] += T; // no_atomic
+}
+
+__global__ void one_for_each_block(int *x) {
+    if (T == 0)
+        x[0] += 1; // one_for_each_block
+}
+
+// Nothing in this kernel or the next is a fault.
+__global__ void ordered(int *x) {
+    int *own = x + 256 * blockIdx.x;
+    own[T] = T;
+    __syncwarp();
+    own[64 + T] = own[T ^ 1];
+    __syncthreads();
+    own[128 + T] = own[127 - T];
+    __threadfence();
+    __syncthreads();
+    if (T == 0 && atomicAdd(&x[1023], 1) == gridDim.x - 1)
+        x[1022] = x[128];
+}
+
 __global__ void innocent(int *x) {
     __shared__ char bytes[64];
     __shared__ int found, relay[64];

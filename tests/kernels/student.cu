@@ -2,6 +2,9 @@
 // emulator, under the tracer and on a GPU. report[0] counts the checks
 // that held, and report[1] is the line of one that did not.
 #include <cmath>
+#include <cooperative_groups.h>
+#include <cooperative_groups/reduce.h>
+#include <cooperative_groups/scan.h>
 #include <cuda_runtime.h>
 #include <stdio.h>
 
@@ -69,6 +72,40 @@ extern "C" __global__ void __launch_bounds__(128, 2)
     passed[threadIdx.x] = lane;
     __syncwarp();
     CHECK(passed[threadIdx.x ^ 1] == (lane ^ 1));
+}
+
+namespace cg = cooperative_groups;
+
+// It lacks __device__, which neither device minds.
+int passed_on(cg::thread_group group, int *slots, int value) {
+    slots[group.thread_rank()] = value;
+    group.sync();
+    return slots[group.size() - 1 - group.thread_rank()];
+}
+
+__global__ void groups(int *report, int *) {
+    __shared__ int slots[128], more[128];
+    cg::thread_block block = cg::this_thread_block();
+    cg::thread_block_tile<8> tile = cg::tiled_partition<8>(block);
+    int t = thread_number(), rank = tile.thread_rank();
+    CHECK(cg::this_grid().thread_rank() == blockIdx.x * 128 + t);
+    CHECK(rank == t % 8 && tile.meta_group_rank() == t / 8);
+    CHECK(tile.meta_group_size() == 16 && block.size() == 128);
+    CHECK(passed_on(block, slots, t) == 127 - t);
+    CHECK(passed_on(tile, more + t - rank, t) == (t ^ 7));
+    CHECK(tile.shfl(t, 2) == t - rank + 2);
+    CHECK(tile.shfl_xor(t, 1) == (t ^ 1));
+    CHECK(tile.shfl_down(t, 3) == (rank < 5 ? t + 3 : t));
+    CHECK(tile.shfl_up(t, 3) == (rank < 3 ? t : t - 3));
+    CHECK(tile.ballot(rank == 1) == 2 && tile.any(rank == 7));
+    CHECK(cg::reduce(tile, rank + 0.5f, cg::plus<float>()) == 32);
+    CHECK(cg::reduce(tile, t, cg::greater<int>()) == (t | 7));
+    CHECK(cg::exclusive_scan(tile, 2) == 2 * rank);
+    if (t % 2) {
+        cg::coalesced_group active = cg::coalesced_threads();
+        CHECK(cg::inclusive_scan(active, 1) == active.thread_rank() + 1);
+    }
+    cg::sync(block);
 }
 
 extern __shared__ __align__(16) unsigned char raw_bytes[];

@@ -27,6 +27,8 @@ __attribute__((visibility("default"), aligned(EMULATOR_GAP))) __thread char emul
 #define EMULATOR_GAP 4096
 #define __global__
 #endif
+__asm(".set __ubsan_handle_out_of_bounds_abort, emulator_bad_index");
+__asm(".set __ubsan_handle_missing_return, emulator_no_return");
 #define __shared__ thread_local __attribute__((used, aligned(EMULATOR_GAP)))
 #define __constant__ __attribute__((section(".emulator_constant." EMULATOR_TEXT(__COUNTER__))))
 #define __device__

@@ -14,7 +14,7 @@ fault *fault_list_add(fault_list *list, fault_kind kind, actor who, actor other,
             return NULL;
     if (list->count == FAULT_LIMIT)
         return NULL;
-    list->items[list->count] = (fault){kind, who, other, block, *shape};
+    list->items[list->count] = (fault){kind, who, other, block, block, *shape};
     return &list->items[list->count++];
 }
 
@@ -34,9 +34,11 @@ static fault as_told(fault f) {
     int later = line_of(f.other.site) - line_of(f.who.site);
     if (f.kind == FAULT_RACE ? later > 0 || (later == 0 && f.other.site->access == ACCESS_LOAD)
                              : later < 0 && f.waiting) {
-        actor first = f.who;
-        f.who = f.other;
-        f.other = first;
+        fault found = f;
+        f.who = found.other;
+        f.other = found.who;
+        f.block = found.other_block;
+        f.other_block = found.block;
         f.waiting = f.waiting_with_other;
     }
     return f;
@@ -67,6 +69,10 @@ static char *describe(const fault *f) {
     case FAULT_UNINITIALISED:
         return text_format("%s %s, which nothing has written", verb, f->subject);
     case FAULT_RACE:
+        if (f->other_block != f->block)
+            return text_format("%s %s, which block %s %s on line %d; blocks run in any order", verb,
+                               f->subject, name_index(f->other_block, f->shape.grid).text,
+                               access_verbs[f->other.site->access], line_of(f->other.site));
         return text_format("%s %s, which thread %s %s on line %d, with no barrier between", verb,
                            f->subject, other.text, access_verbs[f->other.site->access],
                            line_of(f->other.site));

@@ -15,7 +15,7 @@ typedef struct {
     fault_kind kind;
     // `other` races with `who`, or is missing at its barrier. One that has ended has no site.
     actor who, other;
-    int64_t block;
+    int64_t block, other_block;
     wl_shape shape;
     char *subject; // the place in memory
     // The threads at the two barriers; 0 if `who` is in a warp operation.

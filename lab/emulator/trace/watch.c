@@ -2,6 +2,7 @@
 
 #include "lab/emulator/fiber.h"
 #include "lab/emulator/trace/lockstep.h"
+#include "lab/emulator/trace/stores.h"
 #include <math.h>
 #include <stdlib.h>
 #include <time.h>
@@ -13,6 +14,7 @@ static struct watch {
     watch_plan plan;
     block_runner *runner;
     hazards *hazards;
+    store_log stores;
     uintptr_t shared_start, shared_span; // of all shared variables, with the gaps between them
     uint64_t steps;
     double start_ns, limit;
@@ -63,6 +65,20 @@ static void note_hazard(actor who, actor other, const region *variable, const ch
         f->subject = region_place(variable, address, who.site->width);
 }
 
+static void watch_global(actor who, const char *address) {
+    const site *s = who.site;
+    if (s->access == ACCESS_STORE)
+        stores_add(&watch.stores, who, address);
+    const past_store *rival = s->access == ACCESS_LOAD && !s->region->input && !watch.disordered
+                                  ? stores_rival(&watch.stores, who.thread, address)
+                                  : NULL;
+    fault *f = rival ? note_fault(FAULT_RACE, who, rival->who) : NULL;
+    if (f) {
+        f->subject = region_place(s->region, address, s->width);
+        f->other_block = rival->block;
+    }
+}
+
 // The access must not happen, so its block ends here, as the whole launch would on a GPU.
 static void refuse_access(fault_kind kind, const site *s, const region *near, const char *address) {
     fault *f = note_fault(kind, (actor){s, watch.thread}, (actor){0});
@@ -108,8 +124,10 @@ static void on_switch(unsigned thread, const char *stack_top) {
 
 static void on_meeting(unsigned warp, uint32_t lanes, enum emulator_meeting what) {
     FOR_LANES(lane, lanes) { watch.waits_at[warp * WARP_LANES + lane] = NULL; }
-    if (what != EMULATOR_ACTIVE)
-        hazards_warp_met(watch.hazards, warp, lanes, what);
+    if (what == EMULATOR_ACTIVE)
+        return;
+    hazards_warp_met(watch.hazards, warp, lanes, what);
+    stores_warp_met(&watch.stores, warp);
 }
 
 static uint32_t on_stall(unsigned warp, uint32_t paused) {
@@ -124,6 +142,7 @@ static uint32_t on_stall(unsigned warp, uint32_t paused) {
 
 static void on_barrier(void) {
     hazards_barrier(watch.hazards);
+    stores_barrier(&watch.stores);
     check_barrier();
     for (int64_t t = 0; t < extent_volume(watch.plan.launch.shape->block); t++)
         watch.waits_at[t] = NULL;
@@ -204,6 +223,7 @@ static inline void trace_access(uintptr_t code, const char *address, unsigned wi
         hazards_access(watch.hazards, (actor){s, watch.thread}, s->region, address, whole);
         return;
     }
+    watch_global((actor){s, watch.thread}, address);
     watch.doubtful |= watch.plan.stale && access != ACCESS_STORE && !s->region->input;
     s->region->input &= access == ACCESS_LOAD;
 }
@@ -216,13 +236,22 @@ static void trace_range(uintptr_t code, const char *address, size_t bytes, acces
         trace_access(code, address + i * width, width, access, i < PIECES ? i : PIECES, false);
 }
 
+static void trace_volatile(uintptr_t code, const char *address, unsigned width,
+                           access_kind access) {
+    if (watch.stack_top - (uintptr_t)address >= FIBER_STACK_BYTES)
+        stores_cooperate(&watch.stores);
+    trace_access(code, address, width, access, 0, true);
+}
+
 #define CALLER ((uintptr_t)__builtin_return_address(0))
 #define HOOK(name, parameters, action)                                                             \
     void name parameters;                                                                          \
     void name parameters { action; }
 #define ACCESS_HOOKS(width)                                                                        \
     HOOK(__tsan_read##width, (char *at), trace_access(CALLER, at, width, ACCESS_LOAD, 0, true))    \
-    HOOK(__tsan_write##width, (char *at), trace_access(CALLER, at, width, ACCESS_STORE, 0, true))
+    HOOK(__tsan_write##width, (char *at), trace_access(CALLER, at, width, ACCESS_STORE, 0, true))  \
+    HOOK(__tsan_volatile_read##width, (char *at), trace_volatile(CALLER, at, width, ACCESS_LOAD))  \
+    HOOK(__tsan_volatile_write##width, (char *at), trace_volatile(CALLER, at, width, ACCESS_STORE))
 ACCESS_HOOKS(1)
 ACCESS_HOOKS(2)
 ACCESS_HOOKS(4)
@@ -239,6 +268,7 @@ void emulator_trace_range(const void *address, unsigned long bytes, int stores) 
 }
 
 void emulator_trace_atomic(const volatile void *address, unsigned long bytes) {
+    stores_cooperate(&watch.stores);
     make_room(16); // no pause may come between its load and its store
     trace_access(CALLER, (const char *)address, (unsigned)bytes, ACCESS_ATOMIC, 0, true);
 }
@@ -291,6 +321,7 @@ void watch_begin(const watch_plan *plan) {
     watch.plan = *plan;
     watch.plan.launch.observer = &observer;
     watch.steps = 0;
+    stores_begin_launch(&watch.stores);
     watch.start_ns = cpu_time_ns();
     if (plan->variables->dynamic)
         plan->variables->dynamic->bytes = plan->launch.shape->shared_bytes;
@@ -316,6 +347,7 @@ block_outcome watch_block(int64_t block, grid_part part, double limit, failure *
         watch.waits_at[t] = NULL;
     }
     hazards_begin_block(watch.hazards);
+    stores_begin_block(&watch.stores, block);
     if (block_run(watch.runner, block, why)) {
         hazards_barrier(watch.hazards);
         return BLOCK_FINISHED;
