@@ -16,14 +16,12 @@ static int list_recorded(const catalogue *c) {
         recorded_load(names.items[i], &rows, NULL);
         plot *p = plot_build(rows.items, rows.count, c, &(plot_choice){0});
         char *varied = text_list_join(plot_parameters(p), ", ");
-        char *origin = rows.count ? row_origin(rows.items) : text_copy(""),
-             *brief = origin_brief(origin);
+        char *brief = rows.count ? row_brief_origin(rows.items) : text_copy("");
         char *line = text_format("%-20s %4zu runs %s%s%s", names.items[i], rows.count, brief,
                                  *varied ? ", by " : "", varied);
         display_line(&d, stdout, ROLE_PLAIN, line);
         free(line);
         free(brief);
-        free(origin);
         free(varied);
         plot_free(p);
         record_list_free(&rows);

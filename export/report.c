@@ -70,25 +70,37 @@ static void show_ladders(section *s, size_t most) {
         if (facts.ok && index_add(&contests, facts.contest) == known)
             latest[known] = &s->rows.items[i];
     }
-    for (size_t i = contests.count; i-- > 0;)
+    for (size_t i = contests.count; i-- > 0;) {
+        plot *modes =
+            build(s, (plot_choice){PLOT_HEAT, .x = "memory", .y = "variant", .focus = latest[i]});
+        size_t columns = modes->x.categories.count;
+        show(s, modes, modes->count > 1 && columns > 1 ? modes->count * columns : SIZE_MAX);
         show(s, build(s, (plot_choice){PLOT_LADDER, .focus = latest[i]}), 2);
+    }
     index_free(&contests);
 }
 
+// Those in which something can overlap; or else the latest.
 static void show_timelines(section *s) {
-    for (size_t i = 0, tried = 0; i < s->rows.count && tried < MOST_OF_A_KIND / 2; i++) {
+    bool any = false;
+    for (size_t i = 0, tried = 0; i < s->rows.count && tried < MOST_OF_A_KIND; i++) {
         if (!record_has(&s->rows.items[i], "timeline"))
             continue;
-        show(s, build(s, (plot_choice){PLOT_TIMELINE, .focus = &s->rows.items[i]}), 1);
+        plot *p = build(s, (plot_choice){PLOT_TIMELINE, .focus = &s->rows.items[i]});
+        any |= show(s, p, p->count > 1 ? 1 : SIZE_MAX);
         tried++;
     }
+    if (!any)
+        show(s, build(s, (plot_choice){PLOT_TIMELINE}), 1);
 }
 
 static void show_what_suits(section *s) {
     plot *first = build(s, (plot_choice){0});
     text_list parameters = first->parameters;
     first->parameters = (text_list){0};
-    bool swept = first->kind != PLOT_LADDER;
+    // The ladders bring the heat maps of variants and memory modes.
+    bool swept =
+        first->kind != PLOT_LADDER && !(first->x.name && text_equal(first->x.name, "memory"));
     if (swept)
         show(s, first, 2);
     else

@@ -62,7 +62,7 @@ static void a_sweep_is_a_line_for_each_variant(void **state) {
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         assert_has(screen, parts[i]);
 
-    plot_move(p, -9, -1);
+    plot_move(p, -9, 1);
     plot_move(p, 1, 0);
     assert_int_equal(plot_cursor_row(p), 1);
     assert_has(drawn(p, 50, 8, true, true), "tuned threads=64: 16.0 µs");

@@ -26,7 +26,7 @@ typedef struct {
     const char *x, *y;  // parameters; `y` is the heat map's second one
     plot_scale x_scale, y_scale;
     // Decides the experiment and, where not all rows fit one picture, the device and the other
-    // settings. The cursor starts on it. NULL for the last `ok` row.
+    // settings. The cursor starts on it. NULL for the last experiment's longest sweep.
     const record *focus;
 } plot_choice;
 

@@ -34,6 +34,12 @@ char *origin_brief(const char *origin) {
     return brief;
 }
 
+char *row_brief_origin(const record *row) {
+    char *origin = row_origin(row), *brief = origin_brief(origin);
+    free(origin);
+    return brief;
+}
+
 bool row_next_parameter(const record *row, field *f) {
     while (record_next(row, f))
         if (strcmp(f->name, "experiment") != 0)

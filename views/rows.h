@@ -14,6 +14,7 @@ double row_time(const record *row);
 char *row_origin(const record *row);
 // The same without the card's maker and memory size: "recorded on H100". The caller frees it.
 char *origin_brief(const char *origin);
+char *row_brief_origin(const record *row);
 
 // Equal for rows whose times can be ranked together: one experiment, problem, `cache` and origin.
 uint64_t row_contest(const record *row, const catalogue *c);

@@ -40,7 +40,7 @@ void survey_add(survey *s, const record *row, const row_facts *facts) {
     s->all_emulated &= facts->emulated;
     s->all_recorded &= facts->recorded;
     if (is_first || facts->origin != s->first.origin) {
-        char *origin = row_origin(row);
+        char *origin = row_brief_origin(row);
         widen(&s->origin_width, text_width(origin));
         free(origin);
     }

@@ -300,7 +300,12 @@ char *table_caption(table *t) {
 
 void table_print(table *t, const display *d, FILE *stream) {
     char *caption = table_caption(t);
-    display_line(d, stream, STYLE_BOLD, caption);
+    int width = d->terminal ? d->width : text_width(caption);
+    canvas top =
+        canvas_new(width, canvas_wrap(&(canvas){.width = width}, 0, 0, caption), d->unicode);
+    canvas_wrap(&top, 0, STYLE_BOLD, caption);
+    canvas_print(&top, stream, d->colour);
+    canvas_free(&top);
     free(caption);
     layout_print_heading(table_lay_out(t, d->width), d, stream);
     for (size_t place = 0; place < t->count && !ferror(stream); place++) {

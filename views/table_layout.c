@@ -128,7 +128,7 @@ char *layout_cell(const table_column *column, const record *row) {
     if (column->measured)
         return text_copy(measured_text(column, row).text);
     if (text_equal(column->name, "device"))
-        return row_origin(row);
+        return row_brief_origin(row);
     const char *text = record_get(row, column->name);
     return text_copy(*text ? text : "-");
 }
@@ -142,11 +142,6 @@ static void draw_cell(const table_column *column, const canvas *c, int y, const 
         s = status_style(text);
         canvas_text(c, column->x + text_width(text) + 1, y,
                     text_equal(mark, "best") ? ROLE_GOOD | STYLE_BOLD : ROLE_ACCENT, mark);
-    }
-    if (text_equal(column->name, "device") && text_width(text) > column->width) {
-        char *brief = origin_brief(text);
-        free(text);
-        text = brief;
     }
     canvas_field(c, column->x, y, column->width, column->align, s, text);
     free(text);

@@ -43,6 +43,24 @@ static void set_range(plot_axis *a, extent e, bool log) {
     a->low -= a->low ? half : 0;
 }
 
+static void find_stops(const plot *p, plot_axis *a) {
+    for (const plot_series *s = p->series; s < p->series + p->count; s++) {
+        for (size_t i = 0; i < s->count && s->look == SERIES_LINE; i++) {
+            size_t at = 0;
+            while (at < a->stop_count && a->stops[at] < s->points[i].x)
+                at++;
+            if (at < a->stop_count && a->stops[at] == s->points[i].x)
+                continue;
+            if (a->stop_count == MOST_TICKS) {
+                a->stop_count = 0;
+                return;
+            }
+            memmove(a->stops + at + 1, a->stops + at, (a->stop_count++ - at) * sizeof *a->stops);
+            a->stops[at] = s->points[i].x;
+        }
+    }
+}
+
 void axis_fit_x(plot *p, plot_scale scale) {
     plot_axis *a = &p->x;
     if (a->categories.count) {
@@ -57,6 +75,7 @@ void axis_fit_x(plot *p, plot_scale scale) {
     set_range(a, e, scale == SCALE_AUTO ? grows : scale == SCALE_LOG);
     a->whole = e.whole == e.count;
     a->binary = a->whole && e.binary * 4 > e.count * 3 && e.high >= 8 && fmod(e.high, 10) != 0;
+    find_stops(p, a);
 }
 
 void axis_fit_y(plot *p, plot_scale scale) {
@@ -116,10 +135,21 @@ static size_t power_ticks(const plot_axis *a, const char *digits, int stride, si
     return count;
 }
 
+static bool stops_fit(const plot_axis *a, size_t most) {
+    bool fit = a->stop_count > 0 && a->stop_count <= most;
+    for (size_t i = 1; fit && i < a->stop_count; i++)
+        fit = (axis_share(a, a->stops[i]) - axis_share(a, a->stops[i - 1])) * (double)most >= 0.9;
+    return fit;
+}
+
 size_t axis_ticks(const plot_axis *a, size_t most, double ticks[MOST_TICKS]) {
     most = most < 2 ? 2 : most > MOST_TICKS ? MOST_TICKS : most;
     if (!isfinite(a->high - a->low))
         return 0;
+    if (stops_fit(a, most)) {
+        memcpy(ticks, a->stops, a->stop_count * sizeof *ticks);
+        return a->stop_count;
+    }
     if (!a->log)
         return linear_ticks(a, most, ticks);
     size_t count = a->binary ? most + 1 : power_ticks(a, "125", 1, most, ticks);
@@ -137,7 +167,7 @@ figure axis_value_text(const plot_axis *a, double value) {
     return f;
 }
 
-// Ticks are round, so %g shows all their digits and no more.
+// All of a tick's digits and no more, with millions as they can be typed: 2e6.
 figure axis_tick_text(const plot_axis *a, double value) {
     const char *unit = format_unit(a->name), *suffix = "";
     double size = fabs(value);
@@ -154,8 +184,12 @@ figure axis_tick_text(const plot_axis *a, double value) {
         suffix = *unit == 'x' ? "×" : "%";
     }
     figure f;
-    snprintf(f.text, sizeof f.text, "%.*g%s", a->high - a->low < 1e-4 * size ? 12 : 6, value,
-             suffix);
+    if (fabs(value) >= 1e6 && fabs(value) < 1e12 && fmod(value, 1e5) == 0) {
+        int power = fabs(value) < 1e9 ? 6 : 9;
+        snprintf(f.text, sizeof f.text, "%.12ge%d%s", value / pow(10, power), power, suffix);
+    } else {
+        snprintf(f.text, sizeof f.text, "%.12g%s", value, suffix);
+    }
     return f;
 }
 

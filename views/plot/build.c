@@ -7,67 +7,105 @@
 #include <math.h>
 #include <stdlib.h>
 
-// How many values a parameter takes while all else stays the same: around the focus if the user
-// chose one that has the parameter, and otherwise wherever it takes most.
-static size_t sweep_length(const sample_set *s, int parameter) {
-    if (!s->varies[parameter])
-        return 1;
-    hash_index runs = {0}, lines = {0};
-    size_t *lengths = allocate(s->count + 1, sizeof *lengths), longest = 1;
+// The runs that differ in nothing but one or two parameters.
+typedef struct {
+    size_t runs;
+    const sample *latest;
+} sweep_group;
+
+// The group of the focus if the user chose one that has the parameter, and otherwise the largest.
+static sweep_group find_group(const sample_set *s, int first, int second) {
+    hash_index runs = {0}, keys = {0};
+    sweep_group *groups = allocate(s->count + 1, sizeof *groups), found = {0};
     for (const sample *a = s->items; a < s->items + s->count; a++) {
+        sweep_group *g = &groups[index_add(&keys, sample_key_without(s, a, first, second))];
         size_t known = runs.count;
-        if (index_add(&runs, a->key) < known)
-            continue;
-        size_t line = index_add(&lines, sample_key_without(s, a, parameter, NO_PARAMETER));
-        longest = ++lengths[line] > longest ? lengths[line] : longest;
+        *g = (sweep_group){g->runs + (index_add(&runs, a->key) == known), a};
+        found = g->runs >= found.runs ? *g : found;
     }
-    if (s->choice->focus && *s->focus.settings[parameter].used)
-        longest = lengths[index_find(&lines, sample_key_without(s, &s->focus, parameter, -1))];
-    free(lengths);
+    if (s->choice->focus && *s->focus.settings[first].used)
+        found = groups[index_find(&keys, sample_key_without(s, &s->focus, first, second))];
+    free(groups);
     index_free(&runs);
-    index_free(&lines);
-    return longest;
+    index_free(&keys);
+    return found;
 }
 
 typedef struct {
-    size_t lengths[MOST_PARAMETERS];
-    const sample_set *set;
-} sweeps;
+    int parameter; // or NO_PARAMETER
+    sweep_group group;
+} sweep_axis;
 
-// The parameter that was swept furthest, among the numbers or among the others; or NO_PARAMETER.
-static int longest(const sweeps *w, bool text, int apart_from) {
-    int best = NO_PARAMETER;
-    for (int i = 0; i < w->set->parameter_count; i++)
-        if (w->set->varies[i] && w->set->text[i] == text && i != apart_from &&
-            (best == NO_PARAMETER || w->lengths[i] > w->lengths[best]))
-            best = i;
+typedef enum { NUMBERS = 1, MODES = 2, VARIANTS = 4, WORDS = MODES | VARIANTS } parameter_kinds;
+
+// The parameter that was swept furthest, alone or together with `beside`.
+static sweep_axis longest(const sample_set *s, parameter_kinds kinds, int beside) {
+    sweep_axis best = {NO_PARAMETER};
+    for (int i = 0; i < s->parameter_count; i++) {
+        parameter_kinds kind = i == s->variant ? VARIANTS : s->text[i] ? MODES : NUMBERS;
+        if (!s->varies[i] || i == beside || !(kinds & kind))
+            continue;
+        sweep_group group = beside == NO_PARAMETER ? find_group(s, i, i) : find_group(s, beside, i);
+        if (best.parameter == NO_PARAMETER || group.runs > best.group.runs)
+            best = (sweep_axis){i, group};
+    }
     return best;
 }
 
-static int longest_of_any(const sweeps *w, int apart_from) {
-    int number = longest(w, false, apart_from);
-    return number != NO_PARAMETER ? number : longest(w, true, apart_from);
-}
+typedef struct {
+    plot_kind kind;
+    int x, y;
+} plot_shape;
 
-static size_t length_of(const sweeps *w, int parameter) {
-    return parameter == NO_PARAMETER ? 0 : w->lengths[parameter];
-}
-
-static plot_kind suitable_kind(const sweeps *w, int x, int y) {
+static plot_shape suitable_shape(const sample_set *s) {
     enum { FEW_LINES = 6 };
-    const sample_set *s = w->set;
-    if (y != NO_PARAMETER)
-        return PLOT_HEAT;
-    if (x != NO_PARAMETER)
-        return x == s->variant ? PLOT_LADDER : PLOT_LINES;
-    int first = longest(w, false, NO_PARAMETER), second = longest(w, false, first);
-    if (length_of(w, first) < (length_of(w, longest(w, true, NO_PARAMETER)) > 1 ? 3 : 2))
-        return PLOT_LADDER;
-    if (length_of(w, second) < 3)
-        return PLOT_LINES;
-    // The time at one size says little about that at another, so sizes are better along a line.
-    bool sizes = parameter_is_problem(s->focus.facts.info, s->names[first]);
-    return sizes && length_of(w, second) <= FEW_LINES ? PLOT_LINES : PLOT_HEAT;
+    sweep_axis number = longest(s, NUMBERS, NO_PARAMETER), word = longest(s, WORDS, NO_PARAMETER);
+    if (number.group.runs < (word.group.runs > 1 ? 3 : 2)) {
+        // With no run to focus on, bars would leave out most of a sweep over variants and modes.
+        sweep_axis other = longest(s, WORDS, s->variant);
+        bool grid = !s->choice->focus && word.group.runs > 1 && s->varies[s->variant] &&
+                    other.group.runs >= 2 * word.group.runs;
+        return grid ? (plot_shape){PLOT_HEAT, other.parameter, s->variant}
+                    : (plot_shape){PLOT_LADDER, NO_PARAMETER, NO_PARAMETER};
+    }
+    // Two sweeps that only cross have no more runs than two lines. The time at one size says little
+    // about that at another, so a few sweeps over sizes are better as lines too.
+    sweep_axis second = longest(s, NUMBERS, number.parameter);
+    bool sizes = parameter_is_problem(s->focus.facts.info, s->names[number.parameter]);
+    bool grid = second.group.runs > (sizes ? FEW_LINES : 2) * number.group.runs;
+    return (plot_shape){grid ? PLOT_HEAT : PLOT_LINES, number.parameter,
+                        grid ? second.parameter : NO_PARAMETER};
+}
+
+static int bars_parameter(const sample_set *s) {
+    sweep_axis word = longest(s, WORDS, NO_PARAMETER);
+    bool variants = find_group(s, s->variant, s->variant).runs > 1;
+    return variants || word.group.runs < 2 ? s->variant : word.parameter;
+}
+
+// Never the variant: a line from one to the next would suggest that there is something between
+// them.
+static int line_parameter(const sample_set *s, int beside) {
+    int x = longest(s, NUMBERS, beside).parameter;
+    return x != NO_PARAMETER ? x : longest(s, MODES, beside).parameter;
+}
+
+// Fills in what the user left open of `asked`.
+static plot_shape settle(const sample_set *s, plot_shape asked) {
+    plot_shape shape = asked;
+    if (asked.kind == PLOT_AUTO && asked.x == NO_PARAMETER && asked.y == NO_PARAMETER)
+        shape = suitable_shape(s);
+    else if (asked.kind == PLOT_AUTO)
+        shape.kind = asked.y != NO_PARAMETER ? PLOT_HEAT
+                     : asked.x == s->variant ? PLOT_LADDER
+                                             : PLOT_LINES;
+    if (shape.kind != PLOT_HEAT || shape.y == shape.x)
+        shape.y = NO_PARAMETER;
+    if (shape.x == NO_PARAMETER)
+        shape.x = shape.kind == PLOT_LADDER ? bars_parameter(s) : line_parameter(s, shape.y);
+    if (shape.kind == PLOT_HEAT && shape.y == NO_PARAMETER)
+        shape.y = longest(s, NUMBERS | WORDS, shape.x).parameter;
+    return shape;
 }
 
 static bool find_parameter(plot *p, const sample_set *s, const char *name, int *position) {
@@ -84,30 +122,27 @@ static bool find_parameter(plot *p, const sample_set *s, const char *name, int *
     return false;
 }
 
-static void build_sweep(plot *p, const sample_set *s) {
-    int x, y;
-    if (!find_parameter(p, s, s->choice->x, &x) || !find_parameter(p, s, s->choice->y, &y))
+static void build_sweep(plot *p, sample_set *s) {
+    plot_shape shape = {s->choice->kind};
+    if (!find_parameter(p, s, s->choice->x, &shape.x) ||
+        !find_parameter(p, s, s->choice->y, &shape.y))
         return;
-    sweeps w = {.set = s};
-    for (int i = 0; i < s->parameter_count; i++)
-        w.lengths[i] = sweep_length(s, i);
-    p->kind = s->choice->kind == PLOT_AUTO ? suitable_kind(&w, x, y) : s->choice->kind;
-    if (p->kind == PLOT_LADDER) {
-        int other = longest(&w, true, NO_PARAMETER);
-        bool by_variant = length_of(&w, s->variant) > 1 || length_of(&w, other) < 2;
-        build_ladder(p, s, x != NO_PARAMETER ? x : by_variant ? s->variant : other);
+    shape = settle(s, shape);
+    p->kind = shape.kind;
+    if (shape.x == NO_PARAMETER || (p->kind == PLOT_HEAT && shape.y == NO_PARAMETER)) {
+        p->problem = text_copy(p->kind == PLOT_HEAT
+                                   ? "a heat map needs a sweep over two parameters"
+                                   : "a line needs a sweep over a parameter other than variant");
         return;
     }
-    x = x != NO_PARAMETER ? x : longest_of_any(&w, p->kind == PLOT_HEAT ? y : NO_PARAMETER);
-    y = y != NO_PARAMETER && y != x ? y : longest_of_any(&w, x);
-    if (p->kind == PLOT_HEAT && (x == NO_PARAMETER || y == NO_PARAMETER))
-        p->problem = text_copy("a heat map needs a sweep over two parameters");
+    if (!s->choice->focus)
+        samples_focus_on(s, find_group(s, shape.x, shape.y).latest);
+    if (p->kind == PLOT_LADDER)
+        build_ladder(p, s, shape.x);
     else if (p->kind == PLOT_HEAT)
-        build_heat(p, s, x, y);
-    else if (x == NO_PARAMETER)
-        p->problem = text_copy("a line needs a sweep over a parameter");
+        build_heat(p, s, shape.x, shape.y);
     else
-        build_lines(p, s, x);
+        build_lines(p, s, shape.x);
 }
 
 static void add_columns_of(plot *p, const record *row) {

@@ -28,7 +28,7 @@ static const sample *anchor_for(const sample_set *s, int x, int y) {
     for (const sample *a = s->items; a < s->items + s->count; a++) {
         if (!*a->settings[x].used || !*a->settings[y].used)
             continue;
-        int cost = sample_distance(s, a, x, y);
+        int cost = sample_distance(s, a, &s->focus, x, y);
         if (x != y)
             cost += MOST_PARAMETERS * (is_auto(a, x) + is_auto(a, y));
         if (!anchor || cost <= least) {
@@ -128,12 +128,12 @@ static void fit_bars(plot *p, plot_scale scale) {
             values[count++] = p->series[i].points[0].y;
     qsort(values, count, sizeof *values, by_size);
     bool cuts = scale == SCALE_AUTO && !p->higher_is_better && count > 2;
-    double limit = cuts && values[0] > 0 ? 6 * values[count / 2] : INFINITY;
+    double limit = cuts && values[0] > 0 ? fmax(6 * values[count / 2], 16 * values[0]) : INFINITY;
     bool cut = false;
     for (size_t i = 0; i < p->count; i++) {
         double value = p->series[i].points[0].y;
         if (value >
-            (p->series[i].look == SERIES_GUIDE ? fmin(limit, 4 * values[count - 1]) : limit))
+            (p->series[i].look == SERIES_GUIDE ? fmin(limit, 2 * values[count - 1]) : limit))
             cut = true;
         else
             p->y.high = fmax(p->y.high, value);
@@ -193,6 +193,8 @@ void build_ladder(plot *p, const sample_set *s, int x) {
     fit_bars(p, s->choice->y_scale);
     char *subject = text_format("%s by %s", p->y.label, p->x.label);
     samples_describe(s, bars, places.count, x, NO_PARAMETER, subject, p);
+    if (count < s->count && !s->choice->focus)
+        plot_note(p, "%zu of %zu runs shown", places.count, s->count);
     if (count > places.count)
         plot_note(p, "the fastest run of each %s", s->names[x]);
     free(subject);

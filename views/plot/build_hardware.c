@@ -9,7 +9,7 @@
 
 // ---- The roofline ----
 
-enum { MOST_DOT_SERIES = 12, MOST_ROOFS = 3 };
+enum { MOST_DOT_SERIES = 12, MOST_ROOFS = 4 };
 
 typedef struct {
     double bytes, flops; // a second, in units of 1e9
@@ -56,17 +56,21 @@ static void draw_roofs(plot *p, const rates *roofs, size_t count) {
     p->x.low = low;
     p->x.high = high;
     p->x.binary = p->x.whole = false;
+    p->x.stop_count = 0;
 }
 
 // What places a dot is its problem, and the first settings of a problem are its sizes.
-static figure problem_detail(const record *row) {
-    figure detail = {""};
+static figure problem_detail(const record *row, const char *variant) {
+    figure detail;
+    snprintf(detail.text, sizeof detail.text, "%s", variant);
     int count = 0;
     for (field f = {0}; count < 2 && row_next_parameter(row, &f);) {
         size_t length = strlen(detail.text);
-        if (parameter_is_problem(NULL, f.name) && *f.value)
-            snprintf(detail.text + length, sizeof detail.text - length, "%s%s=%s",
-                     count++ ? " " : "", f.name, f.value);
+        if (!parameter_is_problem(NULL, f.name) || !*f.value)
+            continue;
+        snprintf(detail.text + length, sizeof detail.text - length, "%s%s=%s", length ? " " : "",
+                 f.name, f.value);
+        count++;
     }
     return detail;
 }
@@ -90,7 +94,7 @@ void build_roofline(plot *p, const sample_set *s) {
         return;
     }
     row_facts wanted = row_study(anchor, NULL);
-    bool mixed = false;
+    bool mixed = false, cached = false;
     for (size_t i = 0; i < s->row_count; i++)
         mixed |= !record_is(&s->rows[i], "experiment", wanted.experiment);
     hash_index names = {0};
@@ -101,17 +105,16 @@ void build_roofline(plot *p, const sample_set *s) {
         row_facts facts = row_study(row, NULL);
         if (facts.origin != wanted.origin || !is_dot(row, &r))
             continue;
-        char *name =
-            text_format("%s%s%s", mixed ? facts.experiment : "", mixed ? " " : "", facts.variant);
+        const char *name = mixed ? facts.experiment : facts.variant;
         size_t at = index_add(&names, text_hash_string(0, name));
         if (at == p->count && at < MOST_DOT_SERIES)
             plot_add_series(p, name, SERIES_DOTS);
-        free(name);
         left_out += at >= p->count;
         if (at >= p->count)
             continue;
         series_add_point(&p->series[at], r.flops / r.bytes, r.flops, (size_t)(row - s->rows))
-            ->detail = problem_detail(row);
+            ->detail = problem_detail(row, mixed ? facts.variant : "");
+        cached |= r.bytes > record_number(row, "peak_gb_per_s");
         add_roof(row, roofs, &roof_count);
     }
     index_free(&names);
@@ -130,8 +133,10 @@ void build_roofline(plot *p, const sample_set *s) {
     p->stand_in = wanted.recorded || wanted.emulated;
     if (left_out)
         plot_note(p, "%zu runs of further variants left out", left_out);
-    plot_note(p, roof_count ? "a dot above the slope was served from cache"
-                            : "these runs have no measured ceilings");
+    if (cached)
+        plot_note(p, "a dot above its slope was served from cache");
+    if (roof_count == 0)
+        plot_note(p, "these runs have no measured ceilings");
 }
 
 // ---- The timeline ----

@@ -5,18 +5,20 @@
 
 #include <stdlib.h>
 
-enum { MOST_LINES = 12 };
+enum { MOST_LINES = 12, FEW_COMPANIONS = 3 };
 
 typedef struct {
     const sample *first;
     uint64_t key;
     size_t length, rung;
     int distance;
-    bool long_enough; // has two values of x, or none at all
+    bool swept; // has two values of x
 } line;
 
 static int by_nearness(const void *left, const void *right) {
     const line *a = left, *b = right;
+    if (a->swept != b->swept)
+        return a->swept ? -1 : 1;
     if (a->distance != b->distance)
         return a->distance - b->distance;
     if (a->length != b->length)
@@ -43,25 +45,44 @@ static size_t find_lines(const sample_set *s, int x, line *lines) {
         uint64_t key = sample_key_without(s, a, x, NO_PARAMETER);
         line *l = &lines[index_add(&index, key)];
         if (l->length++ == 0)
-            *l = (line){a, key, 1, rung_of(a), sample_distance(s, a, x, s->variant)};
-        l->long_enough |=
-            !*a->settings[x].used || !text_equal(a->settings[x].used, l->first->settings[x].used);
+            *l = (line){a, key, 1, rung_of(a), sample_distance(s, a, &s->focus, x, s->variant)};
+        l->swept |= !text_equal(a->settings[x].used, l->first->settings[x].used);
     }
     size_t count = index.count;
     index_free(&index);
     return count;
 }
 
-// Keeps the lines nearest to the focus. Stray single runs with other settings would bury a sweep.
-static size_t choose_lines(line *lines, size_t count, int x) {
-    bool swept = false;
+static bool accompanies(const sample_set *s, const line *l, const line *swept, size_t count,
+                        int x) {
     for (size_t i = 0; i < count; i++)
-        swept |= lines[i].long_enough && *lines[i].first->settings[x].used;
+        if (sample_distance(s, l->first, swept[i].first, x, s->variant) == 0)
+            return true;
+    return false;
+}
+
+static bool is_yardstick(const line *l, int x) {
+    const sample *a = l->first;
+    bool vendor = l->rung != SIZE_MAX && (a->facts.info->variants[l->rung].flags & WL_CUBLAS);
+    return !*a->settings[x].used && (a->facts.baseline || vendor);
+}
+
+// Keeps the sweeps nearest to the focus, and the focus. Single runs of other variants would bury
+// them, so of more than a few only the baseline's and the vendor's levels stay.
+static size_t choose_lines(const sample_set *s, line *lines, size_t count, int x) {
     qsort(lines, count, sizeof *lines, by_nearness);
-    size_t kept = 0;
-    for (size_t i = 0; i < count && kept < MOST_LINES; i++)
-        if (!swept || lines[i].long_enough || lines[i].distance == 0)
-            lines[kept++] = lines[i];
+    size_t swept = 0, companions = 0;
+    while (swept < count && swept < MOST_LINES && lines[swept].swept)
+        swept++;
+    for (size_t i = swept; i < count && companions <= FEW_COMPANIONS; i++)
+        companions += !lines[i].swept && accompanies(s, &lines[i], lines, swept, x);
+    uint64_t focus = sample_key_without(s, &s->focus, x, NO_PARAMETER);
+    size_t kept = swept;
+    for (const line *l = lines + swept; l < lines + count && kept < MOST_LINES; l++)
+        if (swept == 0 || l->key == focus ||
+            ((companions <= FEW_COMPANIONS || is_yardstick(l, x)) &&
+             accompanies(s, l, lines, swept, x)))
+            lines[kept++] = *l;
     qsort(lines, kept, sizeof *lines, by_ladder);
     return kept;
 }
@@ -89,7 +110,7 @@ static void add_points(plot *p, const sample_set *s, const sample *const *chosen
 
 void build_lines(plot *p, const sample_set *s, int x) {
     line *lines = allocate(s->count, sizeof *lines);
-    size_t all = find_lines(s, x, lines), count = choose_lines(lines, all, x), members = 0;
+    size_t all = find_lines(s, x, lines), count = choose_lines(s, lines, all, x), members = 0;
     const sample *firsts[MOST_LINES], **chosen = allocate(s->count, sizeof(sample *));
     hash_index index = {0};
     for (size_t i = 0; i < count; i++) {

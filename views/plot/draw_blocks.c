@@ -38,8 +38,8 @@ void draw_ladder(plot *p, const canvas *c, bool cursor) {
         canvas_put(c, 0, y, current ? U'▸' : more_above ? U'↑' : more_below ? U'↓' : ' ', text);
         canvas_field(c, 1, y, names, ALIGN_LEFT, text, s->name);
         canvas_bar(c, left, y, room * axis_share(&p->y, value), colour);
-        if (value > p->y.high && room)
-            canvas_put(c, left + room - 1, y, U'▶', colour);
+        if (value > p->y.high && room >= 4) // a break in a bar that is cut
+            canvas_text(c, left + room - 3, y, colour, " █▶");
         int x = canvas_field(c, left + room + 1, y, values, ALIGN_RIGHT, text,
                              axis_value_text(&p->y, value).text);
         canvas_field(c, x, y, notes, ALIGN_RIGHT, text, s->note.text);
@@ -71,15 +71,25 @@ static int place_of(heat_side side, size_t value) {
     return (int)(value * (size_t)side.places / side.values);
 }
 
-static void draw_heat_cell(const plot *p, const canvas *box, const plot_point *point,
+// The value is written into all cells or into none.
+static bool values_fit(const plot *p, int room) {
+    for (const plot_series *s = p->series; s < p->series + p->count; s++)
+        for (size_t i = 0; i < s->count; i++)
+            if (text_width(axis_value_text(&p->y, s->points[i].y).text) + 1 > room)
+                return false;
+    return true;
+}
+
+static int face_width(int size) { return size - (size > 3); }
+
+static void draw_heat_cell(const plot *p, const canvas *box, const plot_point *point, bool written,
                            bool current) {
     double share = heat_share(p, point->y);
     legend_entry shade = shades[at_most(SHADES - 1, (int)(share * SHADES))];
-    canvas face = canvas_part(box, 0, 0, box->width - (box->width > 3), box->height);
+    canvas face = canvas_part(box, 0, 0, face_width(box->width), box->height);
     canvas_fill(&face, shade.mark, shade.style);
     figure f = axis_value_text(&p->y, point->y);
-    int width = text_width(f.text), y = (face.height - 1) / 2, x = (face.width - width) / 2;
-    bool written = face.width >= 9 && face.width >= width + 2;
+    int y = (face.height - 1) / 2, x = (face.width - text_width(f.text) + 1) / 2;
     if (written)
         canvas_text(&face, x, y, current ? STYLE_REVERSE | STYLE_BOLD : ROLE_PLAIN, f.text);
     if (share == 0 || (current && !written))
@@ -88,18 +98,25 @@ static void draw_heat_cell(const plot *p, const canvas *box, const plot_point *p
 }
 
 static void draw_heat_legend(const plot *p, const canvas *c) {
-    legend_entry entries[SHADES + 1];
+    legend_entry entries[SHADES + 1] = {{'*', STYLE_BOLD, "best"}};
     figure names[SHADES];
     for (int i = 0; i < SHADES; i++) {
         snprintf(names[i].text, sizeof names[i].text, "%s%.40s", p->higher_is_better ? "≥" : "≤",
                  axis_value_text(&p->y, heat_value(p, (i + 1.0) / SHADES)).text);
-        entries[i] = (legend_entry){shades[i].mark, shades[i].style, names[i].text};
+        entries[i + 1] = (legend_entry){shades[i].mark, shades[i].style, names[i].text};
     }
-    entries[SHADES] = (legend_entry){'*', STYLE_BOLD, "best"};
-    size_t count = SHADES + 1;
-    while (count > 1 && draw_legend(&(canvas){.width = c->width}, entries, count, count) > 1)
-        count--;
-    draw_legend(c, entries, count, count);
+    if (draw_legend(&(canvas){.width = c->width}, entries, SHADES + 1, SHADES + 1) > 1)
+        entries[SHADES].name = p->higher_is_better ? "less" : "more";
+    draw_legend(c, entries, SHADES + 1, SHADES + 1);
+}
+
+// A bare number would not tell which parameter it is of.
+static figure heat_row_name(const plot *p, size_t row) {
+    figure name;
+    bool bare = text_position("variant,memory", p->rows.name) >= 0;
+    snprintf(name.text, sizeof name.text, "%s%s%s", bare ? "" : p->rows.label, bare ? "" : "=",
+             p->series[row].name);
+    return name;
 }
 
 static void draw_heat_labels(const plot *p, const canvas *c, int left, heat_side across,
@@ -107,12 +124,12 @@ static void draw_heat_labels(const plot *p, const canvas *c, int left, heat_side
     for (size_t i = 0; i < p->count; i++) {
         int y = 1 + place_of(down, i) * down.size + (down.size - 1) / 2;
         if (i == 0 || place_of(down, i) != place_of(down, i - 1))
-            canvas_field(c, 0, y, left - 1, ALIGN_RIGHT, ROLE_PLAIN, p->series[i].name);
+            canvas_field(c, 0, y, left - 1, ALIGN_RIGHT, ROLE_PLAIN, heat_row_name(p, i).text);
         else
             canvas_put(c, left - 1, y, U'…', ROLE_FAINT);
     }
-    canvas_field(c, 0, 0, left - 1, ALIGN_RIGHT, ROLE_FAINT, p->rows.label);
-    int face = across.size - (across.size > 3), free_from = left;
+    canvas_field(c, 0, 0, left - 1, ALIGN_RIGHT, ROLE_FAINT, p->x.label);
+    int face = face_width(across.size), free_from = left;
     for (size_t i = 0; i < across.values; i++) {
         const char *text = p->x.categories.items[i];
         int x =
@@ -120,18 +137,18 @@ static void draw_heat_labels(const plot *p, const canvas *c, int left, heat_side
         if (x >= free_from && x + text_width(text) <= c->width)
             free_from = canvas_text(c, x, 0, ROLE_PLAIN, text) + 1;
     }
-    free_from = at_least(free_from, left + across.places * across.size) + 1;
-    if (free_from + text_width(p->x.label) <= c->width)
-        canvas_text(c, free_from, 0, ROLE_FAINT, p->x.label);
 }
 
 void draw_heat(plot *p, const canvas *c, bool cursor) {
-    int left = at_most(at_least(plot_widest_name(p), text_width(p->rows.label)), c->width / 3) + 1;
+    int left = text_width(p->x.label);
+    for (size_t i = 0; i < p->count; i++)
+        left = at_least(left, text_width(heat_row_name(p, i).text));
+    left = at_most(left, c->width / 3) + 1;
     bool legend = c->height >= 4 && (size_t)c->height != p->count + 1;
     bool roomy = (size_t)c->height >= p->count + 3;
-    int room = c->width - left - (c->width >= 100 ? text_width(p->x.label) + 1 : 0);
-    heat_side across = side_for(p->x.categories.count, room, 16);
+    heat_side across = side_for(p->x.categories.count, c->width - left, 16);
     heat_side down = side_for(p->count, c->height - 1 - legend - roomy, across.size >= 12 ? 3 : 2);
+    bool written = values_fit(p, face_width(across.size));
     draw_heat_labels(p, c, left, across, down);
     const plot_point **shown =
         allocate((size_t)(across.places * down.places), sizeof(plot_point *));
@@ -152,7 +169,7 @@ void draw_heat(plot *p, const canvas *c, bool cursor) {
         canvas box = canvas_part(c, left + i % across.places * across.size,
                                  1 + i / across.places * down.size, across.size, down.size);
         if (shown[i])
-            draw_heat_cell(p, &box, shown[i], shown[i] == current);
+            draw_heat_cell(p, &box, shown[i], written, shown[i] == current);
         else
             canvas_put(&box, (box.width - 2) / 2, (box.height - 1) / 2, U'·', ROLE_FAINT);
     }

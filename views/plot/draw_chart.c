@@ -146,7 +146,11 @@ void draw_chart(plot *p, const canvas *whole, bool cursor) {
     const char *unit = format_unit(p->y.name);
     const char *corner = top ? "" : text_ends(unit, "/s") ? unit : p->y.log ? "log" : "";
     int left = draw_y_axis(p, &frame, text_width(corner) - 1);
-    canvas area = canvas_part(&frame, left, 0, frame.width - left, frame.height);
+    // The last tick's text is centred too, so it needs room on its right.
+    int right = p->x.stop_count && !p->x.categories.count
+                    ? text_width(axis_tick_text(&p->x, p->x.high).text) / 2
+                    : 0;
+    canvas area = canvas_part(&frame, left, 0, frame.width - left - right, frame.height);
     canvas axis = canvas_part(&c, 0, top + frame.height, c.width, axis_lines);
     draw_x_axis(&p->x, &axis, left, area.width, top);
     canvas_text(&axis, 0, 0, ROLE_FAINT, corner);

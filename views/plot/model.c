@@ -110,10 +110,10 @@ char *plot_readout(const plot *p, const plot_series *s, const plot_point *point)
 
 // The timeline's note is its finding; any other plot's settings matter more than its notes.
 char *plot_subtitle(const plot *p) {
-    char *notes = text_list_join(&p->notes, " · ");
+    char *notes = text_list_join(&p->notes, "; ");
     const char *first = p->kind == PLOT_TIMELINE ? notes : p->settings;
     const char *second = p->kind == PLOT_TIMELINE ? p->settings : notes;
-    char *text = text_format("%s%s%s", first, *first && *second ? " · " : "", second);
+    char *text = text_format("%s%s%s", first, *first && *second ? "; " : "", second);
     free(notes);
     return text;
 }

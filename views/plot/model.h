@@ -10,6 +10,8 @@
 #include "views/format.h"
 #include "views/plot.h"
 
+enum { MOST_TICKS = 32 };
+
 typedef struct {
     char *name;  // the column or parameter, which decides how values are written
     char *label; // for people
@@ -17,7 +19,9 @@ typedef struct {
     bool binary; // its ticks are powers of two, or multiples of one
     bool whole;  // its ticks are integers
     double low, high;
-    text_list categories; // if there are any, a value is a position among them
+    text_list categories;     // if there are any, a value is a position among them
+    double stops[MOST_TICKS]; // the values that were run, in rising order, if they are few
+    size_t stop_count;
 } plot_axis;
 
 typedef struct {
@@ -82,8 +86,7 @@ void axis_name(plot_axis *a, const char *name, const char *label);
 void axis_fit_x(plot *p, plot_scale scale);
 void axis_fit_y(plot *p, plot_scale scale);
 double axis_share(const plot_axis *a, double value); // 0 at `low`, 1 at `high`, and never beyond
-enum { MOST_TICKS = 32 };
-// At most `most` round values within the range, in rising order.
+// At most `most` values in rising order: the stops if there is room for them, or else round ones.
 size_t axis_ticks(const plot_axis *a, size_t most, double ticks[MOST_TICKS]);
 figure axis_tick_text(const plot_axis *a, double value);  // short: 2 µs, 64k
 figure axis_value_text(const plot_axis *a, double value); // exact enough to read out

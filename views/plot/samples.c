@@ -34,6 +34,12 @@ static void learn_names(sample_set *s, const record *row) {
             s->names[s->parameter_count++] = f.name;
 }
 
+// `auto` counts as no value, so that a variant which has no use for a parameter is like the others.
+static uint64_t setting_key(const sample_set *s, const sample *a, int parameter) {
+    const char *asked = parameter == NO_PARAMETER ? "" : a->settings[parameter].asked;
+    return !*asked || text_equal(asked, "auto") ? 0 : settings_hash(0, s->names[parameter], asked);
+}
+
 static void lay_out(const sample_set *s, sample *a) {
     a->facts = row_study(a->row, s->catalogue);
     a->key = a->facts.origin;
@@ -46,7 +52,7 @@ static void lay_out(const sample_set *s, sample *a) {
         if (at == NO_PARAMETER || !*f.value)
             continue;
         a->settings[at] = (setting){f.value, parameter_asked(a->facts.request, f)};
-        a->key = settings_hash(a->key, f.name, a->settings[at].asked);
+        a->key += setting_key(s, a, at);
     }
 }
 
@@ -101,21 +107,22 @@ void samples_free(sample_set *s) {
     free(s->focus.settings);
 }
 
-uint64_t sample_key_without(const sample_set *s, const sample *a, int first, int second) {
-    uint64_t key = a->key;
-    if (first != NO_PARAMETER)
-        key -= settings_hash(0, s->names[first], a->settings[first].asked);
-    if (second != NO_PARAMETER && second != first)
-        key -= settings_hash(0, s->names[second], a->settings[second].asked);
-    return key;
+void samples_focus_on(sample_set *s, const sample *a) {
+    setting *own = s->focus.settings;
+    s->focus = *a;
+    s->focus.settings = memcpy(own, a->settings, (size_t)s->parameter_count * sizeof *own);
 }
 
-int sample_distance(const sample_set *s, const sample *a, int first, int second) {
-    int distance = a->facts.origin != s->focus.facts.origin;
+uint64_t sample_key_without(const sample_set *s, const sample *a, int first, int second) {
+    return a->key - setting_key(s, a, first) - (second == first ? 0 : setting_key(s, a, second));
+}
+
+int sample_distance(const sample_set *s, const sample *a, const sample *b, int first, int second) {
+    int distance = a->facts.origin != b->facts.origin;
     for (int i = 0; i < s->parameter_count; i++) {
-        const char *ours = a->settings[i].asked, *theirs = s->focus.settings[i].asked;
-        bool unused = (!*ours || !*theirs) && !parameter_is_problem(a->facts.info, s->names[i]);
-        distance += i != first && i != second && !unused && !text_equal(ours, theirs);
+        const char *ours = a->settings[i].asked, *theirs = b->settings[i].asked;
+        if (i != first && i != second && !text_equal(ours, theirs))
+            distance += (*ours && *theirs) || parameter_is_problem(a->facts.info, s->names[i]);
     }
     return distance;
 }
@@ -231,12 +238,11 @@ char *sample_name(const sample_set *s, const sample *a, const sample *const *cho
     text_list words = {0};
     if (origins_differ(chosen, count)) {
         // It comes first, where a narrow legend cannot cut it off.
-        char *origin = row_origin(a->row), *brief = origin_brief(origin);
+        char *brief = row_brief_origin(a->row);
         char *word = text_format("[%s]", brief);
         text_list_add(&words, word);
         free(word);
         free(brief);
-        free(origin);
     }
     bool variants = differ_in(s, chosen, count, s->variant);
     for (int i = 0; i < s->parameter_count; i++) {

@@ -35,13 +35,14 @@ typedef struct {
 
 // Fills in all below `column`. False if there is no row to focus on.
 bool samples_gather(sample_set *s);
+void samples_focus_on(sample_set *s, const sample *a);
 void samples_free(sample_set *s);
 
 int samples_parameter(const sample_set *s, const char *name); // or NO_PARAMETER
 // A sample's key as if it lacked two parameters, either of which may be NO_PARAMETER.
 uint64_t sample_key_without(const sample_set *s, const sample *a, int first, int second);
-// In how many settings, the origin among them, a sample differs from the focus, apart from two.
-int sample_distance(const sample_set *s, const sample *a, int first, int second);
+// In how many settings, the origin among them, two samples differ, apart from two.
+int sample_distance(const sample_set *s, const sample *a, const sample *b, int first, int second);
 // The values that a parameter has in `chosen`, in the order of numbers or of its choices.
 void samples_categories(const sample_set *s, const sample *const *chosen, size_t count,
                         int parameter, text_list *categories);
