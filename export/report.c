@@ -74,7 +74,8 @@ static void show_ladders(section *s, size_t most) {
         plot *modes =
             build(s, (plot_choice){PLOT_HEAT, .x = "memory", .y = "variant", .focus = latest[i]});
         size_t columns = modes->x.categories.count;
-        show(s, modes, modes->count > 1 && columns > 1 ? modes->count * columns : SIZE_MAX);
+        if (!show(s, modes, modes->count > 1 && columns > 1 ? modes->count * columns : SIZE_MAX))
+            show(s, build(s, (plot_choice){PLOT_LADDER, .x = "memory", .focus = latest[i]}), 2);
         show(s, build(s, (plot_choice){PLOT_LADDER, .focus = latest[i]}), 2);
     }
     index_free(&contests);

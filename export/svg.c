@@ -99,7 +99,7 @@ static void write_series(const picture *g, size_t index) {
     else
         fprintf(g->stream, "<g class=\"c%zu\">\n", index % COLOURS);
     if (s->look != SERIES_DOTS) {
-        fprintf(g->stream, "<path class=\"line%s\" d=\"M%.1f %.1fh24", dashed, g->right + 18,
+        fprintf(g->stream, "<path class=\"line%s\" d=\"M%.1f %.1fh24", dashed, g->right + 30,
                 legend_y);
         for (size_t i = 0; i < s->count; i++)
             fprintf(g->stream, "%c%.1f %.1f", i ? 'L' : 'M',
@@ -113,17 +113,17 @@ static void write_series(const picture *g, size_t index) {
         close_with_readout(g, "path", s, &s->points[i]);
     }
     if (s->look != SERIES_GUIDE) {
-        open_mark(g, index, g->right + 30, legend_y);
+        open_mark(g, index, g->right + 42, legend_y);
         fputs("/>\n", g->stream);
     }
-    label(g, g->right + 50, legend_y, names_width(p), "", s->name);
+    label(g, g->right + 62, legend_y, names_width(p), "", s->name);
     fputs("</g>\n", g->stream);
 }
 
 static void write_chart(picture *g) {
     const plot *p = g->plot;
     g->left = 100;
-    g->right = WIDTH - MARGIN - 50 - names_width(p);
+    g->right = WIDTH - MARGIN - 62 - names_width(p);
     double ticks[MOST_TICKS];
     for (size_t i = 0, count = axis_ticks(&p->y, 9, ticks); i < count; i++) {
         double y = y_at(g, ticks[i]);

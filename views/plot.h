@@ -30,10 +30,14 @@ typedef struct {
     const record *focus;
 } plot_choice;
 
+// With a focus, a plot takes only so many rows around it, and says so. The console builds one for
+// each key and each new row.
+enum { PLOT_NEAR_ROWS = 5000 };
+
 typedef struct plot plot;
 
-// Never NULL: a plot with nothing to show says why. It keeps no pointer to its arguments, and is
-// cheap enough to build again for each new row. `c` may be NULL.
+// Never NULL: a plot with nothing to show says why. It keeps no pointer to its arguments.
+// `c` may be NULL.
 plot *plot_build(const record *rows, size_t count, const catalogue *c, const plot_choice *choice);
 void plot_free(plot *p);
 const char *plot_problem(const plot *p); // why it is empty; NULL if it is not

@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { WIDEST_PARAMETER = 24, NARROWEST_TEXT = 8 };
 
@@ -114,29 +115,33 @@ style status_style(const char *status) {
     return text_position("invalid,unavailable,diverged", status) >= 0 ? ROLE_WARNING : ROLE_BAD;
 }
 
-static figure measured_text(const table_column *column, const record *row) {
-    double value = record_number(row, column->name);
+static figure measured_text(const table_column *column, const char *text) {
+    char *end;
+    double value = strtod(text, &end);
+    value = end == text || *end ? NAN : value;
     if (text_equal(column->name, "gb_per_s"))
         return value < 0.01 ? (figure){"<0.01"}
                             : format_number(value < 1 ? round(100 * value) / 100 : value);
-    if (isnan(value) && text_equal(column->name, "error") && record_has(row, "error"))
+    if (isnan(value) && text_equal(column->name, "error") && *text)
         return (figure){"NaN"};
     return format_column(column->name, value);
 }
 
-char *layout_cell(const table_column *column, const record *row) {
+static char *cell_text(const table_column *column, const record *row, const char *value) {
     if (column->measured)
-        return text_copy(measured_text(column, row).text);
+        return text_copy(measured_text(column, value).text);
     if (text_equal(column->name, "device"))
         return row_brief_origin(row);
-    const char *text = record_get(row, column->name);
-    return text_copy(*text ? text : "-");
+    return text_copy(*value ? value : "-");
 }
 
-static void draw_cell(const table_column *column, const canvas *c, int y, const record *row,
-                      size_t number, const char *mark) {
+char *layout_cell(const table_column *column, const record *row) {
+    return cell_text(column, row, record_get(row, column->name));
+}
+
+static void draw_cell(const table_column *column, const canvas *c, int y, const char *text,
+                      const char *mark) {
     bool numbers = text_equal(column->name, "#");
-    char *text = numbers ? text_format("%zu", number) : layout_cell(column, row);
     style s = numbers || text_equal(text, "-") ? ROLE_FAINT : ROLE_PLAIN;
     if (text_equal(column->name, "status")) {
         s = status_style(text);
@@ -144,13 +149,25 @@ static void draw_cell(const table_column *column, const canvas *c, int y, const 
                     text_equal(mark, "best") ? ROLE_GOOD | STYLE_BOLD : ROLE_ACCENT, mark);
     }
     canvas_field(c, column->x, y, column->width, column->align, s, text);
-    free(text);
 }
 
 void layout_draw_row(const table_layout *l, const canvas *c, int y, const record *row,
                      size_t number, const char *mark) {
-    for (size_t i = 0; i < l->count; i++)
-        draw_cell(&l->columns[i], c, y, row, number, mark);
+    // One pass over the row, where a search for each cell would be most of the time of a long
+    // table.
+    const char *values[LAYOUT_COLUMNS] = {0};
+    for (field f = {0}; record_next(row, &f);)
+        for (size_t i = 0; i < l->count; i++)
+            if (*f.name == *l->columns[i].name && strcmp(f.name, l->columns[i].name) == 0)
+                values[i] = f.value;
+    for (size_t i = 0; i < l->count; i++) {
+        const table_column *column = &l->columns[i];
+        char *text = text_equal(column->name, "#")
+                         ? text_format("%zu", number)
+                         : cell_text(column, row, values[i] ? values[i] : "");
+        draw_cell(column, c, y, text, mark);
+        free(text);
+    }
 }
 
 void layout_print_heading(const table_layout *l, const display *d, FILE *stream) {

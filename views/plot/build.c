@@ -192,12 +192,28 @@ static void place_cursor(plot *p, const sample_set *s) {
     }
 }
 
+// The stretch moves in steps, so that the picture holds still while the focus walks along.
+static void keep_near_focus(plot *p, sample_set *s) {
+    enum { STEP = PLOT_NEAR_ROWS / 5, BEFORE = 2 * STEP };
+    size_t at = s->to - 1;
+    while (at > 0 && &s->rows[at] != s->choice->focus)
+        at--;
+    at = at / STEP * STEP;
+    size_t from = at > BEFORE ? at - BEFORE : 0, last_from = s->to - PLOT_NEAR_ROWS;
+    s->from = from < last_from ? from : last_from;
+    s->to = s->from + PLOT_NEAR_ROWS;
+    p->partial = true;
+    plot_note(p, "from runs %zu to %zu", s->from + 1, s->to);
+}
+
 plot *plot_build(const record *rows, size_t count, const catalogue *c, const plot_choice *choice) {
     plot *p = allocate(1, sizeof *p);
     p->kind = choice->kind == PLOT_AUTO ? PLOT_LADDER : choice->kind;
     bool own_axes = p->kind == PLOT_ROOFLINE || p->kind == PLOT_TIMELINE;
-    sample_set s = {rows, count, c, choice,
-                    choice->column && !own_axes ? choice->column : "time_us"};
+    sample_set s = {rows, 0,      count,
+                    c,    choice, choice->column && !own_axes ? choice->column : "time_us"};
+    if (choice->focus && count > PLOT_NEAR_ROWS)
+        keep_near_focus(p, &s);
     if (!samples_gather(&s)) {
         p->problem = text_copy("there are no runs to plot yet");
         return p;

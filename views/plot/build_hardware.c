@@ -13,10 +13,12 @@ enum { MOST_DOT_SERIES = 12, MOST_ROOFS = 4 };
 
 typedef struct {
     double bytes, flops; // a second, in units of 1e9
+    bool link;           // the bytes come over the host link
 } rates;
 
 static bool has_rates(const record *row, const char *bytes, const char *flops, rates *r) {
-    *r = (rates){record_number(row, bytes), record_number(row, flops)};
+    *r = (rates){record_number(row, bytes), record_number(row, flops),
+                 record_is(row, "memory", "zero-copy")};
     return r->bytes > 1e-12 && r->bytes < 1e12 && r->flops > 1e-12 && r->flops < 1e12;
 }
 
@@ -44,7 +46,8 @@ static void draw_roofs(plot *p, const rates *roofs, size_t count) {
         high = fmax(high, roofs[i].flops / roofs[i].bytes * 4);
     }
     for (const rates *roof = roofs; roof < roofs + count; roof++) {
-        char *name = text_format("roof: %s, %s", format_column("gb_per_s", roof->bytes).text,
+        char *name = text_format("%s: %s, %s", roof->link ? "zero-copy" : "roof",
+                                 format_column("gb_per_s", roof->bytes).text,
                                  format_column("gflop_per_s", roof->flops).text);
         plot_series *s = plot_add_series(p, name, SERIES_GUIDE);
         series_add_point(s, low, low * roof->bytes, 0);
@@ -79,7 +82,7 @@ static const record *roofline_anchor(const sample_set *s) {
     rates r;
     if (is_dot(s->focus.row, &r))
         return s->focus.row;
-    for (size_t i = s->row_count; i-- > 0;)
+    for (size_t i = s->to; i-- > s->from;)
         if (is_dot(&s->rows[i], &r))
             return &s->rows[i];
     return NULL;
@@ -95,13 +98,13 @@ void build_roofline(plot *p, const sample_set *s) {
     }
     row_facts wanted = row_study(anchor, NULL);
     bool mixed = false, cached = false;
-    for (size_t i = 0; i < s->row_count; i++)
+    for (size_t i = s->from; i < s->to; i++)
         mixed |= !record_is(&s->rows[i], "experiment", wanted.experiment);
     hash_index names = {0};
     rates roofs[MOST_ROOFS], r;
     size_t roof_count = 0, left_out = 0;
     add_roof(anchor, roofs, &roof_count);
-    for (const record *row = s->rows; row < s->rows + s->row_count; row++) {
+    for (const record *row = s->rows + s->from; row < s->rows + s->to; row++) {
         row_facts facts = row_study(row, NULL);
         if (facts.origin != wanted.origin || !is_dot(row, &r))
             continue;

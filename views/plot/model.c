@@ -108,11 +108,12 @@ char *plot_readout(const plot *p, const plot_series *s, const plot_point *point)
     return text_format("%s %s=%s: %s%s%s", s->name, p->x.name, x.text, y.text, gap, detail);
 }
 
-// The timeline's note is its finding; any other plot's settings matter more than its notes.
+// A narrow pane cuts the end off. Settings matter more than most notes, but not more than a
+// timeline's finding, or than the news that only some of a long list is shown.
 char *plot_subtitle(const plot *p) {
     char *notes = text_list_join(&p->notes, "; ");
-    const char *first = p->kind == PLOT_TIMELINE ? notes : p->settings;
-    const char *second = p->kind == PLOT_TIMELINE ? p->settings : notes;
+    bool urgent = p->kind == PLOT_TIMELINE || p->partial;
+    const char *first = urgent ? notes : p->settings, *second = urgent ? p->settings : notes;
     char *text = text_format("%s%s%s", first, *first && *second ? "; " : "", second);
     free(notes);
     return text;

@@ -53,6 +53,7 @@ struct plot {
     char *origin;    // "" if the series' names tell it
     bool stand_in;   // the origin is the emulator or a recording, so it must always be shown
     text_list notes; // on what was left out, and the like
+    bool partial;    // see PLOT_NEAR_ROWS
     plot_axis x, y;
     plot_axis rows; // of a heat map; only its name and label are used
     bool higher_is_better;

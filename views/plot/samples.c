@@ -15,10 +15,10 @@ int samples_parameter(const sample_set *s, const char *name) {
 }
 
 static const record *default_focus(const sample_set *s) {
-    for (size_t i = s->row_count; i-- > 0;)
+    for (size_t i = s->to; i-- > s->from;)
         if (row_ok(&s->rows[i]) && record_has(&s->rows[i], s->column))
             return &s->rows[i];
-    return s->row_count ? &s->rows[s->row_count - 1] : NULL;
+    return s->to ? &s->rows[s->to - 1] : NULL;
 }
 
 // Rows nearly always have their parameters in the same order, so `hint` is tried first.
@@ -76,9 +76,9 @@ bool samples_gather(sample_set *s) {
     const char *experiment = record_get(s->focus.row, "experiment");
     s->names[s->parameter_count++] = "variant";
     learn_names(s, s->focus.row);
-    s->items = allocate(s->row_count + 1, sizeof *s->items);
-    s->focus.position = s->row_count;
-    for (size_t i = 0; i < s->row_count; i++) {
+    s->items = allocate(s->to - s->from + 1, sizeof *s->items);
+    s->focus.position = s->to;
+    for (size_t i = s->from; i < s->to; i++) {
         const record *row = &s->rows[i];
         if (row == s->focus.row)
             s->focus.position = i;

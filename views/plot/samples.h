@@ -19,7 +19,7 @@ typedef struct {
 
 typedef struct {
     const record *rows;
-    size_t row_count;
+    size_t from, to; // the positions of those that count
     const catalogue *catalogue;
     const plot_choice *choice;
     const char *column;
