@@ -27,7 +27,7 @@ bool card_admit(device *d, memory_mode mode, size_t bytes, failure *why) {
     return needed <= available ||
            failure_set(
                why, WL_INVALID,
-               "this size does not fit: it needs %.3g GiB on the card, and %.3g GiB is free",
+               "this size does not fit: it needs %.3g GiB of the card's memory, and %.3g GiB is free",
                (double)needed / 0x1p30, (double)available / 0x1p30);
 }
 
