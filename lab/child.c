@@ -30,6 +30,10 @@ static int spawn(pid_t *pid, const char *program, int socket, int log) {
     posix_spawnattr_setsigdefault(&attributes, &signals);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK |
                                               POSIX_SPAWN_SETSIGDEF);
+    // An idle OpenMP thread spins for milliseconds by default. Where two share a core, as on a busy
+    // machine, every parallel region would then take that long, and so would every CPU time.
+    if (!getenv("OMP_WAIT_POLICY"))
+        setenv("GOMP_SPINCOUNT", "3000", false);
     const char *words[] = {"warplab", WORKER_WORD, NULL};
     int error = posix_spawn(pid, program, &actions, &attributes, (char *const *)words, environ);
     posix_spawnattr_destroy(&attributes);

@@ -10,7 +10,6 @@ enum {
     MOST_IN_GRAPH = 20,
     GRAPH_US = 5000, // a hot graph holds solves up to about this long
     WARM_UP_US = 3000,
-    STALL_US = 3000,
 };
 
 static bool by_wall_clock(const wl_run *run) { return run_hosted(run) || run->limits.emulated; }
@@ -152,30 +151,12 @@ static void choose_way(wl_run *run) {
     run->way = best;
 }
 
-// The scheduler can put two of OpenMP's spinning threads on one core, and every parallel region
-// then costs whole time slices. Threads that have slept are placed anew.
-static void settle_threads(void) {
-    for (int trial = 0; trial < 8; trial++) {
-        double start = wl_now_us();
-        for (int region = 0; region < 3; region++) {
-#pragma omp parallel
-            {
-#pragma omp barrier
-            }
-        }
-        if (wl_now_us() - start < STALL_US)
-            return;
-        usleep(20000);
-    }
-}
-
 static void time_cpu(wl_run *run) {
     problem *p = run->problem;
     int threads = (int)wl_integer(run, "cpu_threads");
     if (!run->experiment->cpu || p->cpu_us_threads == threads)
         return;
     run_stage(run, "CPU time");
-    settle_threads();
     samples s = {0};
     double share = 1, start = wl_now_us();
     for (int round = 0; !wl_failed(run) && share == 1 && !samples_enough(&s, wl_now_us() - start);
