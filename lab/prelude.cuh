@@ -25,6 +25,10 @@ typedef unsigned long ulong;
 #define NULL 0
 #endif
 
+#ifdef __CUDACC_RTC__
+// The toolkit's own headers define some of these again, in other words.
+#pragma nv_diag_suppress 47
+#endif
 #define CHAR_BIT 8
 #define UCHAR_MAX 255
 #define SHRT_MAX 32767

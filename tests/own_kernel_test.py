@@ -102,7 +102,7 @@ class OwnKernel(ProgramTest):
         self.fork("week 1/far.cu", 'extern "C"', '#include "far.h"\nextern "C"')
         (self.folder / "far.h").touch()
         (self.folder / "week 1/a.cuh").write_text('#pragma once\n#include "b.h"\n')
-        (self.folder / "week 1/b.h").write_text('#include "a.cuh"\n')
+        (self.folder / "week 1/b.h").write_text('#include "a.cuh"\n#include <cooperative_groups.h>\n')
         for mine, far in self.compile_errors("week 1/mine.cu", "week 1/far.cu"):
             self.assertEqual(mine, "")
             self.assertIn("no such header", far)

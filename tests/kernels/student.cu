@@ -211,7 +211,7 @@ __global__ void mathematics(int *report, int *zeros) {
     float two = zero + 2, s, c;
     CHECK(sizeof sqrt(two) == 4 && sizeof sqrt(2.0) == 8);
     CHECK(fabsf(rsqrtf(two) * std::sqrt(two) - 1) < 4 * FLT_EPSILON);
-    CHECK(fabs(__expf(__logf(two)) - pow(two, 1)) < 1e-5);
+    CHECK(fabs(__expf(__logf(two)) - pow(two, 1.f)) < 1e-5);
     CHECK(abs(-two) == 2 && abs(zero - 3) == 3 && __fdividef(1, two) < 1);
     sincosf(M_PI / 6 + zero, &s, &c);
     CHECK(fabs(s - 0.5f) < 1e-6 && sinpi(two + 0.5) == 1 && !cospi(0.5));
