@@ -93,12 +93,13 @@ const record *recorded_find(const record_list *recorded, const record *row, cons
     if (request_parse(record_get(row, "request"), &asked, NULL)) {
         const char *name = record_get(&asked, "experiment");
         const experiment_info *e = c ? catalogue_experiment(c, name, NULL) : NULL;
-        for (size_t i = 0; !found && i < recorded->count; i++) {
+        for (size_t i = 0; i < recorded->count && !(found && record_has(found, "timeline")); i++) {
             const record *candidate = &recorded->items[i];
             if (!record_is(candidate, "experiment", name) ||
                 !record_is(candidate, "variant", record_get(&asked, "variant")))
                 continue;
-            if (has_settings(candidate, &asked, row, e) && !isnan(row_time(candidate)))
+            if ((!found || record_has(candidate, "timeline")) &&
+                has_settings(candidate, &asked, row, e) && !isnan(row_time(candidate)))
                 found = candidate;
         }
     }

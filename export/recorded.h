@@ -10,9 +10,10 @@ void recorded_names(text_list *names);
 // NULL or "all", of every set. A wrong name gets the nearest right one.
 bool recorded_load(const char *name, record_list *rows, failure *why);
 
-// The `ok` row of `recorded` with the settings of `row`, or NULL. Launch parameters match as asked
-// (auto with auto), or a number with the number used. Problem parameters match by the value used,
-// since `auto` differs between devices. A row with only a `request` will do. `c` may be NULL.
+// The first `ok` row of `recorded` with the settings of `row`, one with a timeline before others;
+// or NULL. Launch parameters match as asked (auto with auto), or a number with the number used.
+// Problem parameters match by the value used, since `auto` differs between devices. A row with only
+// a `request` will do. `c` may be NULL.
 const record *recorded_find(const record_list *recorded, const record *row, const catalogue *c);
 // The same for a request, whose missing parameters have their defaults.
 const record *recorded_find_request(const record_list *recorded, const char *request,

@@ -292,6 +292,8 @@ static void a_recorded_row_has_the_same_settings(void **state) {
     assert_null(recorded_find_request(&card, "jacobi n=100", c));
     record emulated = made_row("jacobi", "backend=emulated threads=32 iterations=20");
     assert_ptr_equal(recorded_find(&card, &emulated, c), &card.items[3]);
+    add_made_row(&card, "jacobi iterations=20", "threads=256 timeline=stream0:kernel:0:9");
+    assert_ptr_equal(recorded_find(&card, &emulated, c), &card.items[4]);
     record_free(&emulated);
     record_list_free(&card);
 }
