@@ -28,10 +28,10 @@ char *diagnose_run(const record *row, const run_figures *f) {
                            100 * fmin(f->cpu_share, 1));
     double launch_share = f->launches * f->launch_us / record_number(row, "time_us");
     if (launch_share >= 0.4 && f->launches == 1)
-        return text_format("Launch overhead is the limit: an empty kernel takes %.1f us.",
+        return text_format("Launch overhead is the limit: an empty kernel takes %.1f µs.",
                            f->launch_us);
     if (launch_share >= 0.4)
-        return text_format("Launch overhead is the limit: %.0f launches at %.1f us each.",
+        return text_format("Launch overhead is the limit: %.0f launches at %.1f µs each.",
                            f->launches, f->launch_us);
     if (f->streams_data && record_has(row, "gb_per_s"))
         return text_format("Moving the data is the limit: %.3g GB/s, out and back together.",

@@ -8,7 +8,7 @@
 
 static const char *only_experiment;
 
-// Each number in a problem is the most that the size before it is drawn up to.
+// Each number is the most that its size is drawn up to. Other experiments draw from their `checks`.
 static const char *const problems[] = {
     "romberg panels=70 levels=9", "jacobi n=300 iterations=5",
     "frames n=3000 frames=9",     "gemv rows=9000 cols=40 values=integers",
@@ -33,7 +33,8 @@ static char *awkward_problem(const experiment_info *e, uint64_t *seed) {
     for (size_t i = 0; i < COUNT_OF(problems); i++)
         if (text_starts(problems[i], e->name))
             request_parse(problems[i], &most, NULL);
-    assert_true(record_is(&most, "experiment", e->name));
+    if (!record_is(&most, "experiment", e->name))
+        return text_copy(e->checks[draw(seed, e->check_count)]);
     char *text = text_format("seed=%d", (int)draw(seed, 1000));
     for (field f = {0}; record_next(&most, &f);) {
         double limit = record_number(&most, f.name);
@@ -45,6 +46,10 @@ static char *awkward_problem(const experiment_info *e, uint64_t *seed) {
     }
     record_free(&most);
     return text;
+}
+
+static const char *middling_problem(const experiment_info *e) {
+    return e->checks[e->check_count / 2];
 }
 
 typedef void variant_check(lab *l, const experiment_info *e, const variant_info *v, uint64_t seed);
@@ -122,7 +127,7 @@ static void check_memory_modes(lab *l, const experiment_info *e, const variant_i
     const char *const modes[] = {"device", "pinned", "zero-copy", "managed", "prefetched"};
     for (size_t i = 0; i < COUNT_OF(modes); i++) {
         const record *row = lab_run(l, JOB_CHECK, "%s variant=%s memory=%s %s", e->name, v->name,
-                                    modes[i], e->checks[3]);
+                                    modes[i], middling_problem(e));
         bool off = i >= 3 && record_is(engine_device(l->engine), "managed", "no");
         if (i >= 3 && !l->emulated && record_is(row, "status", "unavailable"))
             assert_row(row, "unavailable", "managed");
@@ -134,7 +139,7 @@ static void check_memory_modes(lab *l, const experiment_info *e, const variant_i
 // A full run repeats the solve, checks it again, and checks the CPU's version.
 static void check_full_run(lab *l, const experiment_info *e, const variant_info *v, uint64_t seed) {
     (void)seed;
-    const record *row = lab_run(l, JOB_MEASURE, "%s variant=%s %s", e->name, v->name, e->checks[3]);
+    const record *row = lab_run(l, JOB_MEASURE, "%s variant=%s %s", e->name, v->name, middling_problem(e));
     assert_row(row, "ok", "");
     assert_true(record_number(row, "time_us") > 0);
     assert_true(record_number(row, "cpu_us") > 0);
@@ -150,25 +155,25 @@ static void check_portable(lab *l, const experiment_info *e, const variant_info 
     unsetenv("WARPLAB_PORTABLE");
 }
 
-static void right_on_listed_problems(void **state) {
+static void right_once_on_listed_problems(void **state) {
     for_each_variant(*state, check_listed_problems);
 }
-static void right_on_seeded_sizes(void **state) { for_each_variant(*state, check_seeded_sizes); }
-static void right_in_seeded_shapes(void **state) { for_each_variant(*state, check_seeded_shapes); }
+static void right_once_on_seeded_sizes(void **state) { for_each_variant(*state, check_seeded_sizes); }
+static void right_once_in_seeded_shapes(void **state) { for_each_variant(*state, check_seeded_shapes); }
 static void right_in_every_memory_mode(void **state) {
     for_each_variant(*state, check_memory_modes);
 }
 static void right_when_repeated(void **state) { for_each_variant(*state, check_full_run); }
-static void right_without_hopper(void **state) { for_each_variant(*state, check_portable); }
+static void right_once_without_hopper(void **state) { for_each_variant(*state, check_portable); }
 
 int main(int argc, char **argv) {
     only_experiment = argc > 1 ? argv[1] : NULL;
     if (argc > 2)
         cmocka_set_test_filter(argv[2]);
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(right_on_listed_problems), cmocka_unit_test(right_on_seeded_sizes),
-        cmocka_unit_test(right_in_seeded_shapes),   cmocka_unit_test(right_in_every_memory_mode),
-        cmocka_unit_test(right_when_repeated),      cmocka_unit_test(right_without_hopper),
+        cmocka_unit_test(right_once_on_listed_problems), cmocka_unit_test(right_once_on_seeded_sizes),
+        cmocka_unit_test(right_once_in_seeded_shapes),   cmocka_unit_test(right_in_every_memory_mode),
+        cmocka_unit_test(right_when_repeated),      cmocka_unit_test(right_once_without_hopper),
     };
     return run_on_devices(tests);
 }
