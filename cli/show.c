@@ -2,7 +2,6 @@
 #include "cli/saved.h"
 #include "export/merge.h"
 #include "export/recorded.h"
-#include "views/index.h"
 #include "views/table.h"
 
 #include <stdlib.h>
@@ -49,20 +48,16 @@ static bool show_plot(const saved *s, const plot_choice *choice, failure *why) {
 }
 
 // Like `run`, it adds to a file; but not the rows that are there, so it can be run again.
-static bool add_to_file(const char *path, const record *rows, size_t count, failure *why) {
+static bool add_to_file(const char *path, record *rows, size_t count, failure *why) {
     record_list existing = {0};
     csv_appender *csv = csv_append_open(path, &existing, NULL, why);
-    hash_index there = {0};
-    for (size_t i = 0; i < existing.count; i++)
-        index_add(&there, row_identity(&existing.items[i]));
+    size_t fresh = rows_new_first(rows, count, &existing);
     bool good = csv != NULL;
-    for (size_t i = 0; good && i < count; i++)
+    for (size_t i = 0; good && i < fresh; i++)
         csv_append_expect(csv, &rows[i]);
-    for (size_t i = 0; good && i < count; i++)
-        if (index_find(&there, row_identity(&rows[i])) == there.count)
-            good = csv_append(csv, &rows[i], why);
+    for (size_t i = 0; good && i < fresh; i++)
+        good = csv_append(csv, &rows[i], why);
     csv_append_close(csv);
-    index_free(&there);
     record_list_free(&existing);
     return good;
 }

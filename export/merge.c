@@ -12,13 +12,46 @@ typedef struct {
 } part;
 
 uint64_t row_identity(const record *row) {
+    static const char *const names[] = {"request", "timestamp", "device", "status", "source_hash"};
     uint64_t hash = 0;
-    for (field f = {0}; record_next(row, &f);)
-        if (strchr("rtds", f.name[0]) &&
-            text_position("request,timestamp,device,status,source_hash", f.name) >= 0)
-            hash = settings_hash(hash, f.name, f.value);
-    double time = strtod(record_get(row, "time_us"), NULL);
+    double time = 0;
+    for (field f = {0}; record_next(row, &f);) {
+        for (size_t i = 0; i < COUNT_OF(names); i++)
+            if (*f.name == *names[i] && strcmp(f.name, names[i]) == 0)
+                hash = settings_hash(hash, f.name, f.value);
+        if (*f.name == 't' && strcmp(f.name, "time_us") == 0)
+            time = strtod(f.value, NULL);
+    }
     return text_hash(hash, &time, sizeof time);
+}
+
+static uint64_t time_hash(const record *row) {
+    double time = strtod(record_get(row, "time_us"), NULL);
+    return text_hash(TEXT_HASH_START, &time, sizeof time);
+}
+
+static bool index_has(const hash_index *index, uint64_t hash) {
+    return index_find(index, hash) < index->count;
+}
+
+size_t rows_new_first(record *rows, size_t count, const record_list *known) {
+    // The time lies early in a row, and tells nearly all rows apart.
+    hash_index times = {0}, identities = {0};
+    for (size_t i = 0; i < known->count; i++) {
+        index_add(&times, time_hash(&known->items[i]));
+        index_add(&identities, row_identity(&known->items[i]));
+    }
+    size_t fresh = 0;
+    for (size_t i = 0; i < count; i++) {
+        record row = rows[i];
+        if (index_has(&times, time_hash(&row)) && index_has(&identities, row_identity(&row)))
+            continue;
+        rows[i] = rows[fresh];
+        rows[fresh++] = row;
+    }
+    index_free(&times);
+    index_free(&identities);
+    return fresh;
 }
 
 static int by_name(const void *left, const void *right) {

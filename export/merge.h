@@ -7,5 +7,8 @@
 // whole sweep.
 bool csv_merge(const text_list *paths, record_list *rows, text_list *warnings, failure *why);
 
-// The same for copies of one run, also after a spreadsheet has saved one of them.
+// Moves to the front of `rows`, in order, the runs that `known` lacks, also where a spreadsheet has
+// saved one of the two. Returns how many they are.
+size_t rows_new_first(record *rows, size_t count, const record_list *known);
+// The same for copies of one run.
 uint64_t row_identity(const record *row);

@@ -39,7 +39,8 @@ void survey_add(survey *s, const record *row, const row_facts *facts) {
     s->origins_vary |= facts->origin != s->first.origin;
     s->all_emulated &= facts->emulated;
     s->all_recorded &= facts->recorded;
-    if (is_first || facts->origin != s->first.origin) {
+    if (is_first || facts->origin != s->latest_origin) {
+        s->latest_origin = facts->origin;
         char *origin = row_brief_origin(row);
         widen(&s->origin_width, text_width(origin));
         free(origin);

@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
     size_t rows;
     row_facts first;
+    uint64_t latest_origin;
     bool origins_vary;
     bool all_emulated, all_recorded;
     int origin_width, status_width;
