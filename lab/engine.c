@@ -126,6 +126,8 @@ static void trace(wl_run *run) {
             }
             run_begin_solve(run, "tracing");
             solve_once(run);
+            if (tracer_had_enough(tracer))
+                run->failure = (failure){0};
             solve_wait(run);
             run_stage(run, "tracing");
             if (!wl_failed(run) || run->failure.status == WL_FAULT)

@@ -65,6 +65,13 @@ class ExplainTest(ProgramTest):
         stores = [row["requests"] for row in parse_rows(done.stdout) if row["access"] == "store"]
         self.assertEqual(stores, [str(128 * 10000)])
 
+    def test_a_long_loop_on_the_host_is_left_early(self):
+        for variant in ("serial", "tuned"):
+            words = ["frames", f"variant={variant}", "n=2^20", "frames=1e6", *CPU, "--csv", "-"]
+            done = self.warplab("explain", *words)
+            self.assertIn("the later launches were left out", done.stderr)
+            self.assertEqual([row["access"] for row in parse_rows(done.stdout)], ["load", "store"])
+
     def test_csv_replaces_only_its_own_files(self):
         words = ["explain", *PATTERNS, *CPU, "--csv"]
         for _ in range(2):

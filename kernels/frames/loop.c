@@ -137,13 +137,16 @@ void loop_tuned(wl_run *run, const wl_plan *plan) {
     const frame_problem *p = line.problem;
     // When each refill began and ended. Frames take turns, so that the team can run ahead.
     double began_us[2] = {0}, ended_us[2] = {0};
+    _Atomic int64_t end = p->frames; // a failure brings it forward, for the whole team
 #pragma omp parallel num_threads(refill_threads(run, p->n))
-    for (int64_t frame = 0; frame < p->frames; frame++) {
+    for (int64_t frame = 0; frame < end; frame++) {
 #pragma omp master
         {
             if (frame > 0)
                 send_frame(&line, frame - 1);
             receive_frame(&line, frame + 1 - line.depth);
+            if (wl_failed(run))
+                end = frame + 1;
         }
 #pragma omp for schedule(dynamic)
         for (int64_t first = 0; first < p->n; first += PIECE) {

@@ -8,6 +8,8 @@ device *emulator_open(void);
 // Traces a sample of a big solve's launches and blocks or, if `whole`, all of them. A kernel's
 // faults become findings, and its launch still returns true.
 device *tracer_open(bool whole);
+// Whether it has failed a launch with WL_CANCELLED only to end a long solve.
+bool tracer_had_enough(const device *tracer);
 
 // Adds what the tracer saw. The field `finding` tells the kind:
 //   summary  once, first: launches, traced_launches, blocks, traced_blocks, and a `note` that says

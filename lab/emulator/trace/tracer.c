@@ -10,6 +10,7 @@
 #define REPEAT_EFFORT 8e6  // later launches are traced while the solve has taken less
 #define LEAST_EFFORT 2e6   // what a kernel's first launch gets in any case
 #define LAUNCH_EFFORT 4000 // that of setting one up
+#define SOLVE_NS 0.8e9     // of CPU time, after which the host's loop of launches is ended
 enum { SHAPES_ALWAYS_TRACED = 3 };
 
 typedef struct {
@@ -25,9 +26,10 @@ typedef struct {
     traced_kernel **kernels;
     size_t kernel_count;
     fault_list faults;
-    double effort;
+    double effort, start_ns;
     int64_t launches, traced_launches, blocks, traced_blocks;
     bool cut, stopped; // some block was too long; some block ended at a fault
+    bool abandoned;    // before its last launch
 } solve_trace;
 
 typedef struct {
@@ -118,6 +120,12 @@ static void add_to_total(const sample *s, tally *t, double blocks) {
     }
 }
 
+// Reading the clock costs more than a skipped launch.
+static bool takes_too_long(const solve_trace *s) {
+    return (s->launches < 256 || s->launches % 64 == 0) &&
+           thread_time_ns() - s->start_ns > SOLVE_NS;
+}
+
 static bool launch(device *d, module *loaded, size_t kernel, const wl_shape *shape,
                    const wl_argument *arguments, failure *why) {
     tracer *t = (tracer *)d;
@@ -131,7 +139,12 @@ static bool launch(device *d, module *loaded, size_t kernel, const wl_shape *sha
     double threads = (double)blocks * (double)extent_volume(shape->block);
     sample s = {solve, allowance(t, k, threads), .why = why};
     bool stale = solve->cut || solve->stopped || solve->traced_blocks < solve->blocks;
-    solve->launches++;
+    if (s.effort == 0 && takes_too_long(solve)) {
+        solve->abandoned = true;
+        return failure_set(why, WL_CANCELLED, "the trace is long enough");
+    }
+    if (solve->launches++ == 0)
+        solve->start_ns = thread_time_ns();
     solve->blocks += blocks;
     k->threads += threads;
     if (s.effort == 0)
@@ -161,15 +174,17 @@ static char *write_note(const solve_trace *s) {
     char *note;
     size_t size;
     FILE *out = open_memstream(&note, &size);
-    bool sampled = s->traced_blocks < s->blocks;
+    bool sampled = s->traced_blocks < s->blocks || s->abandoned;
     if (sampled)
         fprintf(out, "sampled %ld of %ld blocks", (long)s->traced_blocks, (long)s->blocks);
     if (s->traced_launches < s->launches)
         fprintf(out, ", in %ld of %ld launches", (long)s->traced_launches, (long)s->launches);
     const char *counts = s->cut       ? "a block was too long to finish, so the totals are too low"
                          : s->stopped ? "a block ends at its fault, so the totals are too low"
-                         : sampled    ? "counts are scaled to the whole solve"
-                                      : "";
+                         : s->abandoned
+                             ? "the later launches were left out, so the totals are too low"
+                         : sampled ? "counts are scaled to the whole solve"
+                                   : "";
     fprintf(out, "%s%s", sampled ? "; " : "", counts);
     fclose(out);
     return note;
@@ -197,6 +212,8 @@ static void forget_solve(solve_trace *s) {
     fault_list_clear(&s->faults);
     *s = (solve_trace){0};
 }
+
+bool tracer_had_enough(const device *d) { return ((const tracer *)d)->solve.abandoned; }
 
 void tracer_findings(device *d, record_list *findings) {
     solve_trace *s = &((tracer *)d)->solve;

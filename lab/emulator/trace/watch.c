@@ -34,14 +34,14 @@ static struct watch {
     lockstep warp;                       // the running thread's
 } watch;
 
-static double cpu_time_ns(void) {
+double thread_time_ns(void) {
     struct timespec now;
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
     return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
 }
 
 double watch_effort(void) {
-    return fmax((double)watch.steps, (cpu_time_ns() - watch.start_ns) / STEP_NS);
+    return fmax((double)watch.steps, (thread_time_ns() - watch.start_ns) / STEP_NS);
 }
 
 static void end_block(block_outcome outcome) {
@@ -322,7 +322,7 @@ void watch_begin(const watch_plan *plan) {
     watch.plan.launch.observer = &observer;
     watch.steps = 0;
     stores_begin_launch(&watch.stores);
-    watch.start_ns = cpu_time_ns();
+    watch.start_ns = thread_time_ns();
     if (plan->variables->dynamic)
         plan->variables->dynamic->bytes = plan->launch.shape->shared_bytes;
     note_alignments(plan);

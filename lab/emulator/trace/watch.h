@@ -23,3 +23,5 @@ block_outcome watch_block(int64_t block, grid_part part, double limit, failure *
 // The steps taken since watch_begin or, where that is more, the CPU time in units of a usual step.
 double watch_effort(void);
 void watch_end(void);
+
+double thread_time_ns(void); // the CPU time of the calling thread
