@@ -52,15 +52,27 @@ static int take_wanted_line(code_pane *code, const char *text) {
     return line;
 }
 
+// Where a fork's copy of `original` begins, under the comment that it was given; else 1.
+static int copy_line(const char *text, const char *original) {
+    const char *start = memmem(text, strlen(text), original, strcspn(original, "\n"));
+    int line = 1;
+    for (; start && text < start; text++)
+        line += *text == '\n';
+    return line;
+}
+
 static void make_listing(code_pane *code, const char *text, const char *before, bool same_file) {
     int top = same_file && code->listing ? listing_top_line(code->listing) : 0;
     listing_free(code->listing);
     code->listing = listing_new(text, before);
     int wanted = take_wanted_line(code, text);
+    code->marked_line = before || code->errors ? 0 : wanted;
     if (wanted || top)
         listing_go_to(code->listing, wanted ? clamp(wanted - 2, 1, wanted) : top);
     else if (!before)
         listing_go_to(code->listing, listing_kernel_line(code->listing));
+    else
+        listing_go_to(code->listing, copy_line(text, before));
     if (code->errors && text_equal(code->failed_source, code->source))
         listing_add_messages(code->listing, code->source, code->errors);
     code->outdated = false;
@@ -87,6 +99,16 @@ static bool update_listing(console *c, const variant_info *v, const char *source
     return !why->status;
 }
 
+// Its number is shown in reverse, and its text in bold.
+static void mark_line(const canvas *area, int y) {
+    int x = 0;
+    while (canvas_at(area, x, y) && canvas_at(area, x, y)->code == ' ')
+        x++;
+    for (cell *at; (at = canvas_at(area, x, y)) && at->code != ' '; x++)
+        at->style = ROLE_ACCENT | STYLE_REVERSE;
+    canvas_highlight(area, 0, y, area->width - 1, STYLE_BOLD);
+}
+
 char *code_draw_source(console *c, const canvas *area) {
     const experiment_info *e = c->tab->experiment;
     const variant_info *v = tab_variant(c->tab);
@@ -104,6 +126,9 @@ char *code_draw_source(console *c, const canvas *area) {
         return text_copy("");
     }
     listing_draw(c->code.listing, area);
+    int marked = c->code.marked_line - listing_top_line(c->code.listing);
+    if (c->code.marked_line && marked >= 0)
+        mark_line(area, marked);
     if (earlier)
         return text_format("what changed from %s to %s", earlier->name, v->name);
     return text_format("%s%s", source, c->code.difference ? ", the first rung" : "");
@@ -215,7 +240,9 @@ char *code_draw_explain(console *c, const canvas *area) {
     }
     explanation_draw(code->explanation, area);
     screen_hotspot(c, area, (rect){0, 0, area->width, area->height}, click_explanation, 0);
-    return text_format("%s, traced on the emulator", record_get(&code->trace_row, "source"));
+    const record *row = console_current_row(c);
+    return text_format("%s, traced on the emulator%s", record_get(&code->trace_row, "source"),
+                       row && row_recorded(row) ? "; the card's figures are recorded" : "");
 }
 
 void code_move(console *c, int right, int down) {

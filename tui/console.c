@@ -161,7 +161,7 @@ void console_close(console *c) {
         ledger_free(t->own);
         ledger_free(t->aside);
         record_free(&t->given);
-        record_free(&t->plot);
+        free(t->swept);
         free(t->baseline_tried);
         free(t->name);
         free(t);

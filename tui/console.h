@@ -32,7 +32,7 @@ typedef struct {
     bool wants_run;
     ledger *own;   // what was measured or opened
     ledger *aside; // shown in its place while not NULL: a recorded set, or a lesson's step
-    record plot;   // the choice, as a lesson's view gives it: kind, column, x, y, x_scale, y_scale
+    char *swept;   // the first parameter of the latest sweep; or NULL
     char *baseline_tried;
 } tab;
 
@@ -43,6 +43,7 @@ typedef struct {
     task task; // what the worker is doing
     tab *tab;  // and for whom
     char *request;
+    double started_us;
     record progress, provisional;
     series *series;
     bool tuning;
@@ -58,6 +59,7 @@ typedef struct {
     bool outdated;
     char *failed_source, *errors; // of the latest compile error
     char *line_wanted;            // by a lesson
+    int marked_line;              // that line in the listing; or 0
     char *traced;                 // the request that the next three are about
     record_list findings;
     record trace_row;

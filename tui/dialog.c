@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DIALOG_WIDTH = 76 };
+enum { HELP_WIDTH = 84 };
 
 void dialog_close(console *c) {
     dialog *d = &c->dialog;
@@ -134,14 +134,18 @@ void dialog_input(console *c, input in) {
 }
 
 static void draw_help(console *c, const canvas *screen) {
-    canvas_fill(screen, ' ', ROLE_PLAIN);
-    canvas inside = screen_box(screen, true, c->dialog.title);
-    canvas nowhere = canvas_part(&inside, 0, 0, inside.width, 0);
-    int hidden = keys_draw_help(c, &nowhere, 0) - inside.height;
-    c->dialog.scroll = clamp(c->dialog.scroll, 0, hidden);
+    int width = clamp(HELP_WIDTH, 0, screen->width);
+    canvas nowhere = canvas_part(screen, 0, 0, width - 2, 0);
+    int lines = keys_draw_help(c, &nowhere, 0);
+    int height = screen->width > HELP_WIDTH ? clamp(lines + 2, 0, screen->height) : screen->height;
+    canvas frame = canvas_part(screen, (screen->width - width) / 2, (screen->height - height) / 2,
+                               width, height);
+    canvas_fill(&frame, ' ', ROLE_PLAIN);
+    canvas inside = screen_box(&frame, true, c->dialog.title);
+    c->dialog.scroll = clamp(c->dialog.scroll, 0, lines - inside.height);
     keys_draw_help(c, &inside, -c->dialog.scroll);
-    canvas_textf(screen, 2, screen->height - 1, ROLE_ACCENT, " %s closes ",
-                 hidden > 0 ? "↑↓ scroll  any other key" : "any key");
+    canvas_textf(&frame, 2, height - 1, ROLE_ACCENT, " %s closes ",
+                 lines > inside.height ? "↑↓ scroll  any other key" : "any key");
 }
 
 static void draw_sides(const canvas *frame, uint32_t top, uint32_t side) {
@@ -158,18 +162,14 @@ void dialog_draw(console *c, const canvas *screen) {
         draw_help(c, screen);
     if (d->kind == DIALOG_HELP || d->kind == DIALOG_NONE)
         return;
-    int width = d->answer ? clamp(DIALOG_WIDTH, 0, screen->width) : screen->width;
+    int width = screen->width;
     canvas ruler = canvas_part(screen, 0, 0, width - 4, 0);
     int text_lines = canvas_wrap(&ruler, 0, ROLE_PLAIN, d->text);
     int problem_lines = d->problem.status ? canvas_wrap(&ruler, 0, ROLE_PLAIN, d->problem.text) : 0;
     int field_lines = d->kind == DIALOG_CHOICE ? 0 : 2;
     int height = clamp(2 + text_lines + field_lines + problem_lines, 0, screen->height);
-    // Low on the screen, so that the figures which the answer changes stay in sight.
-    int top = clamp(screen->height - height - 2, 0, screen->height);
-    canvas margin = canvas_part(screen, 0, top, screen->width, height);
-    if (screen->width < DIALOG_WIDTH + 8 || !d->answer)
-        canvas_fill(&margin, ' ', ROLE_PLAIN);
-    canvas frame = canvas_part(screen, (screen->width - width) / 2, top, width, height);
+    // Over the key bar, whose keys do not work now; the figures stay in sight.
+    canvas frame = canvas_part(screen, 0, screen->height - height, width, height);
     canvas_fill(&frame, ' ', ROLE_PLAIN);
     screen_box(&frame, true, d->title);
     if (!d->answer)

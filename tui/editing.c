@@ -3,6 +3,7 @@
 #include "lab/fork.h"
 #include "tui/code_pane.h"
 #include "tui/dialog.h"
+#include "tui/panes.h"
 #include "tui/runner.h"
 #include <errno.h>
 #include <libgen.h>
@@ -159,6 +160,7 @@ static bool take_fork_name(console *c, const char *path, failure *why) {
     c->tab = owner;
     record_set(&owner->given, "variant", v->name);
     runner_run(c, 0);
+    panes_show(c, c->view == VIEW_EXPLAIN ? VIEW_EXPLAIN : VIEW_SOURCE);
     console_tell(c, "%s%s runs on every save; E edits it", path, fresh ? "" : " was there, and");
     c->wish = WISH_EDITOR;
     return true;

@@ -1,8 +1,10 @@
 #include "tui/files.h"
 
+#include "export/merge.h"
 #include "export/report.h"
 #include "tui/dialog.h"
 #include "tui/plot_pane.h"
+#include "views/index.h"
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -10,38 +12,20 @@
 
 #define USUAL_NAME "results.csv"
 
-// The same for a run and for what a file, or a spreadsheet, has made of it.
-static uint64_t identity(const record *row) {
-    char time[32];
-    snprintf(time, sizeof time, "%.5g", record_number(row, "time_us"));
-    uint64_t hash = text_hash_string(TEXT_HASH_START, time);
-    static const char *const names[] = {"request", "timestamp", "device"};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        hash = text_hash_string(hash, record_get(row, names[i]));
-    return hash;
-}
-
-static int compare_hashes(const void *a, const void *b) {
-    uint64_t x = *(const uint64_t *)a, y = *(const uint64_t *)b;
-    return (x > y) - (x < y);
-}
-
 // Moves to the front of `rows`, in order, those that `known` lacks. Returns how many they are.
 static size_t put_new_first(record_list *rows, const record_list *known) {
-    uint64_t *hashes = allocate(known->count + 1, sizeof *hashes);
+    hash_index there = {0};
     for (size_t i = 0; i < known->count; i++)
-        hashes[i] = identity(&known->items[i]);
-    qsort(hashes, known->count, sizeof *hashes, compare_hashes);
+        index_add(&there, row_identity(&known->items[i]));
     size_t fresh = 0;
     for (size_t i = 0; i < rows->count; i++) {
         record row = rows->items[i];
-        uint64_t hash = identity(&row);
-        if (!bsearch(&hash, hashes, known->count, sizeof *hashes, compare_hashes)) {
+        if (index_find(&there, row_identity(&row)) == there.count) {
             rows->items[i] = rows->items[fresh];
             rows->items[fresh++] = row;
         }
     }
-    free(hashes);
+    index_free(&there);
     return fresh;
 }
 
@@ -65,6 +49,8 @@ static bool add_to_csv(console *c, record_list *runs, failure *why) {
     size_t fresh = put_new_first(runs, &existing);
     bool ok = file != NULL;
     for (size_t i = 0; ok && i < fresh; i++)
+        csv_append_expect(file, &runs->items[i]);
+    for (size_t i = 0; ok && i < fresh; i++)
         ok = csv_append(file, &runs->items[i], why);
     csv_append_close(file);
     if (ok)
@@ -78,7 +64,9 @@ static bool add_to_csv(console *c, record_list *runs, failure *why) {
 static bool write_report(console *c, const record_list *runs, failure *why) {
     bool picture = strcasecmp(strrchr(c->export_path, '.'), ".svg") == 0;
     plot_choice choice = plot_pane_choice(c->tab);
-    const record_list *rows = picture || c->tab->aside ? &tab_ledger(c->tab)->rows : runs;
+    const ledger *shown = tab_ledger(c->tab);
+    record_list plotted = ledger_plotted(shown);
+    const record_list *rows = picture ? &plotted : c->tab->aside ? &shown->rows : runs;
     report_options options = {.plot = picture ? &choice : NULL};
     if (!report_save(c->export_path, rows, console_catalogue(c), &options, why))
         return false;
@@ -150,8 +138,9 @@ static size_t take_rows(console *c, record_list *rows, size_t count, const char 
         if (!first || t == c->tab)
             first = t;
         tab_set_aside(t, NULL);
-        record_free(&t->plot);
+        record_free(&t->own->choice);
         t->wants_run = false;
+        t->own->plot_start = 0;
         ledger_take(t->own, &rows->items[i], false);
     }
     for (size_t i = 0; i < c->tab_count; i++)

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { VALUE_COLUMN = 11 };
+enum { VALUE_COLUMN = 11, WIDE_VALUE_COLUMN = 15, WIDE_FORM = 32 };
 
 const wl_parameter *form_selected(const tab *t) { return &t->experiment->parameters[t->selected]; }
 
@@ -36,7 +36,7 @@ char *form_help(const console *c) {
     const variant_info *v = tab_variant(c->tab);
     const char *own = meaning(v, p);
     if (p == c->tab->experiment->parameters)
-        return text_format("%s: %s", v->name, v->idea);
+        return text_copy(v->idea);
     if (variant_obeys(v, p))
         return text_format("%s: %s", p->name, *own ? own : p->help);
     if (*own)
@@ -73,13 +73,18 @@ static void click_parameter(console *c, int which) {
         form_type(c, 0);
 }
 
+static bool has_arrows(const console *c, int which) {
+    return which == c->tab->selected && c->focus == PANE_FORM &&
+           steps(c->tab, form_selected(c->tab));
+}
+
 // Returns the x after it.
 static int draw_value(console *c, const canvas *line, int x, int which, const char *text) {
     const tab *t = c->tab;
     const wl_parameter *p = &t->experiment->parameters[which];
-    bool selected = which == t->selected, arrows = selected && c->focus == PANE_FORM && steps(t, p);
+    bool selected = which == t->selected, arrows = has_arrows(c, which);
     style s = !variant_obeys(tab_variant(t), p) ? ROLE_FAINT : selected ? STYLE_BOLD : ROLE_PLAIN;
-    int width = clamp(text_width(text), 0, line->width - x);
+    int width = clamp(text_width(text), 0, line->width - x - arrows);
     int end = canvas_field(line, x, 0, width, ALIGN_LEFT, s, text);
     if (!arrows)
         return end;
@@ -94,8 +99,33 @@ static int draw_value(console *c, const canvas *line, int x, int which, const ch
 static int draw_name(const console *c, const canvas *line, int x, int which) {
     bool selected = which == c->tab->selected;
     style s = !selected ? ROLE_PLAIN : STYLE_BOLD | (c->focus == PANE_FORM ? ROLE_ACCENT : 0);
+    if (!selected && !c->layout.form.width) // on one line, names must stand apart from values
+        s = ROLE_FAINT;
     return canvas_textf(line, x, 0, s, "%s%s", selected ? "▸" : " ",
                         c->tab->experiment->parameters[which].name);
+}
+
+static void click_variant(console *c, int which) {
+    const experiment_info *e = c->tab->experiment;
+    record_set(&c->tab->given, "variant", e->variants[which].name);
+    runner_settings_changed(c);
+}
+
+// The ladder, for a form that has room under its parameters.
+static void draw_variants(console *c, const canvas *area) {
+    const experiment_info *e = c->tab->experiment;
+    if (area->height <= (int)e->variant_count)
+        return;
+    canvas_text(area, 1, 0, ROLE_FAINT, "variants, from simple to tuned");
+    for (int i = 0; i < (int)e->variant_count; i++) {
+        const variant_info *v = &e->variants[i];
+        bool chosen = v == tab_variant(c->tab);
+        int x = canvas_textf(area, 1, i + 1, chosen ? STYLE_BOLD : ROLE_PLAIN, "%s %s",
+                             chosen ? "•" : " ", v->name);
+        if (v->flags & WL_BASELINE)
+            canvas_text(area, x + 1, i + 1, ROLE_FAINT, "(baseline)");
+        screen_hotspot(c, area, (rect){0, i + 1, area->width, 1}, click_variant, i);
+    }
 }
 
 void form_draw(console *c, const canvas *area) {
@@ -106,25 +136,31 @@ void form_draw(console *c, const canvas *area) {
     t->first_line = clamp(t->first_line, t->selected - height + 1, t->selected);
     t->first_line = clamp(t->first_line, 0, count - height);
     const record *row = console_current_row(c);
+    int column = inside.width >= WIDE_FORM ? WIDE_VALUE_COLUMN : VALUE_COLUMN;
     for (int y = 0, which = t->first_line; y < height && which < count; y++, which++) {
         canvas line = canvas_part(&inside, 0, y, inside.width, 1);
         screen_hotspot(c, &line, (rect){0, 0, line.width, 1}, click_parameter, which);
-        int x = draw_name(c, &line, 0, which) + 3;
+        int x = draw_name(c, &line, 0, which) + (has_arrows(c, which) ? 3 : 1);
         char *text = value_text(t, &e->parameters[which], row);
-        draw_value(c, &line, x > VALUE_COLUMN ? x : VALUE_COLUMN, which, text);
+        draw_value(c, &line, x > column ? x : column, which, text);
         free(text);
     }
+    canvas rest = canvas_part(&inside, 0, count + 1, inside.width, height - count - 1);
+    if (inside.width >= WIDE_FORM)
+        draw_variants(c, &rest);
     int above = t->first_line, below = count - t->first_line - height;
     if (above > 0 || below > 0)
         canvas_textf(area, 2, area->height - 1, ROLE_FAINT, " %s%s %d more ", above ? "↑" : "",
                      below ? "↓" : "", above + below);
 }
 
-// Beside the selected parameter, the strip has the variant and what differs from its default.
-static bool in_strip(const tab *t, int which) {
+// Beside the selected parameter, a lesson's strip has only the variant and what the lesson has set.
+static bool in_strip(const console *c, int which) {
+    const tab *t = c->tab;
     const wl_parameter *p = &t->experiment->parameters[which];
     return which == t->selected || which == 0 ||
-           (variant_obeys(tab_variant(t), p) && !text_equal(asked(t, p), p->initial));
+           (variant_obeys(tab_variant(t), p) &&
+            (!c->player.lesson || !text_equal(asked(t, p), p->initial)));
 }
 
 static int draw_strip_from(console *c, const canvas *line, int first, int last) {
@@ -132,12 +168,16 @@ static int draw_strip_from(console *c, const canvas *line, int first, int last) 
     const record *row = console_current_row(c);
     int x = 0;
     for (int which = first; which <= last; which++) {
-        if (!in_strip(t, which))
+        if (!in_strip(c, which))
             continue;
         const wl_parameter *p = &t->experiment->parameters[which];
         char *text = value_text(t, p, row);
-        int gap = which == t->selected && c->focus == PANE_FORM && steps(t, p) ? 3 : 1;
+        int gap = has_arrows(c, which) ? 3 : 1;
         int width = 1 + text_width(p->name) + 2 * gap + text_width(text);
+        if (which > t->selected && x + width + 1 > line->width) {
+            free(text);
+            return canvas_text(line, x, 0, ROLE_FAINT, "…");
+        }
         screen_hotspot(c, line, (rect){x, 0, width, 1}, click_parameter, which);
         draw_value(c, line, draw_name(c, line, x, which) + gap, which, text);
         x += width;
@@ -150,7 +190,7 @@ void form_draw_strip(console *c, const canvas *line) {
     canvas nowhere = canvas_part(line, 0, 0, 0, 0);
     int first = 0;
     while (first < c->tab->selected &&
-           draw_strip_from(c, &nowhere, first, c->tab->selected) > line->width)
+           draw_strip_from(c, &nowhere, first, c->tab->selected) >= line->width)
         first++;
     draw_strip_from(c, line, first, (int)c->tab->experiment->parameter_count - 1);
 }

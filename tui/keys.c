@@ -37,7 +37,7 @@ typedef struct {
     uint32_t codes[10]; // `which` is the position here
     const char *word;   // for the bar
     unsigned in_bar;    // the situations in which it is there
-    int rank;           // in a short bar, the lowest stay
+    int rank;           // in a short bar, the lowest stay; of a heading, its column
 } key;
 
 static void make_wish(console *c, int which) { c->wish = which ? WISH_SUSPEND : WISH_REPAINT; }
@@ -64,22 +64,22 @@ static const key keys[] = {
     {"< >", "scroll its text", LESSON, player_scroll, {'<', '>'}},
 
     {"Move", NULL, ALWAYS},
-    {"1-9", "pick the experiment", ALWAYS, panes_pick_tab, {'1', '2', '3', '4', '5', '6', '7', '8', '9'}},
-    {"[ ]", "previous, next experiment", ALWAYS, panes_next_tab, {'[', ']'}},
+    {"1-9", "pick the experiment (also [ ])", ALWAYS, panes_pick_tab, {'1', '2', '3', '4', '5', '6', '7', '8', '9'}},
+    {"", NULL, ALWAYS, panes_next_tab, {'[', ']'}},
     {"↑↓", "select or scroll (also k j)", ALWAYS, panes_line, {UPRIGHT}, "select", FORM | RUNS, 1},
     {"↑↓", NULL, TEXT, panes_line, {0}, "scroll", TEXT, 1},
     {"←→", "change a value (also h l)", FORM, form_step, {SIDEWAYS}, "change", FORM, 1},
     {"←→", "in the runs: sort by a column", RUNS, panes_sort, {SIDEWAYS}, "sort", RUNS, 1},
     {"←→↑↓", "in a plot: read out a point", VIEW, panes_sideways, {SIDEWAYS}, "read", CURSOR, 1},
     {"i", "invert the sort", ALWAYS, panes_reverse, {'i'}, "invert", RUNS, 5},
-    {"PgDn", "page; also PgUp, Home, End", ALWAYS, panes_page, {INPUT_PAGE_UP, INPUT_PAGE_DOWN}},
+    {"PgDn", "page; also PgUp, Home, End", ALWAYS, panes_page, {INPUT_PAGE_UP, INPUT_PAGE_DOWN}, "page", CODE, 3},
     {"", NULL, ALWAYS, panes_end, {INPUT_HOME, INPUT_END}},
     {"Enter", "type a value, list or range", FORM, form_type, {INPUT_ENTER}, "type", FORM, 8},
     {"Enter", "on a run: restore its settings", ROW, panes_restore, {INPUT_ENTER}, "restore", ROW, 2},
     {"u Del", "back to the default value", FORM, form_reset, {'u', INPUT_DELETE}},
     {"Tab", "next pane", ALWAYS, panes_next_focus, {INPUT_BACK_TAB, INPUT_TAB}, "pane", ALWAYS, 7},
 
-    {"Run", NULL, ALWAYS},
+    {"Run", NULL, ALWAYS, .rank = 1},
     {"Esc", "cancel; else back to the form", ALWAYS, runner_escape, {INPUT_ESCAPE}},
     {"r", "run", ALWAYS, runner_run, {'r'}, "run", MANUAL, 1},
     {"L", "live: run on every change", ALWAYS, runner_toggle_live, {'L'}},
@@ -90,17 +90,17 @@ static const key keys[] = {
     {"b", "pin the run as the baseline", ALWAYS, panes_pin, {'b'}, "baseline", RUNS, 3},
     {"c", "the command that repeats it", ALWAYS, panes_command, {'c'}, "command", RUNS, 6},
 
-    {"Look", NULL, ALWAYS},
-    {"v", "next view (V previous)", ALWAYS, panes_next_view, {'V', 'v'}, "view", FORM | VIEW, 2},
-    {"f", "full screen, and back", ALWAYS, panes_enlarge, {'f'}, "full", PLOT | CODE | RUNS, 3},
+    {"Look", NULL, ALWAYS, .rank = 1},
+    {"v", "next view (V back)", ALWAYS, panes_next_view, {'V', 'v'}, "view", FORM | VIEW, 2},
+    {"f", "full screen, and back", ALWAYS, panes_enlarge, {'f'}, "full", PLOT | CODE | RUNS, 5},
     {"w", "why: explain the kernel", ALWAYS, panes_explain, {'w'}, "why", RESULT, 8},
-    {"d", "difference from the rung before", ALWAYS, code_toggle_difference, {'d'}, "diff", CODE, 4},
+    {"d", "diff against the rung before", ALWAYS, code_toggle_difference, {'d'}, "diff", CODE, 4},
     {"E", "edit a copy of the kernel", ALWAYS, editing_edit, {'E'}, "edit", CODE, 4},
-    {"p", "next kind of plot (P previous)", ALWAYS, plot_pane_next_kind, {'P', 'p'}, "plot", PLOT, 3},
+    {"p", "next kind of plot (P back)", ALWAYS, plot_pane_next_kind, {'P', 'p'}, "plot", PLOT, 2},
     {"m", "the measure that is plotted", ALWAYS, plot_pane_next_column, {'m'}, "measure", PLOT, 5},
     {"x", "its x axis (y: a heat map's)", ALWAYS, plot_pane_next_axis, {'x', 'y'}, "axis", PLOT, 6},
     {"g", "log or linear scales", ALWAYS, plot_pane_next_scale, {'g'}, "log", PLOT, 8},
-    {"R", "results recorded on a real card", FREE, plot_pane_next_recording, {'R'}, "recorded", PLOT, 9},
+    {"R", "recorded results of a real GPU", FREE, plot_pane_next_recording, {'R'}, "recorded", PLOT, 9},
 
     {"Files and terminal", NULL, ALWAYS},
     {"e", "export CSV, HTML or SVG", ALWAYS, files_export, {'e'}, "export", RESULT, 3},
@@ -172,15 +172,14 @@ static bool in_help(const console *c, const key *k) {
 }
 
 int keys_draw_help(const console *c, const canvas *area, int top) {
-    int count = 0, columns = clamp(area->width / HELP_COLUMN, 1, 2);
-    for (const key *k = keys; k < keys + COUNT_OF(keys); k++)
-        count += in_help(c, k);
-    int lines = (count + columns - 1) / columns, at = 0;
+    bool two_columns = area->width >= 2 * HELP_COLUMN;
+    int lines[2] = {0}, column = 0;
     for (const key *k = keys; k < keys + COUNT_OF(keys); k++) {
         if (!in_help(c, k))
             continue;
-        int x = at / lines * (area->width / columns), y = top + at % lines;
-        at++;
+        if (!k->act && two_columns)
+            column = k->rank;
+        int x = column * area->width / 2, y = top + lines[column]++;
         if (!k->act) {
             canvas_text(area, x + 1, y, STYLE_BOLD | STYLE_UNDERLINE, k->label);
             continue;
@@ -188,5 +187,5 @@ int keys_draw_help(const console *c, const canvas *area, int top) {
         canvas_field(area, x, y, HELP_LABEL, ALIGN_RIGHT, ROLE_ACCENT | STYLE_BOLD, k->label);
         canvas_text(area, x + HELP_LABEL + 1, y, ROLE_PLAIN, k->help);
     }
-    return lines;
+    return lines[0] > lines[1] ? lines[0] : lines[1];
 }

@@ -52,12 +52,17 @@ layout layout_plan(const layout_wish *wish) {
         l.lesson = cut_top(&room, 2 + clamp(wish->lesson_lines, 1, (wish->height - 12) / 2));
 
     bool wide = room.width >= WIDE_SCREEN;
-    bool needs_width = wish->lesson_lines && !wide && (wish->wide_view || wish->runs_in_front);
-    if (wish->enlarged || needs_width || room.width < LEAST_SPLIT_WIDTH ||
+    bool needs_width = !wide && (wish->wide_view || (wish->lesson_lines && wish->runs_in_front));
+    if (wish->enlarged || (needs_width && wish->lesson_lines) || room.width < LEAST_SPLIT_WIDTH ||
         kept.height <= LEAST_SPLIT_HEIGHT) {
         l.strip = cut_top(&room, 1);
     } else if (wish->lesson_lines) {
         l.form = cut_left(&room, wide ? WIDE_FORM : NARROW_FORM);
+    } else if (needs_width) {
+        l.strip = cut_top(&room, 1);
+        l.view = cut_top(&room, kept.height - 2 - clamp(kept.height / 4, 5, 20));
+        l.runs = room;
+        return l;
     } else {
         int runs = clamp(kept.height * 3 / 10 + 2, 6, 20);
         l.view = cut_top(&room, kept.height - 1 - runs);

@@ -12,7 +12,7 @@ typedef struct {
     int status_lines;
     int lesson_lines;   // of text; 0 outside a lesson
     bool enlarged;      // one pane, under the settings on a single line
-    bool wide_view;     // the view needs some 80 columns more than a lesson needs the form
+    bool wide_view;     // the view needs some 80 columns, if need be those of the form
     bool runs_in_front; // where only one of the view and the runs is shown
 } layout_wish;
 

@@ -21,6 +21,7 @@ void ledger_free(ledger *s) {
     ledger_forget_plot(s);
     table_free(s->table);
     record_list_free(&s->rows);
+    record_free(&s->choice);
     free(s->requests);
     free(s->name);
     free(s);
@@ -49,6 +50,12 @@ void ledger_show(ledger *s, size_t row) {
     ledger_forget_plot(s);
 }
 
+void ledger_move(ledger *s, long lines) {
+    table_move(s->table, lines);
+    if (ledger_plotted(s).count <= QUICK_PLOT_ROWS)
+        ledger_forget_plot(s);
+}
+
 void ledger_forget_plot(ledger *s) {
     if (s->plot)
         plot_free(s->plot);
@@ -60,6 +67,12 @@ const record *ledger_row(const ledger *s, size_t row) {
 }
 
 const record *ledger_shown(const ledger *s) { return ledger_row(s, table_selected(s->table)); }
+
+record_list ledger_plotted(const ledger *s) {
+    size_t first = table_selected(s->table) >= s->plot_start ? s->plot_start : 0;
+    return (record_list){.items = first ? s->rows.items + first : s->rows.items,
+                         .count = s->rows.count - first};
+}
 
 size_t ledger_find(const ledger *s, const char *request, const record *like) {
     uint64_t hash = hash_of(request);

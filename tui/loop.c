@@ -4,6 +4,7 @@
 #include "tui/terminal.h"
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
@@ -13,8 +14,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-// A fast sweep is drawn no more often than this. A key is drawn at once.
+// A fast sweep is drawn no more often than this, and for at most a quarter of the time. A key is
+// drawn at once.
 enum { FRAME_US = 20000 };
+enum { TICK_MS = 500 }; // for the clock of a long run
 
 static int signal_pipe[2];
 
@@ -24,7 +27,7 @@ typedef struct {
     pid_t editor; // while it has the terminal; else 0
     struct sigaction stop_action;
     bool interrupted, dirty;
-    double drawn_us;
+    double next_frame_us;
 } loop;
 
 static void pass_signal(int number) {
@@ -103,11 +106,12 @@ static void grant_wish(loop *l) {
 }
 
 static void draw(loop *l) {
+    double start_us = wl_now_us();
     terminal_set_mouse(l->terminal, l->console->mouse);
     console_draw(l->console, terminal_canvas(l->terminal));
     terminal_show(l->terminal);
     l->dirty = false;
-    l->drawn_us = wl_now_us();
+    l->next_frame_us = start_us + fmax(FRAME_US, 4 * (wl_now_us() - start_us));
 }
 
 // A closed terminal is always readable and never has a byte.
@@ -122,14 +126,14 @@ static void read_keys(loop *l) {
     while (!l->editor && l->console->wish != WISH_QUIT && terminal_read(l->terminal, &in)) {
         console_input(l->console, in);
         grant_wish(l);
-        l->drawn_us = 0;
+        l->next_frame_us = 0;
     }
 }
 
 static void turn(loop *l) {
-    int wait_ms = -1;
+    int wait_ms = l->console->runner.task == TASK_NONE ? -1 : TICK_MS;
     if (l->dirty && !l->editor) {
-        double early_us = l->drawn_us + FRAME_US - wl_now_us();
+        double early_us = l->next_frame_us - wl_now_us();
         if (early_us > 0)
             wait_ms = 1 + (int)(early_us / 1000);
         else

@@ -37,6 +37,8 @@ void panes_next_tab(console *c, int which) {
 }
 
 void panes_next_focus(console *c, int which) {
+    if (c->focus == PANE_RUNS) // a big plot now catches up with the selection
+        ledger_forget_plot(tab_ledger(c->tab));
     panes_focus(c, (pane)((c->focus + PANES + direction_of(which)) % PANES));
 }
 
@@ -60,12 +62,10 @@ void panes_enlarge(console *c, int which) {
 }
 
 static void move(console *c, pane p, int right, int down) {
-    ledger *s = tab_ledger(c->tab);
     if (p == PANE_FORM) {
         form_move(c->tab, down);
     } else if (p == PANE_RUNS || c->view == VIEW_RESULT) {
-        table_move(s->table, down);
-        ledger_forget_plot(s);
+        ledger_move(tab_ledger(c->tab), down);
     } else if (c->view == VIEW_PLOT) {
         plot_pane_move(c, right, down);
     } else if (c->view == VIEW_LOG) {

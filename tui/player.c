@@ -5,6 +5,7 @@
 #include "tui/screen.h"
 #include "tui/sweep.h"
 #include <stdlib.h>
+#include <string.h>
 
 static const lesson_step *current_step(const console *c) {
     return &c->player.lesson->steps[c->player.step];
@@ -13,7 +14,7 @@ static const lesson_step *current_step(const console *c) {
 static void show_view(console *c, const lesson_step *s) {
     if (text_position(PLOT_KIND_NAMES, s->view) >= 0) {
         panes_show(c, VIEW_PLOT);
-        record_set(&c->tab->plot, "kind", s->view);
+        record_set(&tab_ledger(c->tab)->choice, "kind", s->view);
     } else if (text_position("source,diff", s->view) >= 0) {
         panes_show(c, VIEW_SOURCE);
     } else if (*s->view || !s->sweep.count) {
@@ -22,11 +23,12 @@ static void show_view(console *c, const lesson_step *s) {
                                                      : VIEW_RESULT);
     }
     c->runs_in_front = text_equal(s->view, "runs");
+    c->code.marked_line = 0;
     c->code.difference = text_equal(s->view, "diff");
     bool has_line = record_has(&s->options, "line");
     text_replace(&c->code.line_wanted, has_line ? text_copy(record_get(&s->options, "line")) : 0);
     for (field f = {0}; record_next(&s->options, &f);)
-        record_set(&c->tab->plot, f.name, f.value);
+        record_set(&tab_ledger(c->tab)->choice, f.name, f.value);
 }
 
 static void enter_step(console *c, size_t step, bool asking) {
@@ -36,7 +38,6 @@ static void enter_step(console *c, size_t step, bool asking) {
     runner_cancel(c);
     tab *t = console_tab(c, s->experiment);
     record_free(&t->given);
-    record_free(&t->plot);
     tab_set_aside(t, ledger_new("Runs of this step", console_catalogue(c)));
     c->focus = PANE_FORM;
     t->wants_run = true;
@@ -70,22 +71,54 @@ void player_turn(console *c, int which) {
 
 void player_scroll(console *c, int which) { c->player.scroll += direction_of(which); }
 
+// Drops the backquotes from the lines of `page`, and marks what they enclose.
+static void mark_code(const canvas *page) {
+    bool inside = false;
+    for (int y = 0; y < page->height; y++) {
+        cell *line = canvas_at(page, 0, y);
+        int kept = 0;
+        for (int x = 0; x < page->width; x++) {
+            inside ^= line[x].code == '`';
+            if (line[x].code != '`')
+                line[kept++] =
+                    (cell){line[x].code, inside ? ROLE_KEYWORD | STYLE_BOLD : line[x].style};
+        }
+        while (kept < page->width)
+            line[kept++] = (cell){' '};
+    }
+}
+
 // Returns the lines that it needs.
-static int draw_text(const lesson_step *s, bool asking, const canvas *area, int top) {
-    int y = top;
+static int draw_text(const lesson_step *s, bool asking, const canvas *area) {
+    int y = 0;
     if (*s->text && (asking || !*s->answer))
         y += canvas_wrap(area, y, ROLE_PLAIN, s->text);
     if (*s->question)
         y += canvas_wrap(area, y, STYLE_BOLD | (asking ? ROLE_ACCENT : 0), s->question);
     if (*s->answer && !asking)
         y += canvas_wrap(area, y, ROLE_PLAIN, s->answer);
-    return y - top;
+    return y;
+}
+
+// Returns how many lines do not fit.
+static int draw_scrolled(player *p, const lesson_step *s, const canvas *area) {
+    canvas ruler = canvas_part(area, 0, 0, area->width, 0);
+    int hidden = draw_text(s, p->asking, &ruler) - area->height;
+    p->scroll = clamp(p->scroll, 0, hidden);
+    canvas page = canvas_new(area->width, p->scroll + area->height, area->unicode);
+    draw_text(s, p->asking, &page);
+    mark_code(&page);
+    for (int y = 0; area->width && y < area->height; y++)
+        memcpy(canvas_at(area, 0, y), canvas_at(&page, 0, p->scroll + y),
+               (size_t)area->width * sizeof(cell));
+    canvas_free(&page);
+    return hidden;
 }
 
 int player_lines(const console *c, const canvas *screen) {
     canvas ruler = canvas_part(screen, 0, 0, screen->width - 4, 0);
-    int before = draw_text(current_step(c), true, &ruler, 0);
-    int after = draw_text(current_step(c), false, &ruler, 0);
+    int before = draw_text(current_step(c), true, &ruler);
+    int after = draw_text(current_step(c), false, &ruler);
     return clamp(before > after ? before : after, 1, screen->height);
 }
 
@@ -96,13 +129,12 @@ void player_draw(console *c, const canvas *area) {
     canvas_box(area, ROLE_FAINT, title, STYLE_BOLD);
     free(title);
     canvas inside = canvas_part(area, 2, 1, area->width - 4, area->height - 2);
-    canvas ruler = canvas_part(&inside, 0, 0, inside.width, 0);
-    int hidden = draw_text(s, p->asking, &ruler, 0) - inside.height;
-    p->scroll = clamp(p->scroll, 0, hidden);
-    draw_text(s, p->asking, &inside, -p->scroll);
-    char *caption = text_format("%s%s%s", hidden > 0 ? "< > scroll this text" : "",
-                                hidden > 0 && p->asking ? ", " : "", p->asking ? "Space reveals" : "");
-    screen_caption(area, *caption ? ROLE_ACCENT : ROLE_FAINT, *caption ? caption : p->lesson->title);
+    int hidden = draw_scrolled(p, s, &inside);
+    char *caption =
+        text_format("%s%s%s", hidden > 0 ? "< > scroll this text" : "",
+                    hidden > 0 && p->asking ? ", " : "", p->asking ? "Space reveals" : "");
+    screen_caption(area, *caption ? ROLE_ACCENT : ROLE_FAINT,
+                   *caption ? caption : p->lesson->title);
     free(caption);
     screen_hotspot(c, area, (rect){0, 0, area->width, area->height}, player_turn, 1);
 }

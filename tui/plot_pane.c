@@ -9,11 +9,12 @@
 #define SCALE_NAMES "auto,linear,log"
 
 static const char *chosen(const tab *t, const char *name) {
-    return record_has(&t->plot, name) ? record_get(&t->plot, name) : NULL;
+    return record_has(&tab_ledger(t)->choice, name) ? record_get(&tab_ledger(t)->choice, name)
+                                                    : NULL;
 }
 
 static int chosen_from(const tab *t, const char *name, const char *list) {
-    int position = text_position(list, record_get(&t->plot, name));
+    int position = text_position(list, record_get(&tab_ledger(t)->choice, name));
     return position < 0 ? 0 : position;
 }
 
@@ -31,15 +32,18 @@ static plot *current_plot(const console *c) {
     ledger *s = tab_ledger(c->tab);
     if (!s->plot) {
         plot_choice choice = plot_pane_choice(c->tab);
-        s->plot = plot_build(s->rows.items, s->rows.count, console_catalogue(c), &choice);
+        record_list rows = ledger_plotted(s);
+        s->plot_first = s->rows.count - rows.count;
+        s->plot = plot_build(rows.items, rows.count, console_catalogue(c), &choice);
     }
     return s->plot;
 }
 
 static void follow_cursor(console *c) {
+    ledger *s = tab_ledger(c->tab);
     size_t row = plot_cursor_row(current_plot(c));
     if (row != NO_ROW)
-        table_select(tab_ledger(c->tab)->table, row);
+        table_select(s->table, s->plot_first + row);
 }
 
 static void click_plot(console *c, int which) {
@@ -67,7 +71,7 @@ static bool in_view(console *c) {
 }
 
 static void choose(console *c, const char *name, const char *value) {
-    record_set(&c->tab->plot, name, value);
+    record_set(&tab_ledger(c->tab)->choice, name, value);
     ledger_forget_plot(tab_ledger(c->tab));
 }
 
@@ -79,7 +83,9 @@ void plot_pane_next_kind(console *c, int which) {
     choose(c, "kind", plot_kind_name(kind));
     const record *row = ledger_shown(tab_ledger(c->tab));
     if (kind == PLOT_TIMELINE && row && !row_recorded(row) && !record_has(row, "timeline"))
-        runner_settings_changed(c); // only a run that is asked for one has a timeline
+        runner_run(c, 0); // only a run that is asked for one has a timeline
+    if (kind == PLOT_ROOFLINE && row && row_emulated(row) && !c->player.lesson)
+        console_tell(c, "R shows results from a real card, which have a roofline");
 }
 
 static void choose_next(console *c, const char *name, const char *now, const text_list *list) {
@@ -116,49 +122,59 @@ void plot_pane_next_scale(console *c, int which) {
     choose(c, "y_scale", log_y ? "linear" : "log");
 }
 
-static void show_recording(console *c, const char *title, record_list *rows) {
-    ledger *s = ledger_new(title, console_catalogue(c));
-    for (size_t i = 0; i < rows->count; i++)
-        ledger_take(s, &rows->items[i], row_ok(&rows->items[i]));
-    tab_set_aside(c->tab, s);
-    panes_show(c, VIEW_PLOT);
+// The sets of the experiment, starting with the one that is most like its own plot.
+static void list_recordings(const tab *t, text_list *sets) {
+    text_list all = {0};
+    recorded_names(&all);
+    char *prefix = text_format("%s-", t->name);
+    char *alike = text_format("%s%s", prefix, t->swept ? t->swept : "ladder");
+    if (text_list_find(&all, alike) == all.count)
+        text_replace(&alike, text_format("%sladder", prefix));
+    size_t first = text_list_find(&all, alike);
+    for (size_t i = 0; i < all.count; i++)
+        if (text_starts(all.items[(first + i) % all.count], prefix))
+            text_list_add(sets, all.items[(first + i) % all.count]);
+    free(alike);
+    free(prefix);
+    text_list_free(&all);
 }
 
-// Shows the first set of the experiment after the one on show. False if there is none.
-static bool show_next_recording(console *c) {
-    const record *shown = ledger_shown(tab_ledger(c->tab));
-    text_list names = {0};
-    recorded_names(&names);
-    size_t at = shown ? text_list_find(&names, record_get(shown, "recorded")) : names.count;
-    bool found = false;
-    for (at = at < names.count ? at + 1 : 0; !found && at < names.count; at++) {
-        record_list rows = {0};
-        found = recorded_load(names.items[at], &rows, &(failure){0}) && rows.count &&
-                record_is(rows.items, "experiment", c->tab->name);
-        if (found) {
-            char *origin = row_origin(rows.items);
-            char *title = text_format("%s, %s", names.items[at], origin);
-            show_recording(c, title, &rows);
-            free(title);
-            free(origin);
-        }
-        record_list_free(&rows);
+static void show_recording(console *c, const text_list *sets, size_t at) {
+    record_list rows = {0};
+    failure why = {0};
+    if (!recorded_load(sets->items[at], &rows, &why) || !rows.count) {
+        console_warn(c, "%s", why.text);
+        return;
     }
-    text_list_free(&names);
-    return found;
+    char *origin = row_origin(rows.items), *title = text_format("%s, %s", sets->items[at], origin);
+    ledger *s = ledger_new(title, console_catalogue(c));
+    for (size_t i = 0; i < rows.count; i++)
+        ledger_take(s, &rows.items[i], true);
+    tab_set_aside(c->tab, s);
+    panes_show(c, VIEW_PLOT);
+    console_tell(c, "recording %zu of %zu; R shows the next, and Esc your own runs", at + 1,
+                 sets->count);
+    free(title);
+    free(origin);
+    record_list_free(&rows);
 }
 
 void plot_pane_next_recording(console *c, int which) {
     (void)which;
-    bool had_one = c->tab->aside != NULL;
-    if (show_next_recording(c)) {
-        console_tell(c, "R shows the next recording, and after the last your own runs");
-    } else if (had_one) {
-        tab_set_aside(c->tab, NULL);
-        console_tell(c, "these are your own runs again");
-    } else {
+    text_list sets = {0};
+    list_recordings(c->tab, &sets);
+    const record *shown = c->tab->aside ? ledger_shown(c->tab->aside) : NULL;
+    size_t at = shown ? text_list_find(&sets, record_get(shown, "recorded")) + 1 : 0;
+    if (at < sets.count)
+        show_recording(c, &sets, at);
+    else if (shown)
+        plot_pane_leave_recording(c);
+    else
         console_tell(c, "there is no recording of %s", c->tab->name);
-        return;
-    }
-    record_free(&c->tab->plot);
+    text_list_free(&sets);
+}
+
+void plot_pane_leave_recording(console *c) {
+    tab_set_aside(c->tab, NULL);
+    console_tell(c, "these are your own runs again");
 }

@@ -10,3 +10,4 @@ plot_choice plot_pane_choice(const tab *t);
 action plot_pane_next_kind, plot_pane_next_column, plot_pane_next_axis, plot_pane_next_scale;
 // Shows each of the experiment's recorded sets in turn, and then the user's own runs again.
 action plot_pane_next_recording;
+void plot_pane_leave_recording(console *c);

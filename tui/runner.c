@@ -4,6 +4,7 @@
 #include "lab/settings.h"
 #include "tui/code_pane.h"
 #include "tui/log_pane.h"
+#include "tui/plot_pane.h"
 #include "tui/sweep.h"
 #include <stdlib.h>
 
@@ -67,6 +68,7 @@ static void submit(console *c, task what, tab *t, const job *j) {
     give_way(r);
     r->task = what;
     r->tab = t;
+    r->started_us = wl_now_us();
     r->request = text_copy(j->request);
     c->log.job_start = c->log.count;
     client_submit(c->client, j);
@@ -112,11 +114,23 @@ static void tell_series(runner *r, const record *row) {
     r->failed += !row_ok(row);
 }
 
+// Several sets may have the same settings, and only some of them a timeline.
+static const record *find_recorded(const console *c, const job *j) {
+    for (record_list rest = c->recorded;;) {
+        const record *row = recorded_find_request(&rest, j->request, console_catalogue(c));
+        if (!row || !j->timeline || record_has(row, "timeline"))
+            return row;
+        size_t passed = (size_t)(row - rest.items) + 1;
+        rest.items += passed;
+        rest.count -= passed;
+    }
+}
+
 // A lesson shows what was recorded if there is no GPU. Its steps do not measure a run twice.
 static bool answer_from_memory(console *c, tab *t, const job *j, task what) {
     if (!c->player.lesson || !t->aside)
         return false;
-    const record *row = recorded_find_request(&c->recorded, j->request, console_catalogue(c));
+    const record *row = find_recorded(c, j);
     if (!row && (what == TASK_SERIES ? !c->runner.tuning : !t->aside->rows.count))
         row = ledger_row(t->own, ledger_find(t->own, j->request, &c->device));
     if (!row || (j->timeline && !record_has(row, "timeline")))
@@ -130,7 +144,9 @@ static bool answer_from_memory(console *c, tab *t, const job *j, task what) {
     return true;
 }
 
-static bool wants_timeline(const tab *t) { return record_is(&t->plot, "kind", "timeline"); }
+static bool wants_timeline(const tab *t) {
+    return record_is(&tab_ledger(t)->choice, "kind", "timeline");
+}
 
 static void continue_series(console *c) {
     runner *r = &c->runner;
@@ -200,6 +216,9 @@ static void finish_job(console *c, record *row) {
         log_add_row(&c->log, row, r->tab->own->rows.count + 1);
         if (r->task == TASK_SERIES)
             tell_series(r, row);
+        if (r->task == TASK_RUN && c->view != VIEW_EXPLAIN && !c->journal.unsaved &&
+            text_position("fault,wrong", record_get(row, "status")) >= 0)
+            console_tell(c, "w traces the kernel, and names the line of any fault");
         if (r->task == TASK_BASELINE)
             text_replace(&r->tab->baseline_tried, text_copy(r->request));
         add_row(c, r->tab->own, row, r->task);
@@ -272,6 +291,8 @@ void runner_escape(console *c, int which) {
         console_tell(c, "cancelled after %zu of %zu runs, which are kept", p.done, p.total);
     } else if (r->task != TASK_NONE) {
         console_tell(c, "cancelled");
+    } else if (c->tab->aside && !c->player.lesson && !c->enlarged) {
+        plot_pane_leave_recording(c);
     } else if (!c->tab->wants_run) {
         c->enlarged = false;
         c->focus = PANE_FORM;

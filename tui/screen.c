@@ -116,9 +116,11 @@ static char *status_text(const console *c, style *s) {
         return text_format("run %zu, %s: %s", table_selected(tab_ledger(c->tab)->table) + 1,
                            record_get(row, "status"), record_get(row, "message"));
     }
+    if (c->player.asking) // the idea of a rung is often the answer
+        return text_copy("");
     if (c->focus == PANE_FORM)
         return form_help(c);
-    return text_copy(row && !result_seen && !c->player.asking ? record_get(row, "diagnosis") : "");
+    return text_copy(row && !result_seen ? record_get(row, "diagnosis") : "");
 }
 
 static void draw_status(console *c, const canvas *area) {
@@ -144,7 +146,7 @@ void console_draw(console *c, const canvas *screen) {
         .status_lines = c->notice ? canvas_wrap(&ruler, 0, ROLE_PLAIN, c->notice) : 1,
         .lesson_lines = c->player.lesson ? player_lines(c, screen) : 0,
         .enlarged = c->enlarged,
-        .wide_view = c->view != VIEW_RESULT,
+        .wide_view = c->view != VIEW_RESULT && (c->view != VIEW_PLOT || c->player.lesson),
         .runs_in_front = c->runs_in_front,
     });
     const layout *l = &c->layout;

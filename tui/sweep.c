@@ -50,26 +50,40 @@ void sweep_ask(console *c, int which) {
     free(offer);
 }
 
+// Lines along the same parameter as before join the earlier ones; any other plot starts afresh.
+static void start_plot(tab *t, const char *kind, const char *x, const char *y) {
+    ledger *s = tab_ledger(t);
+    if (!text_equal(kind, "lines") || !record_is(&s->choice, "kind", kind) ||
+        !record_is(&s->choice, "x", x))
+        s->plot_start = s->rows.count;
+    record_set(&s->choice, "kind", kind);
+    record_set(&s->choice, "x", x);
+    record_set(&s->choice, "y", y);
+    ledger_forget_plot(s);
+}
+
 // Lines along the first range, a heat map of two ranges of numbers, or bars if there is none.
 static void choose_plot(tab *t, const text_list *ranges) {
-    const char *axes[2] = {0};
+    const char *axes[2] = {"", ""};
     size_t count = 0;
     bool variants = false;
+    text_replace(&t->swept, NULL);
     for (size_t i = 0; i < ranges->count; i++) {
         const char *range = ranges->items[i];
         char *name = text_format("%.*s", (int)strcspn(range, "="), range);
         const wl_parameter *p = catalogue_parameter(t->experiment, name, NULL);
         free(name);
-        bool several = strpbrk(range, ",:") || text_ends(range, "=all");
-        variants |= several && p == t->experiment->parameters;
-        if (p && several && p->kind <= WL_REAL && count < COUNT_OF(axes))
+        if (!p || !(strpbrk(range, ",:") || text_ends(range, "=all")))
+            continue;
+        if (p == t->experiment->parameters)
+            variants = true;
+        else if (!t->swept)
+            t->swept = text_copy(p->name);
+        if (p->kind <= WL_REAL && count < COUNT_OF(axes))
             axes[count++] = p->name;
     }
     bool heat = count == 2 && !variants;
-    record_set(&t->plot, "kind", heat ? "heat" : count ? "lines" : "ladder");
-    record_set(&t->plot, "x", count ? axes[0] : "");
-    record_set(&t->plot, "y", heat ? axes[1] : "");
-    ledger_forget_plot(tab_ledger(t));
+    start_plot(t, heat ? "heat" : count ? "lines" : "ladder", axes[0], heat ? axes[1] : "");
 }
 
 bool sweep_start(console *c, const text_list *ranges, failure *why) {
@@ -133,10 +147,13 @@ void sweep_tune(console *c, int which) {
     series *s =
         series_tune(c->tab->experiment, &given, &(text_list){0}, &c->device, TUNE_SECONDS, &why);
     record_free(&given);
-    if (s)
-        runner_start_series(c, s, true);
-    else
+    if (!s) {
         console_warn(c, "%s", why.text);
+        return;
+    }
+    runner_start_series(c, s, true);
+    start_plot(c->tab, "ladder", "", ""); // a search's scattered points make no lines
+    panes_show(c, VIEW_RESULT);
 }
 
 static void conclude_tuning(console *c, size_t runs) {
@@ -146,10 +163,12 @@ static void conclude_tuning(console *c, size_t runs) {
     if (!winner) {
         console_warn(c, "none of %zu runs was ok, so there is no best launch", runs);
     } else if (r->tab->wants_run || form_restore(r->tab, winner, &why)) {
-        console_tell(c, "best of %zu runs: %s%s with threads %s, blocks %s%s%s", runs,
-                     format_time(row_time(winner)).text, row_emulated(winner) ? " emulated" : "",
-                     record_get(winner, "threads"), record_get(winner, "blocks"),
-                     record_has(winner, "tile") ? ", tile " : "", record_get(winner, "tile"));
+        console_tell(c, "best of %zu runs: %s with threads %s, blocks %s%s%s%s", runs,
+                     format_time(row_time(winner)).text, record_get(winner, "threads"),
+                     record_get(winner, "blocks"), record_has(winner, "tile") ? ", tile " : "",
+                     record_get(winner, "tile"),
+                     row_emulated(winner) ? "; that suits the emulator, and says nothing of a GPU"
+                                          : "");
     }
 }
 
@@ -161,5 +180,7 @@ void sweep_conclude(console *c) {
     else if (r->failed)
         console_tell(c, "%zu runs done; %zu not ok (the Log says why)", runs, r->failed);
     else if (!c->player.lesson)
-        console_tell(c, "%zu run%s done, all ok", runs, runs == 1 ? "" : "s");
+        console_tell(c, "%zu run%s done, all ok%s", runs, runs == 1 ? "" : "s",
+                     console_emulated(c) ? "; a GPU ranks them otherwise: R shows a real card"
+                                         : "");
 }

@@ -24,12 +24,14 @@ static char *progress_text(const console *c, double *share) {
     const runner *r = &c->runner;
     const char *stage = record_get(&r->progress, "stage");
     *share = record_number(&r->progress, "share");
+    double seconds = floor((wl_now_us() - r->started_us) / 1e6);
     if (!r->series)
-        return text_format("%s%s",
+        return text_format("%s%s%s%s",
                            r->task == TASK_BASELINE ? "baseline: "
                            : r->task == TASK_TRACE  ? "trace: "
                                                     : "",
-                           *stage ? stage : "starting");
+                           *stage ? stage : "starting", seconds > 0 ? ", " : "",
+                           seconds > 0 ? format_duration(seconds).text : "");
     series_progress p = series_measure(r->series);
     *share = p.total ? (double)p.done / (double)p.total : 0;
     bool timed = isfinite(p.seconds_left);
@@ -52,8 +54,8 @@ bool view_draw_progress(const console *c, const canvas *area) {
         canvas_bar(&line, x, 0, fmin(share, 1) * PROGRESS_CELLS, ROLE_ACCENT);
         x = canvas_text(&line, x + PROGRESS_CELLS, 0, ROLE_PLAIN, " ");
     }
-    if (x + 12 <= line.width)
-        canvas_text(&line, x, 0, ROLE_FAINT, "Esc cancels ");
+    if (x + 13 <= line.width)
+        canvas_text(&line, x, 0, ROLE_FAINT, " Esc cancels ");
     return true;
 }
 
@@ -75,8 +77,8 @@ static int draw_result(const console *c, const canvas *area) {
     if (!row) {
         bool busy = c->runner.task != TASK_NONE;
         int y = canvas_wrap(area, 0, STYLE_BOLD, c->tab->experiment->title) + 1;
-        return y +
-               canvas_wrap(area, y, ROLE_PLAIN, busy ? "The first run is on its way." : "r runs.");
+        return y + canvas_wrap(area, y, ROLE_PLAIN,
+                               busy ? "The first run is on its way." : "Press r to run it.");
     }
     result_view v = {.row = row, .provisional = row == &c->runner.provisional};
     v.baseline = baseline_of(c, row);
@@ -97,13 +99,21 @@ static char *result_caption(const console *c) {
                        record_get(row, "variant"), current ? "" : ": not the form's settings");
 }
 
+static char *plot_caption(const console *c) {
+    const ledger *s = tab_ledger(c->tab);
+    const char *hint = c->focus == PANE_FORM ? "Tab for the cursor" : "";
+    if (!s->plot_first)
+        return text_copy(hint);
+    return text_format("from run %zu on%s%s", s->plot_first + 1, *hint ? "; " : "", hint);
+}
+
 // What room the result leaves goes to the idea of its rung, and then to the plot.
 static void draw_result_view(console *c, const canvas *area) {
     int y = draw_result(c, area) + 1;
     const record *row = result_row(c);
     const variant_info *v =
         row ? catalogue_variant(c->tab->experiment, record_get(row, "variant"), NULL) : NULL;
-    if (!v)
+    if (!v || !row_ok(row))
         return;
     char *idea = text_format("%s: %s", v->name, v->idea);
     canvas ruler = canvas_part(area, 0, 0, area->width, 0);
@@ -111,12 +121,9 @@ static void draw_result_view(console *c, const canvas *area) {
         y += canvas_wrap(area, y, ROLE_FAINT, idea) + 1;
     free(idea);
     canvas rest = canvas_part(area, 0, y, area->width, area->height - y);
-    if (rest.height >= LEAST_PLOT_LINES && tab_ledger(c->tab)->rows.count > 1)
+    size_t runs = ledger_plotted(tab_ledger(c->tab)).count; // two are the bars above
+    if (rest.height >= LEAST_PLOT_LINES && runs > 2 && runs <= QUICK_PLOT_ROWS)
         plot_pane_draw(c, &rest, false);
-}
-
-static canvas padded(const canvas *inside) {
-    return canvas_part(inside, 1, 0, inside->width - (inside->width > 60 ? 2 : 1), inside->height);
 }
 
 // Returns the caption, which the caller frees.
@@ -129,7 +136,7 @@ static char *draw_content(console *c, canvas inside) {
         inside = canvas_part(&inside, 0, RESULT_LINES + 1, inside.width,
                              inside.height - RESULT_LINES - 1);
     }
-    canvas text = padded(&inside);
+    canvas text = canvas_part(&inside, 1, 0, inside.width - 2, inside.height);
     switch (c->view) {
     case VIEW_SOURCE:
         return code_draw_source(c, &inside);
@@ -140,7 +147,7 @@ static char *draw_content(console *c, canvas inside) {
         return text_copy(c->log.back ? "End shows the latest" : "");
     case VIEW_PLOT:
         plot_pane_draw(c, &text, c->focus != PANE_FORM);
-        return text_copy(c->focus == PANE_FORM ? "Tab, then arrows, reads it" : "");
+        return plot_caption(c);
     default:
         draw_result_view(c, &text);
         return result_caption(c);

@@ -83,7 +83,7 @@ static size_t list_bars(const record *row, const record *baseline, bar bars[3]) 
     size_t count = 0;
     bars[count++] = (bar){row_recorded(row) ? (figure){"kernel"} : (figure){"this run"},
                           emulated ? (figure){"emulated"} : rate_of(row), time, ROLE_ACCENT};
-    if (baseline && !isnan(row_time(baseline))) {
+    if (baseline && baseline != row && !isnan(row_time(baseline))) {
         bar *b = &bars[count++];
         *b = (bar){{"baseline"},
                    format_against(row_time(baseline), time),
@@ -145,15 +145,6 @@ static void draw_copies(pane *p, const record *row) {
     p->y += x > 0;
 }
 
-static void draw_recorded(pane *p, const result_view *v) {
-    char *origin = row_origin(v->recorded), *text = text_format("%s:", origin);
-    text[0] = (char)toupper((unsigned char)text[0]);
-    canvas_field(p->c, 0, p->y++, p->c->width, ALIGN_LEFT, ROLE_WARNING, text);
-    free(text);
-    free(origin);
-    draw_bars(p, v->recorded, v->recorded_baseline);
-}
-
 static void list_figures(const record *row, record *figures) {
     static const char *const shown =
         "result,gb_per_s,gflop_per_s,peak_pct,registers,spill_bytes,shared_bytes,occupancy_pct,"
@@ -171,48 +162,74 @@ static void list_figures(const record *row, record *figures) {
     }
 }
 
-// Labels and values, across the page in as many columns as fit.
+// Labels and values, across the page in columns. A long one takes more than one.
 static void draw_figures(pane *p, const record *row) {
+    enum { GUTTER = 3, NARROWEST = 23 + GUTTER, WIDEST = 26 + GUTTER };
     record figures = {0};
     list_figures(row, &figures);
-    int width = 0, count = 0;
-    for (field f = {0}; record_next(&figures, &f);)
-        width = (int)fmax(width, text_width(f.name) + 2 + text_width(f.value));
-    width = (int)fmax(0, fmin(width, p->c->width));
-    int columns = (int)fmax(1, fmin(4, floor((p->c->width + 3.0) / (width + 3))));
-    for (field f = {0}; record_next(&figures, &f); count++) {
-        int left = count % columns * (width + 3), y = p->y + count / columns;
-        int x = canvas_text(p->c, left, y, ROLE_FAINT, f.name) + 1;
-        canvas_field(p->c, x, y, left + width - x, ALIGN_RIGHT, ROLE_PLAIN, f.value);
+    int page = p->c->width + GUTTER, columns = (int)fmax(1, fmin(4, floor(1.0 * page / NARROWEST)));
+    int pitch = (int)fmin(WIDEST, floor(1.0 * page / columns)), column = 0;
+    for (field f = {0}; record_next(&figures, &f);) {
+        int width = text_width(f.name) + 1 + text_width(f.value) + GUTTER;
+        int span = (int)fmin(columns, ceil(1.0 * width / pitch));
+        if (column + span > columns) {
+            column = 0;
+            p->y++;
+        }
+        int x = canvas_text(p->c, column * pitch, p->y, ROLE_FAINT, f.name) + 1;
+        column += span;
+        int end = (int)fmin(page, fmax(column * pitch, span == columns ? width : 0)) - GUTTER;
+        canvas_field(p->c, x, p->y, end - x, ALIGN_RIGHT, ROLE_PLAIN, f.value);
     }
-    p->y += (count + columns - 1) / columns;
+    p->y += column > 0;
     record_free(&figures);
 }
 
-static void draw_times(pane *p, const result_view *v) {
-    bool recorded = v->recorded && !isnan(row_time(v->recorded));
-    // Where only one set of bars fits, a real card's say more than the emulator's.
-    bool only_recorded = recorded && row_emulated(v->row) && lines_left(p) < 11;
-    if (only_recorded) {
-        draw_recorded(p, v);
+static void draw_words(pane *p, const record *row) {
+    if (record_has(row, "message") || record_has(row, "diagnosis"))
+        gap(p);
+    sentence(p, ROLE_WARNING, record_get(row, "message"));
+    sentence(p, ROLE_PLAIN, record_get(row, "diagnosis"));
+}
+
+static void draw_measured(pane *p, const record *row, const record *baseline) {
+    if (isnan(row_time(row))) {
+        sentence(p, ROLE_PLAIN, record_get(row, "message"));
     } else {
-        draw_bars(p, v->row, v->baseline);
-        if (!row_emulated(v->row))
-            draw_copies(p, v->row);
+        draw_bars(p, row, baseline);
+        if (!row_emulated(row))
+            draw_copies(p, row);
+        draw_words(p, row);
+        if (row_emulated(row) && !record_has(row, "diagnosis"))
+            sentence(p, ROLE_FAINT, "Emulated on the CPU: not a GPU's time.");
     }
-    if (p->roomy && (record_has(v->row, "message") || record_has(v->row, "diagnosis")))
-        gap(p);
+    gap(p);
+    draw_figures(p, row);
+}
+
+// A real card's bars say more than the emulator's, so they take their place. All that is under the
+// heading is the card's.
+static void draw_with_recorded(pane *p, const result_view *v) {
     sentence(p, ROLE_WARNING, record_get(v->row, "message"));
-    if (!only_recorded)
-        sentence(p, ROLE_PLAIN, record_get(v->row, "diagnosis"));
-    if (recorded && !only_recorded && lines_left(p) >= 4) {
+    if (lines_left(p) >= 9)
+        draw_figures(p, v->row);
+    p->y += lines_left(p) >= 8;
+    char *origin = row_origin(v->recorded), *text = text_format("%s:", origin);
+    text[0] = (char)toupper((unsigned char)text[0]);
+    canvas_field(p->c, 0, p->y++, p->c->width, ALIGN_LEFT, ROLE_WARNING, text);
+    free(text);
+    free(origin);
+    draw_bars(p, v->recorded, v->recorded_baseline);
+    canvas ruler = canvas_part(p->c, 0, 0, p->c->width, 0);
+    pane words = {&ruler};
+    draw_words(&words, v->recorded);
+    if (lines_left(p) > words.y)
+        draw_copies(p, v->recorded);
+    draw_words(p, v->recorded);
+    if (p->roomy) {
         gap(p);
-        draw_recorded(p, v);
+        draw_figures(p, v->recorded);
     }
-    if (recorded && row_emulated(v->row))
-        sentence(p, ROLE_PLAIN, record_get(v->recorded, "diagnosis"));
-    else if (row_emulated(v->row) && !record_has(v->row, "diagnosis"))
-        sentence(p, ROLE_FAINT, "Emulated on the CPU: not a GPU's time.");
 }
 
 int result_draw(const result_view *v, const canvas *c) {
@@ -222,12 +239,10 @@ int result_draw(const result_view *v, const canvas *c) {
     } else {
         draw_headline(&p, v);
         gap(&p);
-        if (isnan(row_time(v->row)))
-            sentence(&p, ROLE_PLAIN, record_get(v->row, "message"));
+        if (v->recorded && !isnan(row_time(v->recorded)) && row_ok(v->row))
+            draw_with_recorded(&p, v);
         else
-            draw_times(&p, v);
-        gap(&p);
-        draw_figures(&p, v->row);
+            draw_measured(&p, v->row, v->baseline);
     }
     return p.y < c->height ? p.y : c->height;
 }

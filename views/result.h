@@ -1,5 +1,5 @@
 // One run in full: its time and error, bars against the baseline and the CPU, the copies, its
-// message and diagnosis, and the hardware figures if there is room. Complete in 50 by 6 cells.
+// message and diagnosis, and the hardware figures if there is room. Complete in 49 by 6 cells.
 // An emulated time is named so, and gets no speed-up.
 #pragma once
 #include "views/canvas.h"
