@@ -10,11 +10,12 @@ from support.tmux import Terminal
 # The emulator gets small problems, and a GPU the default ones.
 SMALL = {
     "romberg": "levels=6",
-    "jacobi": "n=64",
+    "jacobi": "n=64 iterations=5",
     "frames": "n=1024",
     "gemv": "rows=500",
     "zdot": "n=4096",
 }
+MICROSECONDS = {"ns": 1e-3, "µs": 1, "ms": 1e3, "s": 1e6}
 PLACES = {"variant": 0, "threads": 1, "blocks": 2, "tile": 3}
 
 
@@ -34,28 +35,43 @@ class ConsoleTest(ProgramTest):
         terminal.type(text)
         terminal.press("Enter")
 
+    def change_launch(self, terminal, changes):
+        """The time on the screen after each change, and then after `z`."""
+        screens = []
+        for run, (name, value) in enumerate(changes.items(), 3):
+            terminal.press("Home", *["Down"] * PLACES[name])
+            self.answer(terminal, "Enter", value)
+            screens.append(terminal.idle(f"run {run}, tuned"))
+        terminal.press("z")
+        screens.append(terminal.idle(f"run {run + 1}, tuned"))
+        return [self.time_shown(screen) for screen in screens]
+
+    def time_shown(self, screen):
+        headline = re.search(r"│ ([\d.]+) (.?s) .* ok  error", screen)
+        self.assertTrue(headline, screen)
+        return float(headline[1]) * MICROSECONDS[headline[2]]
+
     def test_tuned_follows_the_launch_settings_and_exports(self):
+        changes = {"threads": "128", "blocks": "16", "tile": "2"}
         for experiment, small in SMALL.items():
             with self.subTest(experiment):
-                terminal = self.open(experiment, *([] if has_gpu() else [small]))
-                screen = terminal.idle("run 1, tuned")
-                self.assertEqual("emulated" in screen, not has_gpu())
-                changes = {"threads": "128", "blocks": "16", "tile": "2"}
-                for run, (name, value) in enumerate(changes.items(), 3):
-                    terminal.press("Home", *["Down"] * PLACES[name])
-                    self.answer(terminal, "Enter", value)
-                    self.assertRegex(terminal.idle(f"run {run}, tuned"), rf"\d .?s .* ok  error")
-                terminal.press("z")
-                terminal.idle("run 6, tuned")
+                terminal = self.open(experiment, *([] if has_gpu() else small.split()))
+                self.assertEqual("emulated" in terminal.idle(r"│ 2 .* ok"), not has_gpu())
+                shown = self.change_launch(terminal, changes)
                 self.answer(terminal, "e", f"{experiment}.csv")
                 terminal.wait("wrote 6 runs")
                 terminal.press("q")
                 self.assertEqual(terminal.exit_status(), 0)
+
                 rows = self.read(f"{experiment}.csv")
-                self.assertEqual([row["status"] for row in rows], ["ok"] * 6)
+                backend = "cuda" if has_gpu() else "emulated"
+                self.assertEqual({(r["status"], r["backend"]) for r in rows}, {("ok", backend)})
                 self.assertEqual(len({row["request"] for row in rows}), 6)
-                wanted = {**changes, "memory": "zero-copy", "variant": "tuned"}
-                self.assertEqual({name: rows[-1][name] for name in wanted}, wanted)
+                for row, time, change in zip(rows[2:], shown, [*changes.items(), ("variant", "tuned")]):
+                    self.assertIn("=".join(change), row["request"].split())
+                    self.assertAlmostEqual(time / float(row["time_us"]), 1, delta=0.01)
+                self.assertEqual({row["memory"] for row in rows[-2:]}, {"device", "zero-copy"})
+                print(experiment, rows[0]["device"], "time_us:", *(row["time_us"] for row in rows))
 
     def test_a_fork_runs_on_every_save_and_shows_its_errors(self):
         editor = self.folder / "my editor"
@@ -64,7 +80,7 @@ class ConsoleTest(ProgramTest):
         terminal = self.open("gemv", "variant=texture", "rows=100", VISUAL=f"'{editor}' -w")
         terminal.idle("run 1, texture")
         self.answer(terminal, "E", "a $b.cu")
-        terminal.idle(r"run 2, a \$b.cu")
+        terminal.idle(r"2 a \$b.cu .* ok")
         self.assertEqual((self.folder / "opened").read_text(), "-w a $b.cu\n")
 
         kernel = self.folder / "a $b.cu"
@@ -72,7 +88,6 @@ class ConsoleTest(ProgramTest):
         (self.folder / "new").write_text(text + "int broken = no_such_name;\n")
         (self.folder / "new").rename(kernel)
         terminal.idle("compile-error")
-        terminal.press("v", "v", "f")
         terminal.wait(rf"{len(text.splitlines()) + 1} .*int broken.*\n.*no_such_name")
 
         kernel.write_text(text + "// mended\n")

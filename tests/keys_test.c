@@ -56,6 +56,9 @@ static void typed_values_are_read_or_refused(void **state) {
     assert_shown(d, "status", "invalid");
     desk_do(d, "u");
     assert_shown(d, "status", "ok");
+    desk_set(d, "rows", "1e12");
+    assert_shows(d, "this size does not fit");
+    desk_do(d, "u");
     desk_set(d, "file", "missing.mtx");
     assert_shows(d, "missing.mtx");
     assert_shown(d, "status", "invalid");
@@ -133,6 +136,58 @@ static void sweeps_choose_their_picture(void **state) {
     assert_true(record_has(desk_shown(d), "timeline"));
 }
 
+static size_t runs_plotted(const desk *d) { return ledger_plotted(d->console->tab->own).count; }
+
+static void a_plot_starts_afresh_unless_the_sweep_is_alike(void **state) {
+    desk *d = *state;
+    desk_do(d, "sthreads=32,64\r");
+    assert_int_equal(runs_plotted(d), 2);
+    desk_do(d, "svariant=tree threads=32,64\r");
+    assert_int_equal(runs_plotted(d), 4);
+    desk_do(d, "sblocks=1,2,4\r");
+    assert_shows(d, "from run 7 on");
+    desk_do(d, "\t\tjjj");
+    assert_int_equal(runs_plotted(d), 9);
+    desk_do(d, "eplot.svg\r");
+    assert_int_equal(access("plot.svg", R_OK), 0);
+}
+
+static void tuning_ends_with_its_winner_in_the_form(void **state) {
+    desk *d = *state;
+    desk_set(d, "variant", "texture");
+    desk_do(d, "t");
+    assert_shows(d, "best of");
+    assert_shows(d, "says nothing of a GPU");
+    assert_row(desk_shown(d), "ok", "");
+    assert_shown(d, "threads", record_get(&d->console->tab->given, "threads"));
+}
+
+static void all_variants_run_and_the_table_sorts(void **state) {
+    desk *d = *state;
+    desk_do(d, "a");
+    assert_int_equal(runs_plotted(d), d->console->tab->experiment->variant_count - 1); // no cuBLAS
+    assert_shows(d, "time by variant");
+    desk_do(d, "\t\tl");
+    desk_press(d, INPUT_HOME);
+    assert_shown(d, "variant", "shuffle");
+    desk_do(d, "i");
+    desk_press(d, INPUT_HOME);
+    assert_shown(d, "variant", "wide");
+}
+
+static void code_gets_the_full_width(void **state) {
+    desk *d = *state;
+    desk_do(d, "vv");
+    assert_int_equal(d->console->layout.view.width, 80);
+    assert_shows(d, "Runs");
+    desk_do(d, "jl");
+    assert_int_equal(desk_runs(d), 3);
+    d->width = 160;
+    d->height = 50;
+    desk_click(d, "shuffle");
+    assert_shows(d, "gemv/shuffle.cu");
+}
+
 static void export_neither_overwrites_nor_repeats(void **state) {
     desk *d = *state;
     desk_do(d, "e\rz");
@@ -199,7 +254,7 @@ static void the_mouse_reaches_tabs_values_rows_and_keys(void **state) {
     assert_shows(d, "pin the run as the baseline");
 }
 
-static void a_crashed_fork_is_one_row(void **state) {
+static void a_crash_and_a_time_out_are_a_row_each(void **state) {
     desk *d = *state;
     desk_set(d, "variant", "texture");
     desk_do(d, "Emine.cu\r");
@@ -211,11 +266,23 @@ static void a_crashed_fork_is_one_row(void **state) {
     desk_write("mine.cu", broken);
     desk_settle(d);
     assert_shown(d, "status", "fault");
+    assert_shows(d, "run 5, fault: ");
+
+    d->console->options.timeout_s = 0.5;
+    assert_true(console_reopen(d->console, NULL));
+    text_replace(&broken, text_format("%.*s for (volatile int i = 0;; i = 1) {}%s",
+                                      (int)(body - text), text, body));
+    desk_write("mine.cu", broken);
+    desk_settle(d);
+    assert_shows(d, "timeout: one solve took over 0.5 s");
+
+    d->console->options.timeout_s = 0;
+    assert_true(console_reopen(d->console, NULL));
     desk_write("mine.cu", text);
     desk_do(d, "w");
     assert_row(desk_shown(d), "ok", "");
     assert_shows(d, "sectors");
-    assert_int_equal(desk_runs(d), 6);
+    assert_int_equal(desk_runs(d), 7);
     free(broken);
     free(text);
 }
@@ -231,11 +298,15 @@ int main(void) {
         desk_test(a_row_gives_its_settings_and_command),
         desk_test(a_cancelled_sweep_keeps_its_rows),
         desk_test(sweeps_choose_their_picture),
+        desk_test(a_plot_starts_afresh_unless_the_sweep_is_alike),
+        desk_test(tuning_ends_with_its_winner_in_the_form),
+        desk_test(all_variants_run_and_the_table_sorts),
+        desk_test(code_gets_the_full_width),
         desk_test(export_neither_overwrites_nor_repeats),
         desk_test(opened_rows_join_their_experiment),
         desk_test(quitting_asks_when_the_journal_has_failed),
         desk_test(the_mouse_reaches_tabs_values_rows_and_keys),
-        desk_test(a_crashed_fork_is_one_row),
+        desk_test(a_crash_and_a_time_out_are_a_row_each),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -137,6 +137,9 @@ static void play_shipped(desk *d, const embedded_file *file) {
         if (row_recorded(desk_shown(d)) && !c->player.asking && c->view <= VIEW_PLOT)
             assert_shows(d, "recorded");
         recorded += row_recorded(desk_shown(d));
+        if (text_equal(l.steps[c->player.step].view, "timeline")) // the emulator's would mislead
+            assert_true(row_recorded(desk_shown(d)));
+        assert_hides(d, "`");
         last = c->player.step + 1 == l.count && !c->player.asking;
     }
     assert_true(recorded > 0);
@@ -158,12 +161,17 @@ static void recordings_are_shown_apart_from_the_runs(void **state) {
     desk *d = *state;
     desk_do(d, "R");
     assert_true(row_recorded(desk_shown(d)));
-    assert_shows(d, "recorded on");
+    assert_shows(d, "gemv-ladder, recorded on");
     desk_do(d, "e\r");
     assert_shows(d, "wrote 2 runs");
     for (int i = 0; i < 100 && d->console->tab->aside; i++)
         desk_do(d, "R");
     assert_true(row_emulated(desk_shown(d)));
+    desk_do(d, "sthreads=32,64\r");
+    desk_do(d, "R");
+    assert_shows(d, "gemv-threads, recorded on");
+    desk_do(d, "\033");
+    assert_shows(d, "from run 3 on");
 }
 
 int main(void) {

@@ -8,6 +8,7 @@ import select
 import shlex
 import signal
 import struct
+import subprocess
 import termios
 import time
 import unittest
@@ -96,7 +97,7 @@ class TerminalTest(ProgramTest):
         return terminal
 
     def test_closing_the_terminal_ends_both_processes(self):
-        for words, sign in [(SMALL, rb"run 1,"), (SLOW, rb"reference|checking")]:
+        for words, sign in [(SMALL, rb"run 1,"), (SLOW, rb"check")]:
             for ignore_hangup in [False, True]:
                 with self.subTest(words=words, ignore_hangup=ignore_hangup):
                     wire = Wire(self, words, ignore_hangup)
@@ -122,6 +123,8 @@ class TerminalTest(ProgramTest):
         for term in ["xterm", "screen", "linux", "vt100"]:
             for locale in ["C", "C.UTF-8", "xx_YY.UTF-8"]:
                 with self.subTest(term=term, locale=locale):
+                    if subprocess.run(["tput", "-T", term, "cup"], capture_output=True).returncode:
+                        self.skipTest(f"terminfo lacks {term}")
                     wire = self.start(TERM=term, LC_ALL=locale)
                     self.assertEqual(wire.finish(b"q"), 0)
                     self.assertEqual(wire.output.isascii(), locale != "C.UTF-8")
@@ -193,24 +196,23 @@ class TerminalTest(ProgramTest):
         terminal.wait("Esc cancels")
         terminal.press("Down")
         self.assertIn("Esc cancels", terminal.wait("▸threads"))
+        terminal.wait(r"checking, \d+ s")
         terminal.press("Escape")
         terminal.idle("cancelled")
 
     def test_wide_characters_keep_the_columns(self):
         (self.folder / "行列.mtx").write_text("%%MatrixMarket matrix array real general\n1 1\n2\n")
-        terminal = self.tmux([WARPLAB, "gemv", "variant=texture", "file=行列.mtx", "--device", "cpu"])
-        terminal.idle("run 1,")
-        terminal.press(*["Down"] * 10, "u")
-        terminal.idle("run 2,")
-        terminal.press("Tab", "Tab", "Down", "Enter")
-        screens = [terminal.wait(r"(?s)行列.mtx.*Runs.*行列.mtx")]
+        self.warplab("fork", "gemv", "texture", "核心.cu")
+        words = ["gemv", "file=行列.mtx", "--source", "核心.cu", "--device", "cpu"]
+        terminal = self.tmux([WARPLAB, *words])
+        screens = [terminal.idle(r"(?s)行列.mtx.*Runs.*2 texture.*1 核心.cu")]
         terminal.press("e")
         terminal.type("結果.csv")
         screens.append(terminal.wait("> 結果.csv"))
         for line in "".join(screens).splitlines():
-            wide = len(re.findall("[行列結果]", line))
+            wide = len(re.findall("[行列結果核心]", line))
             if wide:
-                self.assertEqual(len(line) + wide, 78 if line.startswith("  ") else 80, line)
+                self.assertEqual(len(line) + wide, 80, line)
         terminal.press("Enter")
         terminal.wait("wrote 2 runs to 結果.csv")
 

@@ -216,9 +216,8 @@ static void finish_job(console *c, record *row) {
         log_add_row(&c->log, row, r->tab->own->rows.count + 1);
         if (r->task == TASK_SERIES)
             tell_series(r, row);
-        if (r->task == TASK_RUN && c->view != VIEW_EXPLAIN && !c->journal.unsaved &&
-            text_position("fault,wrong", record_get(row, "status")) >= 0)
-            console_tell(c, "w traces the kernel, and names the line of any fault");
+        if (r->task == TASK_RUN && !row_ok(row) && !c->journal.unsaved)
+            text_replace(&c->notice, NULL); // the status line is needed for the cause
         if (r->task == TASK_BASELINE)
             text_replace(&r->tab->baseline_tried, text_copy(r->request));
         add_row(c, r->tab->own, row, r->task);

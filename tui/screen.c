@@ -111,7 +111,12 @@ static char *status_text(const console *c, style *s) {
     const record *row = ledger_shown(tab_ledger(c->tab));
     bool result_seen = c->view == VIEW_RESULT && c->layout.view.height;
     *s = ROLE_PLAIN;
-    if (row && !row_ok(row) && !result_seen && !c->player.lesson) {
+    bool buggy = row && text_position("fault,wrong", record_get(row, "status")) >= 0;
+    if (buggy && result_seen) {
+        *s = STYLE_BOLD;
+        return text_copy("w traces the kernel, and names the line of any fault");
+    }
+    if (row && !row_ok(row) && !result_seen && !c->player.asking) {
         *s = ROLE_BAD;
         return text_format("run %zu, %s: %s", table_selected(tab_ledger(c->tab)->table) + 1,
                            record_get(row, "status"), record_get(row, "message"));

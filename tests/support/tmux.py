@@ -23,6 +23,7 @@ class Terminal:
         self.tmux(
             *("start-server", ";", "set", "-g", "status", "off", ";"),
             *("set", "-g", "escape-time", "0", ";"),
+            *("set", "-g", "default-terminal", "screen", ";"),  # in every terminfo
             *("new-session", "-d", "-x", size[0], "-y", size[1], "-c", folder, "sh", "-c", line),
         )
 
