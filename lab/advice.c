@@ -89,7 +89,8 @@ static size_t find_host_code(const text_list *lines) {
         if (*line == '#') {
             line += strspn(line, "# \t");
             depth += text_starts(line, "if") - text_starts(line, "endif");
-        } else if (depth == 0 && has_any(line, "main(,main (,<<<,cudaMalloc(,cudaMemcpy(")) {
+        } else if (depth == 0 && !strchr(line, '"') &&
+                   has_any(line, "main(,main (,<<<,cudaMalloc(,cudaMemcpy(")) {
             return i;
         }
     }

@@ -134,6 +134,12 @@ class OwnKernel(ProgramTest):
         wait = " for (long long t = clock64(); clock64() - t < 5000000000LL;) {}"
         self.failures_are_single_rows("cuda", wait)
 
+    def test_explain_does_not_clear_a_kernel_that_crashed(self):
+        line = self.fork("sure.cu", START, START + " assert(rows < 0);")
+        done = self.warplab("explain", "gemv", *SMALL["gemv"], "--source", "sure.cu", *CPU, status=1)
+        self.assertIn("the kernel crashed", done.stdout)
+        self.assertIn(f"sure.cu:{line}: assert(rows < 0) failed", done.stderr)
+
     def test_check_passes_a_right_kernel(self):
         self.fork("mine.cu")
         rows = self.rows("check", "gemv", "--source", "mine.cu", "threads=33,64")

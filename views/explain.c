@@ -235,11 +235,13 @@ static void draw_rule(const explanation *x, const canvas *c) {
     if (x->selected != NONE)
         canvas_textf(c, 1, 0, ROLE_ACCENT, " line %d ", explanation_line(x));
     const char *sampled = record_has(&x->summary, "note") ? " in a sample" : "";
-    char *verdict = x->faults == 0
-                        ? text_format(" no faults%s ", sampled)
-                        : text_format(" %d fault%s%s ", x->faults, &"s"[x->faults == 1], sampled);
+    bool crashed = record_has(&x->summary, "crashed");
+    char *verdict = x->faults
+                        ? text_format(" %d fault%s%s ", x->faults, &"s"[x->faults == 1], sampled)
+                    : crashed ? text_copy(" the kernel crashed ")
+                              : text_format(" no faults%s ", sampled);
     canvas_text(c, c->width - 1 - text_width(verdict), 0,
-                x->faults ? ROLE_BAD | STYLE_BOLD : ROLE_GOOD, verdict);
+                x->faults || crashed ? ROLE_BAD | STYLE_BOLD : ROLE_GOOD, verdict);
     free(verdict);
 }
 

@@ -14,6 +14,7 @@ bool tracer_had_enough(const device *tracer);
 // Adds what the tracer saw. The field `finding` tells the kind:
 //   summary  once, first: launches, traced_launches, blocks, traced_blocks, and a `note` that says
 //            what was sampled (empty if nothing was left out). Counts are scaled to the solve.
+//            `crashed` is "yes" if a launch failed with WL_FAULT.
 //   access   for each line and kind of access: line, space, access, requests, sectors,
 //            ideal_sectors, bank_conflicts, active_lanes_pct; and of one typical request its
 //            `width` in bytes and `lanes`: 32 byte offsets separated by spaces, "-" for an idle

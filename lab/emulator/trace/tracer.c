@@ -29,6 +29,7 @@ typedef struct {
     double effort, start_ns;
     int64_t launches, traced_launches, blocks, traced_blocks;
     bool cut, stopped; // some block was too long; some block ended at a fault
+    bool crashed;      // at something that is no finding, such as an assert
     bool abandoned;    // before its last launch
 } solve_trace;
 
@@ -74,7 +75,8 @@ static bool trace_block(sample *s, int64_t block, grid_part part) {
     s->traced[part]++;
     s->solve->traced_blocks++;
     s->solve->cut |= outcome == BLOCK_CUT;
-    s->solve->stopped |= outcome == BLOCK_FAULTED;
+    s->solve->crashed |= outcome == BLOCK_FAILED && s->why->status == WL_FAULT;
+    s->solve->stopped |= outcome == BLOCK_FAULTED || s->solve->crashed;
     return outcome == BLOCK_FINISHED || outcome == BLOCK_FAULTED;
 }
 
@@ -199,6 +201,7 @@ static void add_summary(record_list *findings, const solve_trace *s) {
     record_setf(&r, "blocks", "%ld", (long)s->blocks);
     record_setf(&r, "traced_blocks", "%ld", (long)s->traced_blocks);
     record_set(&r, "note", note);
+    record_set(&r, "crashed", s->crashed ? "yes" : "");
     record_list_take(findings, &r);
     free(note);
 }
