@@ -52,12 +52,11 @@ static int take_wanted_line(code_pane *code, const char *text) {
     return line;
 }
 
-// Where a fork's copy of `original` begins, under the comment that it was given; else 1.
-static int copy_line(const char *text, const char *original) {
-    const char *start = memmem(text, strlen(text), original, strcspn(original, "\n"));
+// Every rung opens with a comment of its own, so a difference is read from under it.
+static int first_code_line(const char *text) {
     int line = 1;
-    for (; start && text < start; text++)
-        line += *text == '\n';
+    for (; (*text == '\n' || text_starts(text, "//")) && strchr(text, '\n'); line++)
+        text = strchr(text, '\n') + 1;
     return line;
 }
 
@@ -72,7 +71,7 @@ static void make_listing(code_pane *code, const char *text, const char *before, 
     else if (!before)
         listing_go_to(code->listing, listing_kernel_line(code->listing));
     else
-        listing_go_to(code->listing, copy_line(text, before));
+        listing_go_to(code->listing, first_code_line(text));
     if (code->errors && text_equal(code->failed_source, code->source))
         listing_add_messages(code->listing, code->source, code->errors);
     code->outdated = false;

@@ -11,10 +11,11 @@ enum { REPLACEMENT = 0xfffd };
 
 int role_colour(style s) {
     enum { RED = 1, GREEN, YELLOW, BLUE, MAGENTA, CYAN };
+    // No text is yellow, which cannot be read on white.
     // clang-format off
     static const int colours[ROLE_COUNT] = {
         [ROLE_PLAIN] = -1, [ROLE_FAINT] = -1, [ROLE_ACCENT] = CYAN,
-        [ROLE_GOOD] = GREEN, [ROLE_WARNING] = YELLOW, [ROLE_BAD] = RED,
+        [ROLE_GOOD] = GREEN, [ROLE_WARNING] = MAGENTA, [ROLE_BAD] = RED,
         [ROLE_KEYWORD] = MAGENTA, [ROLE_LITERAL] = GREEN, [ROLE_COMMENT] = CYAN,
         [ROLE_SERIES] = CYAN, MAGENTA, GREEN, YELLOW, BLUE, RED};
     // clang-format on

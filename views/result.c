@@ -36,6 +36,15 @@ static void sentence(pane *p, style s, const char *text) {
     p->y += lines;
 }
 
+// Returns the x after it.
+static int draw_origin(const pane *p, int x, const record *row) {
+    char *origin = row_origin(row), *brief = origin_brief(origin);
+    x = piece(p, x, 1, ROLE_WARNING, p->c->width < 76 ? brief : origin);
+    free(brief);
+    free(origin);
+    return x;
+}
+
 static void draw_headline(pane *p, const result_view *v) {
     const record *row = v->row;
     char text[128];
@@ -45,7 +54,7 @@ static void draw_headline(pane *p, const result_view *v) {
         x = piece(p, x, 0, STYLE_BOLD, format_time(time).text);
         snprintf(text, sizeof text, "±%s", format_percent(noise).text);
         if (row_emulated(row) || row_recorded(row))
-            x = piece(p, x, 1, ROLE_WARNING, row_emulated(row) ? "emulated" : "recorded");
+            x = draw_origin(p, x, row);
         else if (!isnan(noise))
             x = piece(p, x, 1, ROLE_FAINT, text);
     }
@@ -85,10 +94,8 @@ static size_t list_bars(const record *row, const record *baseline, bar bars[3]) 
                           emulated ? (figure){"emulated"} : rate_of(row), time, ROLE_ACCENT};
     if (baseline && baseline != row && !isnan(row_time(baseline))) {
         bar *b = &bars[count++];
-        *b = (bar){{"baseline"},
-                   format_against(row_time(baseline), time),
-                   row_time(baseline),
-                   ROLE_SERIES + 1};
+        *b = (bar){
+            {"baseline"}, format_against(row_time(baseline), time), row_time(baseline), ROLE_PLAIN};
         if (row_emulated(baseline))
             b->note = (figure){"emulated"};
         else if (row_recorded(baseline) && !row_recorded(row))
@@ -207,6 +214,23 @@ static void draw_measured(pane *p, const record *row, const record *baseline) {
     draw_figures(p, row);
 }
 
+// With its launch, since `auto` comes to another one than on the emulator.
+static void draw_card_heading(pane *p, const record *row) {
+    char *origin = row_origin(row), *brief = origin_brief(origin);
+    char *launch = record_number(row, "blocks") > 0
+                       ? text_format(", %s × %s threads", record_get(row, "blocks"),
+                                     record_get(row, "threads"))
+                       : text_copy("");
+    bool fits = text_width(origin) + text_width(launch) < p->c->width;
+    char *text = text_format("%s%s:", fits ? origin : brief, launch);
+    text[0] = (char)toupper((unsigned char)text[0]);
+    canvas_field(p->c, 0, p->y++, p->c->width, ALIGN_LEFT, ROLE_WARNING, text);
+    free(text);
+    free(launch);
+    free(brief);
+    free(origin);
+}
+
 // A real card's bars say more than the emulator's, so they take their place. All that is under the
 // heading is the card's.
 static void draw_with_recorded(pane *p, const result_view *v) {
@@ -214,11 +238,7 @@ static void draw_with_recorded(pane *p, const result_view *v) {
     if (lines_left(p) >= 9)
         draw_figures(p, v->row);
     p->y += lines_left(p) >= 8;
-    char *origin = row_origin(v->recorded), *text = text_format("%s:", origin);
-    text[0] = (char)toupper((unsigned char)text[0]);
-    canvas_field(p->c, 0, p->y++, p->c->width, ALIGN_LEFT, ROLE_WARNING, text);
-    free(text);
-    free(origin);
+    draw_card_heading(p, v->recorded);
     draw_bars(p, v->recorded, v->recorded_baseline);
     canvas ruler = canvas_part(p->c, 0, 0, p->c->width, 0);
     pane words = {&ruler};
