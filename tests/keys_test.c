@@ -248,8 +248,10 @@ static void the_mouse_reaches_tabs_values_rows_and_keys(void **state) {
     assert_shown(d, "memory", "pinned");
     desk_click(d, "texture");
     assert_shown(d, "variant", "texture");
+    console_input(d->console, (input){INPUT_WHEEL_DOWN, 10, d->console->layout.runs.y + 2});
+    assert_shown(d, "variant", "tuned");
     desk_click(d, "Source");
-    assert_shows(d, "gemv/texture.cu");
+    assert_shows(d, "gemv/tuned.cu");
     desk_click(d, "? help");
     assert_shows(d, "pin the run as the baseline");
 }

@@ -4,30 +4,12 @@
 #include "export/report.h"
 #include "tui/dialog.h"
 #include "tui/plot_pane.h"
-#include "views/index.h"
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define USUAL_NAME "results.csv"
-
-// Moves to the front of `rows`, in order, those that `known` lacks. Returns how many they are.
-static size_t put_new_first(record_list *rows, const record_list *known) {
-    hash_index there = {0};
-    for (size_t i = 0; i < known->count; i++)
-        index_add(&there, row_identity(&known->items[i]));
-    size_t fresh = 0;
-    for (size_t i = 0; i < rows->count; i++) {
-        record row = rows->items[i];
-        if (index_find(&there, row_identity(&row)) == there.count) {
-            rows->items[i] = rows->items[fresh];
-            rows->items[fresh++] = row;
-        }
-    }
-    index_free(&there);
-    return fresh;
-}
 
 // The runs of all experiments. They stay the tabs', so the caller frees only `items`.
 static record_list borrow_runs(const console *c) {
@@ -46,10 +28,8 @@ static const char *plural(size_t count) { return count == 1 ? "" : "s"; }
 static bool add_to_csv(console *c, record_list *runs, failure *why) {
     record_list existing = {0};
     csv_appender *file = csv_append_open(c->export_path, &existing, NULL, why);
-    size_t fresh = put_new_first(runs, &existing);
+    size_t fresh = rows_new_first(runs->items, runs->count, &existing);
     bool ok = file != NULL;
-    for (size_t i = 0; ok && i < fresh; i++)
-        csv_append_expect(file, &runs->items[i]);
     for (size_t i = 0; ok && i < fresh; i++)
         ok = csv_append(file, &runs->items[i], why);
     csv_append_close(file);
@@ -152,7 +132,7 @@ static size_t take_rows(console *c, record_list *rows, size_t count, const char 
 
 static void take_file(console *c, const char *path, record_list *rows, const text_list *warnings) {
     record_list runs = borrow_runs(c);
-    size_t fresh = put_new_first(rows, &runs);
+    size_t fresh = rows_new_first(rows->items, rows->count, &runs);
     free(runs.items);
     const char *stranger = "";
     size_t strangers = take_rows(c, rows, fresh, &stranger);
