@@ -82,6 +82,7 @@ static bool classify(tidier *t, const raw_rows *raw) {
         else if (text_equal(names->items[i], "experiment"))
             t->columns[i].group = EXPERIMENT;
     }
+    learn_parameter(t, "variant");
     // Only a row that fills some column for the first time can bring a new parameter.
     for (size_t i = 0; i < t->count && raw->rows.count; i++)
         if (i == 0 || (t->columns[i].group == OWN && raw->first_rows[i] != SIZE_MAX))

@@ -123,6 +123,28 @@ static void spreadsheet_forms_give_the_same_row(void **state) {
     }
 }
 
+// As seen in LibreOffice: set to German, it saves 20.476 as 20476, and it can make a date of 1/2.
+static void a_spreadsheet_gets_no_chance_to_change_a_value(void **state) {
+    (void)state;
+    unlink(path);
+    assert_true(append("gemv alpha=1.125", "time_us=20.476 cpu_us=1e-5 error=1.5e+5", NULL));
+    assert_has(contents(), ",1.1250,");
+    assert_has(contents(), ",20.4760,");
+    record_list rows = {0};
+    text_list warnings = {0};
+    assert_true(csv_load(path, &rows, &warnings, NULL));
+    assert_string_equal(record_get(rows.items, "alpha"), "1.125");
+    assert_true(row_time(rows.items) == 20.476 && record_number(rows.items, "error") == 1.5e5);
+    put("experiment,f,status,time_us,time_min_us,request,backend\n"
+        "romberg,01/02/26,ok,40.2,35062,romberg f=1/2,cuda\n");
+    assert_true(csv_load(path, &rows, &warnings, NULL));
+    assert_string_equal(record_get(&rows.items[1], "f"), "1/2");
+    assert_int_equal(warnings.count, 1);
+    assert_has(warnings.items[0], ":2: time_min_us is far above time_us");
+    record_list_free(&rows);
+    text_list_free(&warnings);
+}
+
 static void what_is_ambiguous_or_wrong_names_its_line(void **state) {
     (void)state;
     const char *const cases[][2] = {
@@ -302,6 +324,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_text_reads_back_and_is_never_a_formula),
         cmocka_unit_test(spreadsheet_forms_give_the_same_row),
+        cmocka_unit_test(a_spreadsheet_gets_no_chance_to_change_a_value),
         cmocka_unit_test(what_is_ambiguous_or_wrong_names_its_line),
         cmocka_unit_test(limits_are_refused),
         cmocka_unit_test(a_file_cut_anywhere_keeps_its_finished_rows),

@@ -121,6 +121,65 @@ static void two_launch_parameters_make_a_heat_map(void **state) {
     finish(p, &rows);
 }
 
+static void sweeps_that_only_cross_are_no_heat_map(void **state) {
+    (void)state;
+    record_list rows = {0};
+    add_sweep(&rows, "", 1);
+    for (int tile = 1; tile <= 8; tile *= 2)
+        add_timed_row(&rows, tile, "gemv threads=32 tile=%d", tile);
+    add_timed_row(&rows, 1, "gemv rows=5");
+    plot *p = plot_of(&rows, (plot_choice){0});
+    assert_int_equal(p->kind, PLOT_LINES);
+    assert_int_equal(p->count, 1);
+    assert_has(drawn(p, 100, 24, true, false), "5 of 10 runs shown");
+    finish(p, &rows);
+}
+
+static void a_variant_that_lacks_a_parameter_shares_the_heat_map(void **state) {
+    (void)state;
+    record_list rows = {0};
+    for (int i = 0; i < 4; i++) {
+        add_timed_row(&rows, 1 + i, "gemv variant=%s memory=%s", i % 2 ? "cublas" : "tuned",
+                      i / 2 ? "pinned" : "device");
+        record_set(&rows.items[i], "threads", i % 2 ? "" : "512");
+    }
+    plot *p = plot_of(&rows, (plot_choice){0});
+    assert_int_equal(p->kind, PLOT_HEAT);
+    assert_true(p->count == 2 && p->series[0].count == 2 && p->series[1].count == 2);
+    finish(p, &rows);
+}
+
+static void single_runs_do_not_bury_a_sweep(void **state) {
+    (void)state;
+    record_list rows = {0};
+    const char *const others[] = {"thread-column", "tree", "texture", "shuffle", "cublas"};
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        add_timed_row(&rows, 500, "gemv variant=%s", others[i]);
+    add_timed_row(&rows, 500, "gemv variant=cublas rows=5");
+    for (int tile = 1; tile <= 8; tile++)
+        add_timed_row(&rows, tile, "gemv tile=%d", tile);
+    plot *p = plot_of(&rows, (plot_choice){0});
+    const char *const names[] = {"texture", "tuned", "cublas"};
+    assert_int_equal(p->count, COUNT_OF(names));
+    for (size_t i = 0; i < p->count; i++)
+        assert_string_equal(p->series[i].name, names[i]);
+    finish(p, &rows);
+}
+
+static void a_long_list_is_plotted_around_its_focus(void **state) {
+    (void)state;
+    record_list rows = {0};
+    for (int n = 1; n <= PLOT_NEAR_ROWS + 1000; n++)
+        add_timed_row(&rows, n, "zdot n=%d", n);
+    plot *p = plot_of(&rows, (plot_choice){.focus = &rows.items[5500]});
+    assert_int_equal(plot_cursor_row(p), 5500);
+    assert_has(drawn(p, 50, 12, true, false), "from runs 1001 to 6000");
+    plot_free(p);
+    p = plot_of(&rows, (plot_choice){0});
+    assert_int_equal(p->series[0].count, rows.count);
+    finish(p, &rows);
+}
+
 static void the_ladder_keeps_to_one_problem(void **state) {
     (void)state;
     record_list rows = {0};
@@ -277,6 +336,10 @@ static void ticks_are_round_and_within_the_axis(void **state) {
         {{(char *)"n", .log = true, .binary = true, .low = 1024, .high = 0x1p22},
          "4k|32k|256k|2M|"},
         {{(char *)"levels", .whole = true, .low = 1, .high = 3}, "1|2|3|"},
+        {{(char *)"n", .whole = true, .low = 0, .high = 4e6}, "0|1e6|2e6|3e6|4e6|"},
+        {{(char *)"n", .log = true, .low = 2987, .high = 1048577, .stops = {2987, 47792, 1048577},
+          .stop_count = 3},
+         "2987|47792|1048577|"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         double ticks[MOST_TICKS];
@@ -293,6 +356,10 @@ int main(void) {
         cmocka_unit_test(devices_and_problems_are_never_joined),
         cmocka_unit_test(values_that_follow_from_auto_do_not_part_a_line),
         cmocka_unit_test(two_launch_parameters_make_a_heat_map),
+        cmocka_unit_test(sweeps_that_only_cross_are_no_heat_map),
+        cmocka_unit_test(a_variant_that_lacks_a_parameter_shares_the_heat_map),
+        cmocka_unit_test(single_runs_do_not_bury_a_sweep),
+        cmocka_unit_test(a_long_list_is_plotted_around_its_focus),
         cmocka_unit_test(the_ladder_keeps_to_one_problem),
         cmocka_unit_test(the_roofline_and_the_timeline_use_measured_figures),
         cmocka_unit_test(an_empty_plot_says_why),

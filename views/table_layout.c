@@ -39,6 +39,8 @@ void layout_add_settings(table_layout *l, const survey *s, bool launch) {
     for (const parameter_survey *p = s->parameters; p < s->parameters + s->parameter_count; p++) {
         if (text_equal(p->name, "variant"))
             layout_add_parameter(l, p->name, p->width, false, RANK_ALWAYS);
+        else if (p->varies && s->origins_vary && text_equal(p->name, "cpu_threads"))
+            layout_add_parameter(l, p->name, p->width, true, RANK_EXTRA); // it follows the machine
         else if (p->varies)
             layout_add_parameter(l, p->name, p->width, !p->text, RANK_VARIES);
         else if (launch && text_position("threads,blocks,tile,memory", p->name) >= 0)
