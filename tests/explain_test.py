@@ -4,6 +4,7 @@ import re
 import unittest
 
 from support.program import ROOT, ProgramTest, has_gpu, parse_rows
+from support.stand_in import STAND_IN
 
 CPU = ("--device", "cpu")
 PATTERNS = ("patterns", "--load", ROOT / "examples/patterns")
@@ -100,11 +101,14 @@ class ExplainTest(ProgramTest):
         done = self.warplab("explain", "gemv", "cols=1", "--source", name, *CPU, status=1)
         self.assertIn("100%.cu:24: race: ", done.stderr)
 
-    @unittest.skipUnless(has_gpu(), "needs a GPU")
     def test_a_gpu_adds_its_figures(self):
-        listing = self.warplab("explain", "gemv", "variant=tree", "--device", "cuda").stdout
-        self.assertRegex(listing, r"\d+ registers")
-        self.assertIn("occupancy", listing)
+        env = None if has_gpu() else STAND_IN
+        words = ["gemv", "variant=tree", "--device", "cuda"]
+        if self.warplab("run", *words, env=env, status=None).returncode == 2:
+            self.skipTest("needs the CUDA toolkit")
+        listing = " ".join(self.warplab("explain", *words, env=env).stdout.split())
+        self.assertRegex(listing, r"\d+ registers, no spills, .* Occupancy \d+%, limited by \w+")
+        self.assertRegex(listing, r"waves, \d+ idle SMs")
 
 
 if __name__ == "__main__":

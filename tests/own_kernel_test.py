@@ -1,11 +1,11 @@
 """A user's kernel: fork, --source and check."""
 
-import os
 import re
 import unittest
 from pathlib import Path
 
-from support.program import BUILD, ProgramTest, has_gpu
+from support.program import ProgramTest, has_gpu
+from support.stand_in import STAND_IN
 
 CPU = ("--device", "cpu")
 SMALL = {
@@ -74,9 +74,8 @@ class OwnKernel(ProgramTest):
         """For the emulator and, if there is a toolkit, for NVRTC: each file's message, or ""."""
         sources = [word for name in names for word in ("--source", name)]
         words = ["run", "gemv", *SMALL["gemv"], "variant=" + ",".join(Path(n).name for n in names)]
-        stand_in = {"LD_LIBRARY_PATH": f"{BUILD}/tests/stand-in:{os.getenv('LD_LIBRARY_PATH', '')}"}
         for device in ("cpu", "cuda"):
-            rows = self.rows(*words, *sources, "--device", device, env=stand_in, status=None)
+            rows = self.rows(*words, *sources, "--device", device, env=STAND_IN, status=None)
             if rows or device == "cpu":
                 yield [row["message"] * (row["status"] == "compile-error") for row in rows]
 

@@ -234,7 +234,9 @@ static void draw_rule(const explanation *x, const canvas *c) {
         canvas_text(c, i, 0, ROLE_FAINT, "─");
     if (x->selected != NONE)
         canvas_textf(c, 1, 0, ROLE_ACCENT, " line %d ", explanation_line(x));
-    const char *sampled = record_has(&x->summary, "note") ? " in a sample" : "";
+    // A block that ends at its fault has a note too, but is no sample.
+    const char *note = record_get(&x->summary, "note");
+    const char *sampled = (x->faults ? text_starts(note, "sampled") : *note) ? " in a sample" : "";
     bool crashed = record_has(&x->summary, "crashed");
     char *verdict = x->faults
                         ? text_format(" %d fault%s%s ", x->faults, &"s"[x->faults == 1], sampled)

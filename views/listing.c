@@ -29,8 +29,8 @@ struct listing {
 static void add_steps(listing *l, const diff_step *steps, int count) {
     for (int i = 0; i < count; i++) {
         diff_step s = steps[i];
-        const entry *last = l->count ? &l->entries[l->count - 1] : NULL;
-        int next_line = !last ? 1 : last->line + (last->kind != REMOVED);
+        const entry *next = &l->entries[l->count];
+        int next_line = l->count == 0 ? 1 : next[-1].line + (next[-1].kind != REMOVED);
         l->entries[l->count++] =
             s.after < 0
                 ? (entry){REMOVED, next_line, &l->before.lines[s.before]}

@@ -39,7 +39,10 @@ static void solve(wl_run *run, const wl_plan *plan) {
 }
 
 #define PATTERN(name, source, idea)                                                                \
-    { name, idea, source, name, 0, "always 256", "one for each group", .plan = plan, .solve = solve }
+    {                                                                                              \
+        name, idea, source, name, 0, "always 256", "one for each group", .plan = plan,             \
+                                                                         .solve = solve            \
+    }
 
 static const wl_variant variants[] = {
     PATTERN("coalesced", "global.cu", "neighbours read neighbours"),

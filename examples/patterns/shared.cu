@@ -6,8 +6,7 @@
 // Launch: blocks of 256 threads.
 
 // Thread t stores to element STRIDE * t, and then loads its neighbour's.
-template <class T, int STRIDE>
-__device__ T exchange(T value) {
+template <class T, int STRIDE> __device__ T exchange(T value) {
     __shared__ T staged[256 * STRIDE];
     staged[STRIDE * threadIdx.x] = value;
     __syncthreads();

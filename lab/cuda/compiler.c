@@ -9,14 +9,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+// clang-format off
 #define NVRTC_FUNCTIONS(X)                                                                         \
-    X(nvrtcVersion)                                                                                \
-    X(nvrtcGetNumSupportedArchs)                                                                   \
-    X(nvrtcGetSupportedArchs)                                                                      \
-    X(nvrtcGetErrorString)                                                                         \
-    X(nvrtcCreateProgram) X(nvrtcDestroyProgram) X(nvrtcAddNameExpression) X(nvrtcCompileProgram)  \
-        X(nvrtcGetProgramLogSize) X(nvrtcGetProgramLog) X(nvrtcGetCUBINSize) X(nvrtcGetCUBIN)      \
-            X(nvrtcGetLoweredName)
+    X(nvrtcVersion) X(nvrtcGetNumSupportedArchs) X(nvrtcGetSupportedArchs)                         \
+    X(nvrtcGetErrorString) X(nvrtcCreateProgram) X(nvrtcDestroyProgram)                            \
+    X(nvrtcAddNameExpression) X(nvrtcCompileProgram) X(nvrtcGetProgramLogSize)                     \
+    X(nvrtcGetProgramLog) X(nvrtcGetCUBINSize) X(nvrtcGetCUBIN)                                    \
+    X(nvrtcGetLoweredName)
+// clang-format on
 
 enum { NEWEST_MAJOR = 13, OLDEST_MAJOR = 12 };
 

@@ -5,11 +5,13 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+// clang-format off
 #define CUBLAS_FUNCTIONS(X)                                                                        \
-    X(cublasCreate_v2)                                                                             \
-    X(cublasDestroy_v2) X(cublasSetStream_v2) X(cublasSetWorkspace_v2) X(cublasSetPointerMode_v2)  \
-        X(cublasGetStatusString) X(cublasSgemv_v2) X(cublasZdotu_v2) X(cublasZdotc_v2)             \
-            X(cublasZgemvStridedBatched)
+    X(cublasCreate_v2) X(cublasDestroy_v2) X(cublasSetStream_v2)                                   \
+    X(cublasSetWorkspace_v2) X(cublasSetPointerMode_v2) X(cublasGetStatusString)                   \
+    X(cublasSgemv_v2) X(cublasZdotu_v2) X(cublasZdotc_v2)                                          \
+    X(cublasZgemvStridedBatched)
+// clang-format on
 
 enum { WORKSPACE_BYTES = 32 << 20 }; // what its documentation advises for Hopper
 

@@ -24,11 +24,10 @@ bool card_admit(device *d, memory_mode mode, size_t bytes, failure *why) {
     // The driver would grant more managed memory than is free, which can hang the card. It also
     // counts a managed buffer as free until its pages have moved.
     size_t needed = bytes + (is_managed(mode) ? c->managed_bytes : 0);
-    return needed <= available ||
-           failure_set(
-               why, WL_INVALID,
-               "this size does not fit: it needs %.3g GiB of the card's memory, and %.3g GiB is free",
-               (double)needed / 0x1p30, (double)available / 0x1p30);
+    return needed <= available || failure_set(why, WL_INVALID,
+                                              "this size does not fit: it needs %.3g GiB of the "
+                                              "card's memory, and %.3g GiB is free",
+                                              (double)needed / 0x1p30, (double)available / 0x1p30);
 }
 
 bool card_allocate(device *d, buffer *b, failure *why) {

@@ -29,6 +29,10 @@ static void run_share(machine *m, grid_work *work) {
         failure_set(work->why, why.status, "%s", why.text);
 }
 
+static int team_size(void) {
+    return omp_get_max_threads() < RUNNER_LIMIT ? omp_get_max_threads() : RUNNER_LIMIT;
+}
+
 static bool launch(device *d, module *loaded, size_t kernel, const wl_shape *shape,
                    const wl_argument *arguments, failure *why) {
     machine *m = (machine *)d;
@@ -40,9 +44,8 @@ static bool launch(device *d, module *loaded, size_t kernel, const wl_shape *sha
                       .blocks = extent_volume(shape->grid),
                       .why = why};
     work.batch = work.blocks < 1 << 16 ? wl_ceil_div(work.blocks, 1 << 10) : 64;
-    int team = omp_get_max_threads() < RUNNER_LIMIT ? omp_get_max_threads() : RUNNER_LIMIT;
     machine_catch_crashes(m);
-#pragma omp parallel num_threads(team) if (work.blocks > 1)
+#pragma omp parallel num_threads(team_size()) if (work.blocks > 1)
     run_share(m, &work);
     machine_release_crashes();
     fflush(stdout);

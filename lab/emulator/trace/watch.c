@@ -248,20 +248,20 @@ static void trace_volatile(uintptr_t code, const char *address, unsigned width,
     void name parameters;                                                                          \
     void name parameters { action; }
 #define ACCESS_HOOKS(width)                                                                        \
-    HOOK(__tsan_read##width, (char *at), trace_access(CALLER, at, width, ACCESS_LOAD, 0, true))    \
-    HOOK(__tsan_write##width, (char *at), trace_access(CALLER, at, width, ACCESS_STORE, 0, true))  \
-    HOOK(__tsan_volatile_read##width, (char *at), trace_volatile(CALLER, at, width, ACCESS_LOAD))  \
-    HOOK(__tsan_volatile_write##width, (char *at), trace_volatile(CALLER, at, width, ACCESS_STORE))
+    HOOK(__tsan_read##width, (void *at), trace_access(CALLER, at, width, ACCESS_LOAD, 0, true))    \
+    HOOK(__tsan_write##width, (void *at), trace_access(CALLER, at, width, ACCESS_STORE, 0, true))  \
+    HOOK(__tsan_volatile_read##width, (void *at), trace_volatile(CALLER, at, width, ACCESS_LOAD))  \
+    HOOK(__tsan_volatile_write##width, (void *at), trace_volatile(CALLER, at, width, ACCESS_STORE))
 ACCESS_HOOKS(1)
 ACCESS_HOOKS(2)
 ACCESS_HOOKS(4)
 ACCESS_HOOKS(8)
 ACCESS_HOOKS(16)
 HOOK(__tsan_init, (void), )
-HOOK(__tsan_vptr_update, (void), )
+HOOK(__tsan_vptr_update, (void *at, void *table), (void)at; (void)table)
 HOOK(emulator_trace_branch, (void), if (block_running()) log_step(take_step(CALLER, 0), NULL))
-HOOK(__tsan_read_range, (char *at, size_t bytes), trace_range(CALLER, at, bytes, ACCESS_LOAD))
-HOOK(__tsan_write_range, (char *at, size_t bytes), trace_range(CALLER, at, bytes, ACCESS_STORE))
+HOOK(__tsan_read_range, (void *at, long bytes), trace_range(CALLER, at, bytes, ACCESS_LOAD))
+HOOK(__tsan_write_range, (void *at, long bytes), trace_range(CALLER, at, bytes, ACCESS_STORE))
 
 void emulator_trace_range(const void *address, unsigned long bytes, int stores) {
     trace_range(CALLER, address, bytes, stores ? ACCESS_STORE : ACCESS_LOAD);
