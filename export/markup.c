@@ -32,8 +32,9 @@ static const char page_rules[] =
     ".number{text-align:right} .best{font-weight:600} .ok{color:var(--good)}\n"
     ".failed{color:var(--bad)} .notice{color:var(--warn)} .quiet{color:var(--faint)}\n"
     "td.quiet{white-space:pre-wrap;border-top:0} summary{cursor:pointer}\n"
-    "pre{font-size:12px;overflow:auto;padding:1em;border:1px solid var(--rule)}\n"
-    "@media print{.scroll{max-height:none}pre{white-space:pre-wrap}}\n";
+    "pre{font-size:12px;white-space:pre-wrap;overflow-wrap:anywhere;padding:1em;border:1px solid "
+    "var(--rule)}\n"
+    "@media print{.scroll{max-height:none}}\n";
 
 void markup_style(FILE *stream, bool page) {
     fprintf(stream, "<style>\n%s%s</style>\n", picture_rules, page ? page_rules : "");

@@ -11,7 +11,8 @@ typedef struct {
     size_t start, count; // its rows among all
 } part;
 
-uint64_t row_identity(const record *row) {
+// The same for copies of one run.
+static uint64_t row_identity(const record *row) {
     static const char *const names[] = {"request", "timestamp", "device", "status", "source_hash"};
     uint64_t hash = 0;
     double time = 0;

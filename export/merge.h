@@ -10,5 +10,3 @@ bool csv_merge(const text_list *paths, record_list *rows, text_list *warnings, f
 // Moves to the front of `rows`, in order, the runs that `known` lacks, also where a spreadsheet has
 // saved one of the two. Returns how many they are.
 size_t rows_new_first(record *rows, size_t count, const record_list *known);
-// The same for copies of one run.
-uint64_t row_identity(const record *row);

@@ -108,7 +108,7 @@ static void show_what_suits(section *s) {
         plot_free(first);
     for (size_t i = 0; i < parameters.count; i++) {
         plot *p = build(s, (plot_choice){PLOT_LINES, .x = parameters.items[i]});
-        show(s, p, p->x.categories.count ? SIZE_MAX : 4);
+        show(s, p, p->x.categories.count || p->count >= MOST_LINES ? SIZE_MAX : 4);
     }
     show_ladders(s, swept ? 1 : MOST_OF_A_KIND);
     plot *roofline = build(s, (plot_choice){PLOT_ROOFLINE});
@@ -137,7 +137,8 @@ static void write_run(FILE *stream, const table_layout *l, const record *row, co
     fputs("</tr>\n", stream);
     if (!record_has(row, "message"))
         return;
-    fprintf(stream, "<tr><td></td><td class=\"quiet\" colspan=\"%zu\">", l->count - 2);
+    fprintf(stream, "<tr><td class=\"quiet\"></td><td class=\"quiet\" colspan=\"%zu\">",
+            l->count - 2);
     markup_text(stream, record_get(row, "message"));
     fputs("</td></tr>\n", stream);
 }

@@ -139,9 +139,10 @@ static void a_variant_that_lacks_a_parameter_shares_the_heat_map(void **state) {
     (void)state;
     record_list rows = {0};
     for (int i = 0; i < 4; i++) {
-        add_timed_row(&rows, 1 + i, "gemv variant=%s memory=%s", i % 2 ? "cublas" : "tuned",
+        add_timed_row(&rows, 1 + i, "frames variant=%s memory=%s", i % 2 ? "serial" : "tuned",
                       i / 2 ? "pinned" : "device");
-        record_set(&rows.items[i], "threads", i % 2 ? "" : "512");
+        record_set(&rows.items[i], "tile", i % 2 ? "" : "1");
+        record_set(&rows.items[i], "buffers", i % 2 ? "" : "4");
     }
     plot *p = plot_of(&rows, (plot_choice){0});
     assert_int_equal(p->kind, PLOT_HEAT);

@@ -90,6 +90,11 @@ static int compare_keys(const void *left, const void *right, void *context) {
 
 // The keys before `from` are in order already.
 static void sort_from(table *t, size_t from) {
+    if (from == 0 && text_equal(t->sorted, "#")) {
+        for (size_t i = 0; i < t->count; i++)
+            t->order[i] = key_of(t, t->descending ? t->count - 1 - i : i);
+        return;
+    }
     for (size_t i = from; i < t->count; i++)
         t->order[i] = key_of(t, i);
     if (t->count - from > 8) {

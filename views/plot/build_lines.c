@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_LINES = 12, FEW_COMPANIONS = 3 };
+enum { FEW_COMPANIONS = 3 };
 
 typedef struct {
     const sample *first;

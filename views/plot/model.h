@@ -10,7 +10,7 @@
 #include "views/format.h"
 #include "views/plot.h"
 
-enum { MOST_TICKS = 32 };
+enum { MOST_TICKS = 32, MOST_LINES = 12 };
 
 typedef struct {
     char *name;  // the column or parameter, which decides how values are written

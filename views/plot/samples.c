@@ -34,10 +34,20 @@ static void learn_names(sample_set *s, const record *row) {
             s->names[s->parameter_count++] = f.name;
 }
 
-// `auto` counts as no value, so that a variant which has no use for a parameter is like the others.
+// `auto` counts as no value, and so does the default of a parameter that only some variants have.
+// Then a variant that has no use for the parameter is like the others.
 static uint64_t setting_key(const sample_set *s, const sample *a, int parameter) {
     const char *asked = parameter == NO_PARAMETER ? "" : a->settings[parameter].asked;
-    return !*asked || text_equal(asked, "auto") ? 0 : settings_hash(0, s->names[parameter], asked);
+    bool neutral = !*asked || text_equal(asked, "auto") || text_equal(asked, s->neutral[parameter]);
+    return neutral ? 0 : settings_hash(0, s->names[parameter], asked);
+}
+
+static void find_neutral_values(sample_set *s) {
+    const experiment_info *e = row_study(s->focus.row, s->catalogue).info;
+    for (int i = 0; i < s->parameter_count; i++) {
+        const wl_parameter *p = e ? catalogue_parameter(e, s->names[i], NULL) : NULL;
+        s->neutral[i] = p && *p->only ? p->initial : "";
+    }
 }
 
 static void lay_out(const sample_set *s, sample *a) {
@@ -92,6 +102,7 @@ bool samples_gather(sample_set *s) {
             s->items[s->count++] = (sample){row, i, .value = value};
         }
     }
+    find_neutral_values(s);
     lay_out(s, &s->focus);
     for (size_t i = 0; i < s->count; i++)
         lay_out(s, &s->items[i]);

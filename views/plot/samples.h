@@ -25,6 +25,7 @@ typedef struct {
     const char *column;
 
     const char *names[MOST_PARAMETERS];
+    const char *neutral[MOST_PARAMETERS]; // a value that counts as none in a key, or ""
     bool varies[MOST_PARAMETERS], text[MOST_PARAMETERS];
     int parameter_count, variant; // `variant` is a parameter's position too
     sample *items;                // the `ok` rows of the focus's experiment that have a value
