@@ -11,7 +11,7 @@ typedef struct {
     bool over_link;
     bool streams_data; // the solve sends its data out and back as it goes
     bool in_step;      // the blocks are resident together, as a cluster or a cooperative grid
-    bool fits_cache; // the data is read again and again, and fits the L2
+    bool fits_cache;   // the data is read again and again, and fits the L2
 } run_figures;
 
 char *diagnose_run(const record *row, const run_figures *figures);

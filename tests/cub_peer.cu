@@ -1,10 +1,12 @@
-// The vendor's side of romberg in `warplab bench`: CUB sums the default f over the same points,
-// with no extrapolation. CUB is a template library, so this program needs nvcc.
+// The vendor's side of romberg in `warplab bench`: CUB sums the default f
+// over the same points, with no extrapolation. CUB is a template library,
+// so this program needs nvcc.
 //
 //   cub_peer PANELS LEVELS      prints "HOT_US COLD_US CARD NAME"
 //
-// It times as warplab does: events around a graph that waits behind a gate kernel, with up to 20
-// sums in the graph (hot), or one after the L2 has been overwritten (cold).
+// It times as warplab does: events around a graph that waits behind a gate
+// kernel, with up to 20 sums in the graph (hot), or one after the L2 has
+// been overwritten (cold).
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
@@ -25,7 +27,9 @@ const double END = 15;
 
 struct Sample {
     double h;
-    __host__ __device__ double operator()(long long j) const { return exp(j * h) * sin(j * h); }
+    __host__ __device__ double operator()(long long j) const {
+        return exp(j * h) * sin(j * h);
+    }
 };
 
 __global__ void gate() {
@@ -43,9 +47,10 @@ struct Peer {
 
     // With no workspace, CUB only says how much it needs.
     void queue_sum() {
-        auto values = thrust::make_transform_iterator(thrust::counting_iterator<long long>(0),
-                                                      Sample{END / points});
-        need(cub::DeviceReduce::Sum(workspace, workspace_bytes, values, sum, points, stream));
+        auto values = thrust::make_transform_iterator(
+            thrust::counting_iterator<long long>(0), Sample{END / points});
+        need(cub::DeviceReduce::Sum(workspace, workspace_bytes, values, sum,
+                                    points, stream));
     }
 
     cudaGraphExec_t capture(int sums) {
@@ -56,7 +61,8 @@ struct Peer {
             queue_sum();
         need(cudaStreamEndCapture(stream, &graph));
         need(cudaGraphInstantiate(&runnable, graph, 0));
-        need(cudaGraphLaunch(runnable, stream)); // a warm-up, which also uploads it
+        need(cudaGraphLaunch(runnable,
+                             stream)); // a warm-up, which also uploads it
         return runnable;
     }
 
@@ -80,14 +86,17 @@ struct Peer {
         return 1e3 * ms[ms.size() / 2] / sums;
     }
 
-    // The samples are the imaginary parts of a geometric series with ratio e^(h + ih).
+    // The samples are the imaginary parts of a geometric series with ratio
+    // e^(h + ih).
     bool sum_is_right() {
         double found;
         need(cudaMemcpy(&found, sum, sizeof found, cudaMemcpyDeviceToHost));
         double h = END / points;
-        double re = expm1(h) * cos(h) - 2 * sin(h / 2) * sin(h / 2), im = exp(h) * sin(h);
+        double re = expm1(h) * cos(h) - 2 * sin(h / 2) * sin(h / 2),
+               im = exp(h) * sin(h);
         double exact =
-            (exp(END) * sin(END) * re - (exp(END) * cos(END) - 1) * im) / (re * re + im * im);
+            (exp(END) * sin(END) * re - (exp(END) * cos(END) - 1) * im) /
+            (re * re + im * im);
         return fabs(found - exact) * h <= 1e-11 * exp(END);
     }
 };
@@ -108,10 +117,12 @@ int main(int count, char **arguments) {
     need(cudaMalloc(&peer.workspace, peer.workspace_bytes));
     peer.eraser_bytes = 2 * (size_t)card.l2CacheSize;
     need(cudaMalloc(&peer.eraser, peer.eraser_bytes));
-    peer.queue_sum(); // loads the kernels, which must not happen behind the gate
+    peer.queue_sum(); // loads the kernels, which must not happen behind the
+                      // gate
 
     double cold_us = peer.median_us(1, true);
-    double hot_us = peer.median_us(std::clamp((int)(2000 / cold_us), 1, 20), false);
+    double hot_us =
+        peer.median_us(std::clamp((int)(2000 / cold_us), 1, 20), false);
     if (!peer.sum_is_right()) {
         fputs("cub_peer: the sum is wrong\n", stderr);
         return 1;

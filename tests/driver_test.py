@@ -156,6 +156,22 @@ class DriverTest(ProgramTest):
         files = {f"{path.parent.name}/{path.name}" for path in ROOT.glob("kernels/*/*.cu")}
         self.assertEqual(compiled, files)
 
+    def test_tuned_needs_at_most_16_mib_beside_its_arrays(self):
+        arrays = {
+            "gemv rows=2^18 cols=64": 4 * (2**18 * 65 + 64),
+            "gemv rows=2^18 cols=64 blocks=2^22 threads=32": 4 * (2**18 * 65 + 64),
+            "zdot n=2^15 count=64 blocks=2^22 threads=32": 16 * 64 * (2**16 + 1),
+            "jacobi n=2500 iterations=9": 4 * 2500 * 2502,
+            "romberg": 8,
+        }
+        env = {"STAND_IN_HOPPER": "1", "STAND_IN_FREE": str(1 << 27)}
+        self.rows(*GEMV, env=env)  # which measures the ceilings
+        for problem, size in arrays.items():
+            self.rows("run", *problem.split(), "--device=cuda", env=env, status=None)
+            lines = [line.split() for line in self.calls()]
+            allocated = sum(int(line[1]) for line in lines if line[0] == "plain")
+            self.assertTrue(size <= allocated <= size + (16 << 20), (problem, allocated))
+
     def test_a_damaged_cache_is_rebuilt(self):
         env = {"XDG_CACHE_HOME": str(self.folder / "cache")}
         for device in ("cuda", "cpu"):

@@ -36,7 +36,7 @@ static void inputs_are_even_and_fresh(void **state) {
     static int32_t first[N], second[N];
     int counts[LARGEST_INPUT + 1] = {0}, repeats = 0;
     frame_fill(first, wl_random(1, 0), 0, 77);
-    frame_fill(first, wl_random(1, 0), 77, N);
+    frame_fill(first + 77, wl_random(1, 0), 77, N - 77);
     frame_fill(second, wl_random(1, 1), 0, N);
     for (int i = 0; i < N; i++) {
         assert_int_equal(first[i], frame_input(wl_random(1, 0), i));

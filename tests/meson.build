@@ -27,3 +27,9 @@ foreach file : run_command('sh', '-c', 'ls *_test.py', check: false).stdout().sp
   test(file.replace('_test.py', ''), python, args: files(file), env: test_env, depends: needs,
     timeout: 600, suite: 'program')
 endforeach
+
+# Romberg's peer in `warplab bench`, for the cards of this machine: ninja -C build tests/cub_peer
+if has_cuda and nvcc.found()
+  custom_target(output: 'cub_peer', input: 'cub_peer.cu',
+    command: [nvcc, '-O3', '-std=c++17', '-arch=native', '@INPUT@', '-o', '@OUTPUT@'])
+endif

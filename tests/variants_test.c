@@ -139,7 +139,8 @@ static void check_memory_modes(lab *l, const experiment_info *e, const variant_i
 // A full run repeats the solve, checks it again, and checks the CPU's version.
 static void check_full_run(lab *l, const experiment_info *e, const variant_info *v, uint64_t seed) {
     (void)seed;
-    const record *row = lab_run(l, JOB_MEASURE, "%s variant=%s %s", e->name, v->name, middling_problem(e));
+    const record *row =
+        lab_run(l, JOB_MEASURE, "%s variant=%s %s", e->name, v->name, middling_problem(e));
     assert_row(row, "ok", "");
     assert_true(record_number(row, "time_us") > 0);
     assert_true(record_number(row, "cpu_us") > 0);
@@ -158,8 +159,12 @@ static void check_portable(lab *l, const experiment_info *e, const variant_info 
 static void right_once_on_listed_problems(void **state) {
     for_each_variant(*state, check_listed_problems);
 }
-static void right_once_on_seeded_sizes(void **state) { for_each_variant(*state, check_seeded_sizes); }
-static void right_once_in_seeded_shapes(void **state) { for_each_variant(*state, check_seeded_shapes); }
+static void right_once_on_seeded_sizes(void **state) {
+    for_each_variant(*state, check_seeded_sizes);
+}
+static void right_once_in_seeded_shapes(void **state) {
+    for_each_variant(*state, check_seeded_shapes);
+}
 static void right_in_every_memory_mode(void **state) {
     for_each_variant(*state, check_memory_modes);
 }
@@ -171,9 +176,12 @@ int main(int argc, char **argv) {
     if (argc > 2)
         cmocka_set_test_filter(argv[2]);
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(right_once_on_listed_problems), cmocka_unit_test(right_once_on_seeded_sizes),
-        cmocka_unit_test(right_once_in_seeded_shapes),   cmocka_unit_test(right_in_every_memory_mode),
-        cmocka_unit_test(right_when_repeated),      cmocka_unit_test(right_once_without_hopper),
+        cmocka_unit_test(right_once_on_listed_problems),
+        cmocka_unit_test(right_once_on_seeded_sizes),
+        cmocka_unit_test(right_once_in_seeded_shapes),
+        cmocka_unit_test(right_in_every_memory_mode),
+        cmocka_unit_test(right_when_repeated),
+        cmocka_unit_test(right_once_without_hopper),
     };
     return run_on_devices(tests);
 }

@@ -18,7 +18,7 @@ static void size(wl_run *run) {
 
 static void generate(wl_run *run) {
     const frame_problem *p = wl_state(run);
-    frame_fill(wl_host(run, "input"), wl_random(p->seed, p->frames - 1), 0, p->n);
+    frame_fill(wl_host(run, "input"), wl_random(p->seed, p->frames - 1), 0, (int)p->n);
 }
 
 static void reference(wl_run *run) {
@@ -120,7 +120,7 @@ static const wl_variant variants[] = {
     },
     {
         .name = "tuned",
-        .idea = "Several frames in flight keep the link busy both ways, and threads refill them.",
+        .idea = "Frames in flight keep the link busy both ways, and threads refill them.",
         .source = "tuned.cu",
         .kernels = "map_frame",
         .flags = WL_THREADS | WL_BLOCKS | WL_TILE | WL_HOSTED,

@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 
+enum { PIECE = 4096, PIECES_PER_THREAD = 2 };
+
 // Frame k uses buffer pair and stream k % depth.
 typedef struct {
     wl_run *run;
@@ -16,13 +18,34 @@ typedef struct {
     const wl_buffer *inputs[WL_STREAMS], *outputs[WL_STREAMS];
 } pipeline;
 
+// The bits of magnitudes are in the same order as they are, with NaN above all. So the maximum of
+// the bits vectorises, and keeps a NaN.
+typedef union {
+    double value;
+    int64_t bits;
+} magnitude;
+
+VECTORISED static void judge_piece(frame_problem *p, const int32_t *input, const double *output,
+                                   int count) {
+    int64_t most = 0, most_relative = 0;
+    const double *answers = p->answers;
+#pragma omp simd reduction(max : most, most_relative)
+    for (int i = 0; i < count; i++) {
+        double answer = answers[input[i]], difference = output[i] - answer;
+        most = larger(most, (magnitude){fabs(difference)}.bits);
+        most_relative = larger(most_relative, (magnitude){fabs(difference / answer)}.bits);
+    }
+    p->error_max_abs = wl_worst(p->error_max_abs, (magnitude){.bits = most}.value);
+    p->error = wl_worst(p->error, (magnitude){.bits = most_relative}.value);
+}
+
+// The inputs are made again, in case the loop overwrote them too soon.
 void frame_judge(frame_problem *p, int64_t frame, const double *output) {
-    uint64_t key = wl_random(p->seed, frame);
-    for (int64_t i = 0; i < p->n; i++) {
-        double answer = p->answers[frame_input(key, i)];
-        double difference = fabs(output[i] - answer);
-        p->error_max_abs = wl_worst(p->error_max_abs, difference);
-        p->error = wl_worst(p->error, difference / answer);
+    int32_t input[PIECE];
+    for (int64_t first = 0; first < p->n; first += PIECE) {
+        int count = (int)smaller(PIECE, p->n - first);
+        frame_fill(input, wl_random(p->seed, frame), first, count);
+        judge_piece(p, input, output + first, count);
     }
 }
 
@@ -52,8 +75,9 @@ static void refill_one_by_one(const pipeline *line, int64_t frame) {
 }
 
 static void refill_part(const pipeline *line, int64_t frame, int64_t first, int64_t end) {
-    frame_fill(line->inputs[frame % line->depth]->host, wl_random(line->problem->seed, frame),
-               first, smaller(end, line->problem->n));
+    int32_t *input = line->inputs[frame % line->depth]->host;
+    frame_fill(input + first, wl_random(line->problem->seed, frame), first,
+               (int)(smaller(end, line->problem->n) - first));
 }
 
 static void refill_with_simd(const pipeline *line, int64_t frame) {
@@ -119,8 +143,6 @@ void loop_overlap(wl_run *run, const wl_plan *plan) {
 void loop_simd_refill(wl_run *run, const wl_plan *plan) {
     loop_on_one_thread(run, plan, 2, refill_with_simd);
 }
-
-enum { PIECE = 4096, PIECES_PER_THREAD = 2 };
 
 // The emulator's kernels need the threads themselves.
 static int refill_threads(wl_run *run, int64_t n) {

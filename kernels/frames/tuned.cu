@@ -15,7 +15,9 @@
 // Arguments: `input` and `output` have n elements.
 // Launch:    once a frame; any number of blocks of `threads`.
 
-__device__ double apply(double x, int rounds) {
+// Not inlined: a copy for each element of the tile would be slow to
+// compile.
+__device__ __noinline__ double apply(double x, int rounds) {
     for (int i = 0; i < rounds; i++)
         x += atan(tgamma(sqrt(acosh(3.141592653589793 * x / 0.7))));
     return x;

@@ -14,14 +14,10 @@ static inline int32_t hashed(uint64_t key, uint32_t index) {
 
 int32_t frame_input(uint64_t key, int64_t i) { return hashed(key, (uint32_t)i); }
 
-VECTORISED static void fill(int32_t *input, uint64_t key, uint32_t first, int count) {
+VECTORISED void frame_fill(int32_t *values, uint64_t key, int64_t first, int count) {
 #pragma omp simd
     for (int i = 0; i < count; i++)
-        input[i] = hashed(key, first + i);
-}
-
-void frame_fill(int32_t *input, uint64_t key, int64_t first, int64_t end) {
-    fill(input + first, key, (uint32_t)first, (int)(end - first));
+        values[i] = hashed(key, (uint32_t)first + i);
 }
 
 #define STEP(x) atan(tgamma(sqrt(acosh(3.141592653589793 * (x) / 0.7))))

@@ -6,8 +6,8 @@ enum { LARGEST_INPUT = 100 };
 
 // Element i of a frame, from 1 to LARGEST_INPUT. `key` is the frame's 64 random bits.
 int32_t frame_input(uint64_t key, int64_t i);
-// The same values for elements `first` to `end` - 1, several per instruction.
-void frame_fill(int32_t *input, uint64_t key, int64_t first, int64_t end);
+// The same values for `count` elements from `first` on, several per instruction.
+void frame_fill(int32_t *values, uint64_t key, int64_t first, int count);
 
 double frame_function(double x, int rounds);
 long double frame_function_precisely(long double x, int rounds);

@@ -9,6 +9,7 @@
 //
 // Arguments: A is n by n, row-major; b, x and next have n elements.
 // Launch:    `blocks` of THREADS (whole warps), once for each step.
+//            WIDTH floats make one load: 4 if that divides n, else 1.
 #include "rows.cuh"
 
 typedef Floats<WIDTH> Pack;

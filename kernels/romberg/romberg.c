@@ -159,7 +159,7 @@ static void plan_tuned(wl_run *run, wl_plan *plan) {
     int64_t full_tile = strlen(p->f) < 200 ? 8 : 1;
     plan->tile = wl_or(plan->tile, smaller(power_of_two_from(per_thread), full_tile));
     if (plan->tile > 64)
-        wl_fail(run, WL_INVALID, "tile copies f that many times into the kernel; the most is 64");
+        wl_fail(run, WL_INVALID, "tile must be at most 64");
     plan_grid(run, plan, p->intervals / plan->tile + 1, per_thread > plan->tile ? 1024 : 512);
 }
 
@@ -187,7 +187,7 @@ static const wl_variant variants[] = {
     },
     {
         .name = "hybrid",
-        .idea = "The CPU extrapolates a share of the panels while a second stream does the rest.",
+        .idea = "The CPU extrapolates some of the panels while a second stream does the rest.",
         .source = "hybrid.cu",
         .kernels = "integrate_panels sum_levels",
         .flags = WL_THREADS | WL_HOSTED,
@@ -231,8 +231,7 @@ static const wl_variant variants[] = {
     },
     {
         .name = "tuned",
-        .idea =
-            "A tile of points and math with no branches: the points share what is not arithmetic.",
+        .idea = "A tile of points and math with no branches, so the points share the overhead.",
         .source = "tuned.cu",
         .kernels = "integrate",
         .flags = WL_THREADS | WL_BLOCKS | WL_TILE,

@@ -28,7 +28,7 @@ __device__ double tile_sum(double start, unsigned low_bits, double a,
     const int aligned = TILE & -TILE; // divides every start
     Lean lean;
     double sum = 0;
-#pragma unroll
+#pragma unroll 8
     for (int k = TILE - 1; k >= 0; k--) {
         int bit = k % aligned != 0 ? __ffs(k) : __ffs(low_bits + k);
         double x = fma(k == 0 ? start : start + k, h, a);

@@ -36,19 +36,23 @@ void zdot_plan_tuned(wl_run *run, wl_plan *plan) {
     int64_t share = wl_ceil_div(p->n, splits);
     int64_t most = many ? 256 : fits_l2(run, bytes_of(p)) ? 512 : 1024;
     plan->threads = wl_or(plan->threads, clamped(power_of_two_from(share / 4), 64, most));
-    int64_t deepest = plan->threads > 512 ? 2 : 4;
+    // Beyond half of the L2, a line stays only if the same side of the card reads it every time.
+    // That takes a block on every SM, so that each launch is placed as the one before.
+    bool crowded = 2 * bytes_of(p) > (double)wl_device_limits(run)->l2_bytes;
+    int64_t deepest = plan->threads > 512 || (crowded && !many) ? 2 : 4;
     plan->tile = wl_or(plan->tile, clamped(wl_ceil_div(share, plan->threads), 1, deepest));
     require_whole_warps(run, plan);
     require_small_tile(run, plan);
 
-    // No more blocks than it takes to finish in as many rounds.
+    // Otherwise, no more blocks than it takes to finish in as many rounds.
     workload w = zdot_workload(p, plan);
     int64_t pieces = larger(w.pieces, 1), rounds = wl_ceil_div(pieces, splits);
-    plan->blocks =
-        wl_or(plan->blocks, p->count * (rounds > 8 ? splits : wl_ceil_div(pieces, rounds)));
+    splits = crowded ? smaller(splits, pieces) : wl_ceil_div(pieces, rounds);
+    plan->blocks = wl_or(plan->blocks, p->count * splits);
 
     wl_define(run, "THREADS", "%d", (int)plan->threads);
     wl_define(run, "SPLIT", "%d", handover_splits(plan, w) > 1);
+    wl_define(run, "SINGLE", "%d", p->count == 1);
     wl_define(run, "FITS", "%d", fits_l2(run, bytes_of(p)));
     define_index(run, 2 * (double)p->n);
 }

@@ -10,8 +10,8 @@
 //            `keep` see handover.cuh.
 // Launch:    `blocks` blocks of THREADS, a multiple of 32; `splits` of
 //            them share a product. SPLIT is whether that is more than one,
-//            FITS whether the vectors fit the L2, and INDEX is a type that
-//            can count their elements.
+//            SINGLE whether `count` is 1, FITS whether the vectors fit the
+//            L2, and INDEX is a type that can count their elements.
 #include "handover.cuh"
 
 template <bool KEEP>
@@ -48,7 +48,9 @@ extern "C" __global__ void __launch_bounds__(THREADS, 1024 / THREADS)
     zdot(long long n, long long count, long long pitch, const double2 *x,
          const double2 *y, int conjugate, double2 *products, int splits,
          double *slots, unsigned *tickets, unsigned keep) {
-    unsigned across = min((unsigned)count, gridDim.x);
+    if (SINGLE)
+        count = 1;
+    unsigned across = SINGLE ? 1 : min((unsigned)count, gridDim.x);
     int split = blockIdx.x / across;
     if (split >= splits)
         return;

@@ -101,9 +101,9 @@ static void solve_last_block(wl_run *run, const wl_plan *plan) {
     wl_launch(run, &shape, ZDOT_ARGUMENTS(run, p), WL_ARG(splits), WL_ARG(parts), WL_ARG(tickets));
 }
 
-// One warp collects the parts, so they should be few: a large block for each SM.
+// One warp collects the parts, so they should be few: a block for each SM.
 static void plan_no_fence(wl_run *run, wl_plan *plan) {
-    plan->threads = wl_or(plan->threads, 1024);
+    plan->threads = wl_or(plan->threads, 512);
     plan_splits(run, plan, wl_device_limits(run)->sms);
     wl_define(run, "THREADS", "%d", (int)plan->threads);
 }
@@ -177,9 +177,9 @@ const wl_variant zdot_variants[] = {
     {"early", "The launch overlaps the kernel before, which hides part of its cost.", "early.cu",
      "zdot", WL_THREADS | WL_BLOCKS, .threads = "threads per block; whole warps",
      .blocks = "shared out evenly among the products", .plan = plan_no_fence, .solve = solve_early},
-    {"tuned", "Many loads in flight, a grid shaped to the size, and an L2 that is not thrashed.",
-     "tuned.cu", "zdot", WL_THREADS | WL_BLOCKS | WL_TILE,
-     .threads = "threads per block; whole warps", .blocks = "shared out evenly among the products",
+    {"tuned", "Many loads in flight, a grid shaped to the size, and care for the L2.", "tuned.cu",
+     "zdot", WL_THREADS | WL_BLOCKS | WL_TILE, .threads = "threads per block; whole warps",
+     .blocks = "shared out evenly among the products",
      .tile = "elements that a thread loads before it uses any", .plan = zdot_plan_tuned,
      .solve = zdot_solve_tuned},
     {"cublas", "The vendor's faster way: a cublasZdotu per product, or one batched gemv.",
