@@ -1,6 +1,7 @@
 #include "cli/console.h"
 
 #include "tui/loop.h"
+#include "tui/plot_pane.h"
 #include "tui/terminal.h"
 #include <stdlib.h>
 #include <string.h>
@@ -74,7 +75,8 @@ static int run(const arguments *a) {
         return complain("%s", why.text);
     }
     if (record_has(&c->device, "notice") && !c->notice)
-        console_tell(c, "no GPU, so kernels run on the emulator; R shows a real card's results");
+        console_tell(c, "no GPU, so kernels run on the emulator%s",
+                     plot_pane_has_recordings(c->tab) ? "; R shows a real card's results" : "");
     return console_play(c);
 }
 

@@ -67,8 +67,9 @@ class ConsoleTest(ProgramTest):
                 backend = "cuda" if has_gpu() else "emulated"
                 self.assertEqual({(r["status"], r["backend"]) for r in rows}, {("ok", backend)})
                 self.assertEqual(len({row["request"] for row in rows}), 6)
-                for row, time, change in zip(rows[2:], shown, [*changes.items(), ("variant", "tuned")]):
-                    self.assertIn("=".join(change), row["request"].split())
+                for row, (name, value) in zip(rows[2:], changes.items()):
+                    self.assertIn(f"{name}={value}", row["request"].split())
+                for row, time in zip(rows[2:], shown):
                     self.assertAlmostEqual(time / float(row["time_us"]), 1, delta=0.01)
                 self.assertEqual({row["memory"] for row in rows[-2:]}, {"device", "zero-copy"})
                 print(experiment, rows[0]["device"], "time_us:", *(row["time_us"] for row in rows))

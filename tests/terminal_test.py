@@ -72,9 +72,12 @@ class Wire:
         return data
 
     def wait(self, pattern):
-        start = len(self.output)
+        """Curses sends only the cells that change, so a quiet screen is asked for in full."""
+        start, deadline = len(self.output), time.monotonic() + 60
         while not re.search(pattern, self.output[start:]):
-            if not self.read():
+            if not select.select([self.fd], [], [], 0.2)[0]:
+                os.write(self.fd, b"\x0c")
+            if not self.read() or time.monotonic() > deadline:
                 raise AssertionError(f"{pattern!r} is not in {self.output[-2000:]!r}")
 
     def finish(self, keys=b""):
@@ -97,7 +100,7 @@ class TerminalTest(ProgramTest):
         return terminal
 
     def test_closing_the_terminal_ends_both_processes(self):
-        for words, sign in [(SMALL, rb"run 1,"), (SLOW, rb"check")]:
+        for words, sign in [(SMALL, rb"run 1,"), (SLOW, rb"checking")]:
             for ignore_hangup in [False, True]:
                 with self.subTest(words=words, ignore_hangup=ignore_hangup):
                     wire = Wire(self, words, ignore_hangup)

@@ -124,9 +124,12 @@ static size_t take_rows(console *c, record_list *rows, size_t count, const char 
         ledger_take(t->own, &rows->items[i], false);
     }
     for (size_t i = 0; i < c->tab_count; i++)
-        if (c->tabs[i] == first || !ledger_shown(c->tabs[i]->own))
+        if (!ledger_shown(c->tabs[i]->own))
             ledger_show(c->tabs[i]->own, c->tabs[i]->own->rows.count - 1);
-    c->tab = first ? first : c->tab;
+    if (first) {
+        ledger_show(first->own, first->own->rows.count - 1);
+        c->tab = first;
+    }
     return strangers;
 }
 

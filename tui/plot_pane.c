@@ -84,7 +84,8 @@ void plot_pane_next_kind(console *c, int which) {
     const record *row = ledger_shown(tab_ledger(c->tab));
     if (kind == PLOT_TIMELINE && row && !row_recorded(row) && !record_has(row, "timeline"))
         runner_run(c, 0); // only a run that is asked for one has a timeline
-    if (kind == PLOT_ROOFLINE && row && row_emulated(row) && !c->player.lesson)
+    if (kind == PLOT_ROOFLINE && row && row_emulated(row) && !c->player.lesson &&
+        plot_pane_has_recordings(c->tab))
         console_tell(c, "R shows results from a real card, which have a roofline");
 }
 
@@ -137,6 +138,14 @@ static void list_recordings(const tab *t, text_list *sets) {
     free(alike);
     free(prefix);
     text_list_free(&all);
+}
+
+bool plot_pane_has_recordings(const tab *t) {
+    text_list sets = {0};
+    list_recordings(t, &sets);
+    bool some = sets.count > 0;
+    text_list_free(&sets);
+    return some;
 }
 
 static void show_recording(console *c, const text_list *sets, size_t at) {

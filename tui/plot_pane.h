@@ -11,3 +11,4 @@ action plot_pane_next_kind, plot_pane_next_column, plot_pane_next_axis, plot_pan
 // Shows each of the experiment's recorded sets in turn, and then the user's own runs again.
 action plot_pane_next_recording;
 void plot_pane_leave_recording(console *c);
+bool plot_pane_has_recordings(const tab *t);

@@ -4,6 +4,7 @@
 #include "tui/dialog.h"
 #include "tui/form.h"
 #include "tui/panes.h"
+#include "tui/plot_pane.h"
 #include "tui/runner.h"
 #include "views/format.h"
 #include <math.h>
@@ -180,7 +181,7 @@ void sweep_conclude(console *c) {
     else if (r->failed)
         console_tell(c, "%zu runs done; %zu not ok (the Log says why)", runs, r->failed);
     else if (!c->player.lesson)
-        console_tell(c, "%zu run%s done, all ok%s", runs, runs == 1 ? "" : "s",
-                     console_emulated(c) ? "; a GPU ranks them otherwise: R shows a real card"
-                                         : "");
+        console_tell(c, "%zu run%s done, all ok%s%s", runs, runs == 1 ? "" : "s",
+                     console_emulated(c) ? "; emulated times are no guide to a GPU's" : "",
+                     console_emulated(c) && plot_pane_has_recordings(r->tab) ? ", so try R" : "");
 }

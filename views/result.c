@@ -64,7 +64,13 @@ static void draw_headline(pane *p, const result_view *v) {
         double error = record_number(row, "error");
         snprintf(text, sizeof text, "error %s", isnan(error) ? "NaN" : format_error(error).text);
         x = piece(p, x, space, ROLE_PLAIN, text);
-        snprintf(text, sizeof text, "(limit %.0e)", record_number(row, "tolerance"));
+        double limit = record_number(row, "tolerance");
+        bool near = error > limit / 2 && error < 2 * limit; // one digit could then mislead
+        snprintf(text, sizeof text,
+                 limit == 0 ? "(limit %.0f)"
+                 : near     ? "(limit %.1e)"
+                            : "(limit %.0e)",
+                 limit);
         if (record_has(row, "tolerance"))
             x = piece(p, x, 1, ROLE_FAINT, text);
     }
