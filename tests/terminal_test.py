@@ -71,11 +71,11 @@ class Wire:
         self.output += data
         return data
 
-    def wait(self, pattern):
+    def wait(self, pattern, repaint=True):
         """Curses sends only the cells that change, so a quiet screen is asked for in full."""
         start, deadline = len(self.output), time.monotonic() + 60
         while not re.search(pattern, self.output[start:]):
-            if not select.select([self.fd], [], [], 0.2)[0]:
+            if repaint and not select.select([self.fd], [], [], 0.2)[0]:
                 os.write(self.fd, b"\x0c")
             if not self.read() or time.monotonic() > deadline:
                 raise AssertionError(f"{pattern!r} is not in {self.output[-2000:]!r}")
@@ -143,7 +143,7 @@ class TerminalTest(ProgramTest):
             return {int(code) for code in codes if code and int(code) >= 30} - {39, 49}
 
         used = colours()
-        self.assertTrue(used and used <= set(range(31, 37)), used)
+        self.assertTrue(used and used <= {31, 32, 34, 35, 36}, used)  # no yellow, black or white
         self.assertEqual(colours(NO_COLOR="1"), set())
 
     def test_the_mouse_works_and_can_be_off(self):
@@ -193,6 +193,19 @@ class TerminalTest(ProgramTest):
         terminal.type("\x1b[B\x1b[1;9Z\x1b[99~")  # Down in the other mode, and two unknown keys
         terminal.press("Down")
         self.assertIn("[gemv]", terminal.wait("▸tile"))
+
+    def test_escape_does_not_wait_for_the_rest_of_a_sequence(self):
+        """Curses would wait a whole second, every time; a busy machine only delays some tries."""
+        wire = self.start()
+        for _ in range(20):
+            os.write(wire.fd, b"e")
+            wire.wait(rb"Enter accept")
+            start = time.monotonic()
+            os.write(wire.fd, b"\x1b")
+            wire.wait(rb"quit", repaint=False)
+            if time.monotonic() - start < 0.5:
+                return
+        self.fail("Esc always acts late")
 
     def test_keys_are_answered_during_a_run_and_escape_cancels_it(self):
         terminal = self.tmux([WARPLAB, *SLOW])
