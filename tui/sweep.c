@@ -71,7 +71,8 @@ static void choose_plot(tab *t, const text_list *ranges) {
     text_replace(&t->swept, NULL);
     for (size_t i = 0; i < ranges->count; i++) {
         const char *range = ranges->items[i];
-        char *name = text_format("%.*s", (int)strcspn(range, "="), range);
+        char *name = text_copy(range);
+        name[strcspn(name, "=")] = 0;
         const wl_parameter *p = catalogue_parameter(t->experiment, name, NULL);
         free(name);
         if (!p || !(strpbrk(range, ",:") || text_ends(range, "=all")))
