@@ -27,12 +27,12 @@ static const cause on_the_emulator[] = {
     {"grid_group::sync", "a barrier across the grid"},
     {"emulator_wide_tile", "tiles of more than 32 threads"},
     {"mma.h,wmma", "tensor cores"},
-    {"cuda_fp16,cuda_bf16,__half", "half precision"},
+    {"cuda_fp16,cuda_bf16,__half,'half' was,'half2' was", "half precision"},
     {"__cluster,this_cluster", "clusters of blocks"},
     {"cudaGridDependency,cudaTriggerProgrammatic", "dependent launches"},
     {"__pipeline_,cuda_pipeline,memcpy_async", "asynchronous copies"},
     {"tex2D,tex3D", "2D and 3D textures"},
-    {"malloc(", "memory allocation in a kernel"},
+    {"malloc(,symbol: _Zn,symbol: _Zd", "memory allocation in a kernel"},
     {"cub/", "CUB"},
     {"curand", "cuRAND"},
     {"<cuda/", "libcu++"},
@@ -120,8 +120,15 @@ static char *advice(const char *error, const char *line, bool emulated) {
 
 void advise_on_error(const kernel_source *source, bool emulated, failure *why) {
     size_t length = strlen(source->path);
-    if (!text_starts(why->text, source->path) || why->text[length] != ':')
+    if (!text_starts(why->text, source->path) || why->text[length] != ':') {
+        const char *feature = find_cause(on_the_emulator, COUNT_OF(on_the_emulator), why->text, "");
+        if (emulated && feature) {
+            *why = (failure){0};
+            failure_set(why, WL_COMPILE_ERROR, "%s: the emulator cannot run %s", source->path,
+                        feature);
+        }
         return;
+    }
     text_list lines = lines_of_code(source->text);
     size_t line = strtoul(why->text + length + 1, NULL, 10) - 1;
     char *sentence = NULL;

@@ -146,6 +146,7 @@ static void compile_errors_name_the_line_and_the_cause(void **state) {
          "my kernel.cu:2: the emulator cannot run inline PTX"},
         {"#include <cooperative_groups.h>\nvoid f() { cooperative_groups::this_grid().sync(); }",
          ":2: the emulator cannot run a barrier across the grid"},
+        {"__global__ void k(int **p) { *p = new int; }", "cannot run memory allocation"},
         {"#include <mma.h>", ":1: the emulator cannot run tensor cores"},
         {"// main()\n#if 0\nmain()\n#endif\nint domain() { /* <<< */ oops(); }", ":5:26: error: "},
         {"__global__ void k() { float gamma = comma; }", "'comma' was not declared"},

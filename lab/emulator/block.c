@@ -291,7 +291,7 @@ void emulator_trap(const char *what, const char *file, int line) {
     block_stop("stopped at %s:%d: %s", file, line, what);
 }
 
-void block_stop(const char *format, ...) {
+FIBER_ABANDONS void block_stop(const char *format, ...) {
     block_runner *r = running;
     if (format) {
         char what[512];

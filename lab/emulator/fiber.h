@@ -5,6 +5,10 @@
 
 enum { FIBER_STACK_BYTES = 256 * 1024 };
 
+// For a function that may be left by a switch and never return. On the stack of signal handlers,
+// AddressSanitizer would take what it left behind for a live frame.
+#define FIBER_ABANDONS __attribute__((no_sanitize_address))
+
 // The top of a new stack that has a guard page below it, or NULL.
 char *fiber_stack_make(size_t number);
 void fiber_stack_free(char *top);

@@ -149,7 +149,7 @@ static struct sigaction earlier_actions[COUNT_OF(crash_signals)];
 static const machine *watched;
 
 // The signal comes from the kernel's own code, which holds none of the C library's locks.
-static void on_crash(int number, siginfo_t *info, void *context) {
+FIBER_ABANDONS static void on_crash(int number, siginfo_t *info, void *context) {
     (void)context;
     if (!block_running()) {
         machine_release_crashes();
