@@ -32,7 +32,7 @@ static const cause on_the_emulator[] = {
     {"cudaGridDependency,cudaTriggerProgrammatic", "dependent launches"},
     {"__pipeline_,cuda_pipeline,memcpy_async", "asynchronous copies"},
     {"tex2D,tex3D", "2D and 3D textures"},
-    {"malloc(,symbol: _Zn,symbol: _Zd", "memory allocation in a kernel"},
+    {"malloc(,no operator new", "memory allocation in a kernel"},
     {"cub/", "CUB"},
     {"curand", "cuRAND"},
     {"<cuda/", "libcu++"},

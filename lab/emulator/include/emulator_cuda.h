@@ -66,6 +66,9 @@ EMULATOR_PLACE(emulator_size, blockDim, "emulator_block_size");
 EMULATOR_PLACE(emulator_size, gridDim, "emulator_grid_size");
 constexpr int warpSize = 32;
 
+void *operator new(size_t) __attribute__((error("no operator new")));
+void *operator new[](size_t) __attribute__((error("no operator new")));
+
 extern "C" int printf(const char *format, ...);
 #define assert(truth)                                                                              \
     ((truth) ? (void)0 : emulator_trap("assert(" #truth ") failed", __FILE__, __LINE__))
