@@ -73,7 +73,8 @@ bool saved_has_column(const record_list *rows, const char *name, failure *why) {
 static bool filter(record_list *rows, const char *word, failure *why) {
     if (text_equal(word, "variant=all") || rows->count == 0)
         return true;
-    char *name = text_format("%.*s", (int)strcspn(word, "="), word);
+    char *name = text_copy(word);
+    name[strcspn(name, "=")] = 0;
     bool good = saved_has_column(rows, name, why);
     hash_index values = wanted_values(name, strchr(word, '=') + 1);
     record_list kept = {0};

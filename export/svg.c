@@ -167,7 +167,8 @@ static void write_ladder(picture *g) {
 static void write_shade(FILE *stream, double share) {
     static const double stops[][3] = {
         {250, 232, 100}, {112, 204, 120}, {38, 150, 146}, {54, 88, 142}, {58, 28, 90}};
-    double at = fmin(share, 0.999) * (COUNT_OF(stops) - 1);
+    size_t steps = COUNT_OF(stops) - 1;
+    double at = fmin(share, 0.999) * (double)steps;
     const double *from = stops[(size_t)at], *to = stops[(size_t)at + 1];
     fputs(" fill=\"#", stream);
     for (int i = 0; i < 3; i++)

@@ -74,14 +74,14 @@ static bool same_problem(const record *old, const record *new, const catalogue *
 
 static row_pair judge(const record *old, const record *new, const catalogue *c, double least_pct) {
     row_pair pair = {old, new, .change_pct = NAN, .margin_pct = NAN};
+    bool both_ok = old && new &&row_ok(old) && row_ok(new);
     if (!old || !new) {
         pair.verdict = old ? VERDICT_ONLY_OLD : VERDICT_ONLY_NEW;
-    } else if (row_emulated(old) != row_emulated(new)) {
+    } else if (row_emulated(old) != row_emulated(new) ||
+               (both_ok && (!same_problem(old, new, c) || isnan(row_time(old) + row_time(new))))) {
         pair.verdict = VERDICT_UNLIKE;
-    } else if (!row_ok(old) || !row_ok(new)) {
+    } else if (!both_ok) {
         pair.verdict = row_ok(old) ? VERDICT_BROKEN : row_ok(new) ? VERDICT_MENDED : VERDICT_FAILED;
-    } else if (!same_problem(old, new, c) || isnan(row_time(old) + row_time(new))) {
-        pair.verdict = VERDICT_UNLIKE;
     } else {
         double noise =
             fmax(0, record_number(old, "noise_pct")) + fmax(0, record_number(new, "noise_pct"));

@@ -151,7 +151,7 @@ void draw_heat(plot *p, const canvas *c, bool cursor) {
     bool written = values_fit(p, face_width(across.size));
     draw_heat_labels(p, c, left, across, down);
     const plot_point **shown =
-        allocate((size_t)(across.places * down.places), sizeof(plot_point *));
+        allocate((size_t)across.places * (size_t)down.places, sizeof(plot_point *));
     const plot_point *current = cursor ? &p->series[p->at_series].points[p->at_point] : NULL;
     for (size_t s = 0; s < p->count; s++) {
         for (plot_point *point = p->series[s].points;
