@@ -157,6 +157,9 @@ static bool add_cell(tidier *t, const column *c, const record *row, size_t line,
         if (restore_parameter(&t->settings, name, value, verdict == NUMBER_NOT ? "" : plain,
                               tidied))
             return true;
+        if (verdict == NUMBER_AMBIGUOUS && cell_respell(value, MARK_COMMA, plain) == NUMBER_READ &&
+            restore_parameter(&t->settings, name, value, plain, tidied))
+            return true;
         if (verdict == NUMBER_READ && strpbrk(plain, ".e"))
             snprintf(plain, sizeof plain, "%.15g", strtod(plain, NULL));
     }

@@ -105,6 +105,8 @@ static void spreadsheet_forms_give_the_same_row(void **state) {
         "experiment\tvariant\tthreads\tstatus\ttime_us\terror\trequest\tbackend\tformat\n"
         "gemv\ttuned\t1,024\tok\t1,234.5\t0.000000053\t" REQUEST "\tcuda\t1\n",
         HEADER "\ngemv, tuned ,1.02E+03,ok,\"1\u00a0234,5\",5.3e-08," REQUEST ",cuda,1.0\n",
+        "experiment;variant;threads;status;time_us;error;request;backend\n"
+        "gemv;tuned;1.024;ok;1234,5;0.000000053;" REQUEST ";cuda\n",
         "Request,Time us,STATUS,Threads,Backend,Error,Variant,Experiment\n" REQUEST
         ",1234.5,OK,1024.0,CUDA,5.3e-08,tuned,gemv\n",
     };
