@@ -113,7 +113,7 @@ static samples sample(wl_run *run, double checked_us, bool announce) {
     // cuBLAS loads its kernels during the check, so there a long check need not be a long solve.
     bool trusted = checked_us > LONG_SOLVE_US && !(run->variant->flags & WL_CUBLAS);
     double start = wl_now_us(), first_us = timer_sample(run, &t);
-    if (first_us > LONG_SOLVE_US || (trusted && by_wall_clock(run))) {
+    if (first_us > LONG_SOLVE_US || (by_wall_clock(run) && (trusted || first_us > WARM_UP_US))) {
         samples_add(&s, first_us);
     } else {
         int batch = (int)fmin(MOST_IN_GRAPH, GRAPH_US / first_us);

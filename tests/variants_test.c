@@ -147,12 +147,37 @@ static void check_full_run(lab *l, const experiment_info *e, const variant_info 
     assert_int_equal(record_has(row, "speedup"), !l->emulated);
 }
 
+// Sizes at which `tuned` takes each of its paths on an H100.
+static const char *const path_problems[] = {
+    "romberg panels=131 levels=13",
+    "jacobi n=512 iterations=9",
+    "jacobi n=2048 iterations=9",
+    "jacobi n=2801 iterations=9",
+    "jacobi n=4100 iterations=3",
+    "frames frames=6 rounds=1",
+    "gemv values=integers",
+    "gemv values=integers rows=21 cols=50021",
+    "gemv values=integers rows=2^20 cols=8",
+    "gemv values=integers rows=1000003 cols=13",
+    "zdot n=65536 count=32",
+    "zdot n=1000003",
+    "zdot n=2000003",
+};
+
+static void check_paths(lab *l, const experiment_info *e, const variant_info *v, uint64_t seed) {
+    (void)seed;
+    for (size_t i = 0; text_equal(v->name, "tuned") && i < COUNT_OF(path_problems); i++)
+        if (text_starts(path_problems[i], e->name))
+            assert_row(lab_run(l, JOB_CHECK, "%s", path_problems[i]), "ok", "");
+}
+
 static void check_portable(lab *l, const experiment_info *e, const variant_info *v, uint64_t seed) {
     if (!text_equal(v->name, "tuned"))
         return;
     setenv("WARPLAB_PORTABLE", "1", 1);
     check_listed_problems(l, e, v, seed);
-    assert_row(lab_run(l, JOB_CHECK, "%s", e->name), "ok", "");
+    if (!l->emulated) // which has only the portable paths
+        check_paths(l, e, v, seed);
     unsetenv("WARPLAB_PORTABLE");
 }
 
@@ -165,6 +190,7 @@ static void right_once_on_seeded_sizes(void **state) {
 static void right_once_in_seeded_shapes(void **state) {
     for_each_variant(*state, check_seeded_shapes);
 }
+static void right_once_on_every_path(void **state) { for_each_variant(*state, check_paths); }
 static void right_in_every_memory_mode(void **state) {
     for_each_variant(*state, check_memory_modes);
 }
@@ -179,6 +205,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(right_once_on_listed_problems),
         cmocka_unit_test(right_once_on_seeded_sizes),
         cmocka_unit_test(right_once_in_seeded_shapes),
+        cmocka_unit_test(right_once_on_every_path),
         cmocka_unit_test(right_in_every_memory_mode),
         cmocka_unit_test(right_when_repeated),
         cmocka_unit_test(right_once_without_hopper),

@@ -163,14 +163,20 @@ static void plan_tuned(wl_run *run, wl_plan *plan) {
     plan_grid(run, plan, p->intervals / plan->tile + 1, per_thread > plan->tile ? 1024 : 512);
 }
 
-static void solve_weighted(wl_run *run, const wl_plan *plan) {
+static void launch_weighted(wl_run *run, const wl_plan *plan, bool early) {
     const integral *p = wl_state(run);
     point_weights weights = fold_table(p->levels);
-    wl_shape shape = {.grid = {plan->blocks}, .block = {plan->threads}};
+    wl_shape shape = {.grid = {plan->blocks}, .block = {plan->threads}, .early = early};
     wl_launch(run, &shape, WL_ARG(p->intervals), WL_ARG(p->a), WL_ARG(p->b), WL_ARG(p->h),
               WL_ARG(weights), WL_ARG(wl_scratch(run, "parts", plan->blocks * sizeof(double))),
               WL_ARG(wl_scratch(run, "ticket", sizeof(unsigned))),
               WL_ARG(wl_device(run, "output")));
+}
+
+static void solve_weighted(wl_run *run, const wl_plan *plan) { launch_weighted(run, plan, false); }
+
+static void solve_tuned(wl_run *run, const wl_plan *plan) {
+    launch_weighted(run, plan, wl_device_limits(run)->dependent_launch);
 }
 
 static const wl_variant variants[] = {
@@ -239,7 +245,7 @@ static const wl_variant variants[] = {
         .blocks = "blocks that stride over all the points",
         .tile = "neighbouring points that a thread takes a turn",
         .plan = plan_tuned,
-        .solve = solve_weighted,
+        .solve = solve_tuned,
     },
     {0},
 };

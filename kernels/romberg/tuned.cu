@@ -3,6 +3,7 @@
 // that have no branches (lean_math.cuh), so the points share each load of
 // a coefficient and hide each other's latency. The compiler also knows
 // most of a tile's levels, and an index in double needs no conversion.
+// The launch starts early, as in zdot's `early`.
 //
 // Arguments: point j of 0 to `intervals` is a + j h; F is the integrand.
 //            The lowest set bit of j tells its level, so its weight is
@@ -79,6 +80,8 @@ extern "C" __global__ void __launch_bounds__(1024)
     integrate(long long intervals, double a, double b, double h,
               const __grid_constant__ Weights weights,
               volatile long long *parts, unsigned *ticket, double *output) {
+    wait_for_previous_kernel();
+    let_next_kernel_start();
     unsigned drawn = 0;
     if (threadIdx.x == 0)
         drawn = atomicInc(ticket, gridDim.x - 1);
