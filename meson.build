@@ -41,20 +41,19 @@ top = include_directories('.')
 embedded = custom_target('embedded', output: 'embedded_files.c', build_always_stale: true,
   command: [find_program('scripts/embed'), meson.project_source_root(), '@OUTPUT@'])
 
-sources = run_command('sh', '-c', 'find lab kernels views export -name "*.c" ! -path "lab/cuda/*" | sort', check: true).stdout().split()
-sources += run_command('sh', '-c', 'find lab/cuda -name "*.c" ' + (has_cuda ? '!' : '') + ' -name absent.c | sort', check: true).stdout().split()
+sources = []
+foreach folder : ['lab', 'kernels', 'views', 'export', 'tui', 'cli']
+  subdir(folder)
+endforeach
 core_library = static_library('core', sources, embedded, dependencies: [system, cuda_headers])
 # Emulated kernels and loaded experiments call back into the program.
 core = declare_dependency(link_whole: core_library, include_directories: top, dependencies: system,
   link_args: ['-Wl,--export-dynamic-symbol=wl_*', '-Wl,--export-dynamic-symbol=emulator_*',
     '-Wl,--export-dynamic-symbol=__tsan_*'])
 
-tui_library = static_library('tui',
-  run_command('sh', '-c', 'find tui -name "*.c" | sort', check: true).stdout().split(), embedded,
-  dependencies: [system, curses])
-warplab = executable('warplab',
-  run_command('sh', '-c', 'find cli -name "*.c" | sort', check: true).stdout().split(),
-  link_with: tui_library, dependencies: [core, curses], install: true)
+tui_library = static_library('tui', tui_sources, dependencies: [system, curses])
+warplab = executable('warplab', cli_sources, link_with: tui_library, dependencies: [core, curses],
+  install: true)
 
 subdir('scripts/packaging')
 

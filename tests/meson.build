@@ -13,19 +13,29 @@ if has_cuda
   # Not the library itself, or meson would put it on every test's library path, before a real one.
   needs += custom_target(output: 'stand-in.built', depends: stand_in, command: ['touch', '@OUTPUT@'])
 endif
-support = run_command('sh', '-c', 'find support -name "*.c" | sort', check: false).stdout().split()
+support = static_library('support',
+  files('support/desk.c', 'support/lab.c', 'support/rig.c', 'support/rows.c'),
+  include_directories: top, dependencies: [cmocka, curses])
 
-foreach file : run_command('sh', '-c', 'ls *_test.c', check: false).stdout().split()
-  name = file.replace('_test.c', '')
-  test(name, executable(name + '_test', file, support, link_with: tui_library,
+c_suites = [
+  'canvas', 'client', 'csv', 'emulator', 'engine', 'explain_view', 'expression', 'frames',
+  'gemv', 'jacobi', 'keys', 'lesson', 'listing', 'loader', 'matrix', 'plot', 'recorded_lessons',
+  'romberg', 'screen', 'series', 'settings', 'student', 'table', 'tracer', 'variants', 'zdot'
+]
+foreach name : c_suites
+  test(name, executable(name + '_test', name + '_test.c', link_with: [support, tui_library],
       dependencies: [core, cmocka, curses, cuda_headers]),
     env: test_env, depends: needs, timeout: 600, suite: 'c')
 endforeach
 
+program_suites = [
+  'commands', 'console', 'driver', 'explain', 'jacobi_program', 'own_experiment', 'own_kernel',
+  'packaging', 'products', 'results', 'terminal'
+]
 python = find_program('python3')
-foreach file : run_command('sh', '-c', 'ls *_test.py', check: false).stdout().split()
-  test(file.replace('_test.py', ''), python, args: files(file), env: test_env, depends: needs,
-    timeout: 600, suite: 'program')
+foreach name : program_suites
+  test(name, python, args: files(name + '_test.py'), env: test_env, depends: needs, timeout: 600,
+    suite: 'program')
 endforeach
 
 # Romberg's peer in `warplab bench`, for the cards of this machine: ninja -C build tests/cub_peer

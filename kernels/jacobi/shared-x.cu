@@ -11,7 +11,8 @@
 extern "C" __global__ void __launch_bounds__(1024, 1)
     jacobi(int n, const float *A, const float *b, const float *x,
            float *next) {
-    __shared__ float staged[TILE];
+    // Rounded up, since the compiler may read it 16 bytes at a time.
+    __shared__ float staged[(TILE + 3) / 4 * 4];
     int row = blockIdx.x * blockDim.x + threadIdx.x;
     const float *a = A + (size_t)min(row, n - 1) * n;
 
