@@ -45,7 +45,7 @@ static bool is_device(const char *name) {
 }
 
 static bool take_option(arguments *a, const option_info *o, const char *value, failure *why) {
-    if (value && !*value)
+    if (!*value)
         return failure_set(why, WL_BAD_INPUT, "--%s needs a value: %s", o->name, o->value);
     if (o == &worker_options[0]) {
         free((char *)a->client.device);
@@ -59,7 +59,7 @@ static bool take_option(arguments *a, const option_info *o, const char *value, f
     if (o == &worker_options[1] || o == &worker_options[2])
         text_list_add(o == &worker_options[1] ? &a->client.sources : &a->client.loads, value);
     else
-        record_set(&a->options, o->name, value ? value : "yes");
+        record_set(&a->options, o->name, value);
     return true;
 }
 
@@ -133,7 +133,7 @@ bool arguments_parse(arguments *a, const command *c, const text_list *words, fai
                 a, o, optind < argc && !text_starts(argv[optind], "--") ? argv[optind++] : "-",
                 why);
         else
-            good = take_option(a, o, o->value ? optarg : NULL, why);
+            good = take_option(a, o, o->value && optarg ? optarg : "yes", why);
     }
     for (int i = optind; good && i < argc; i++)
         text_list_add(&a->words, argv[i]);

@@ -139,7 +139,7 @@ void bench_table_add(bench_table *t, const bench_case *c, const record_list *row
              cell_of(format_time(hot.tuned_us), 9).text,
              cell_of(ratio_of(hot.vendor_us, hot.tuned_us), 9).text, floor.text);
     } else if (t->layout == BENCH_MARKDOWN) {
-        line(t, ROLE_PLAIN, "| %s %s%s | %s | %s | %s | **%s** | %s | %s | %s | %s | %s |",
+        line(t, ROLE_PLAIN, "| %s %s%s | %s | %s | %s | %s | %s | %s | %s | %s | %s |",
              c->experiment, c->settings, unit_of(c), format_time(hot.original_us).text,
              format_time(hot.vendor_us).text, format_time(hot.tuned_us).text,
              ratio_of(hot.vendor_us, hot.tuned_us).text, floor.text, goal.text,

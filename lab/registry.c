@@ -138,8 +138,8 @@ static bool add_experiment(description *d, const wl_experiment *e, const char *f
     wl_parameter variant = leading[0];
     char *choices = text_list_join(&names, ",");
     variant.choices = choices;
-    variant.initial =
-        names.items[tuned < built_in && names.count == built_in ? tuned : names.count - 1];
+    const char *last = strrchr(choices, ',') ? strrchr(choices, ',') + 1 : choices;
+    variant.initial = tuned < built_in && names.count == built_in ? "tuned" : last;
     add_parameter(d, &variant);
     free(choices);
     text_list_free(&names);

@@ -76,19 +76,9 @@ static void mistakes_are_named(void **state) {
 
 static void nothing_but_an_expression_passes(void **state) {
     (void)state;
-    static const char *const cases[] = {"x;}",
-                                        "x\n#define x 1",
-                                        "exit(1)",
-                                        "x/*",
-                                        "x//",
-                                        "\"x\"",
-                                        "x[0]",
-                                        "*x",
-                                        "&x",
-                                        "x\\",
-                                        "x?"
-                                        "?/",
-                                        "({x;})"};
+    static const char *const cases[] = {"x;}",   "x\n#define x 1", "exit(1)", "x/*", "x//",
+                                        "\"x\"", "x[0]",           "*x",      "&x",  "x\\",
+                                        "x?\?/", "({x;})"};
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         expect_refusal(cases[i], "f");
 }

@@ -85,7 +85,7 @@ static void lean_math_agrees_with_the_library_at_any_argument(void **state) {
         for (int trial = 0; trial < 80; trial++) {
             double x = pow(cases[i].reach, 1 - trial / 60.) * (trial % 2 ? -1 : 1);
             if (trial % 10 == 9) // where a sine or cosine is nearly 0 or 1
-                x = (trial / 10 + 1) * 37 * M_PI_2;
+                x = (trial + 1) / 10. * 37 * M_PI_2;
             const record *row =
                 lab_run(*state, JOB_CHECK, "romberg f=%s a=%.17g b=%.17g panels=1 levels=1 tile=1",
                         cases[i].f, x, nextafter(x, INFINITY));

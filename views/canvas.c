@@ -166,7 +166,7 @@ void canvas_fill(const canvas *c, uint32_t code, style s) {
 
 void canvas_highlight(const canvas *c, int x, int y, int width, style attributes) {
     canvas line = canvas_part(c, x, y, width, 1);
-    for (int i = 0; line.height && i < line.width; i++)
+    for (int i = 0; line.cells && line.height && i < line.width; i++)
         line.cells[i].style |= attributes;
 }
 

@@ -133,7 +133,7 @@ void integral_reference(wl_run *run) {
     if (bad != INT64_MAX) {
         wl_fail(run, WL_INVALID, "f is not finite at x = %.15g; change f, a or b", point(p, bad));
     } else if (sums[MOST_LEVELS] * fmax(fabs(p->h), 1) > DBL_MAX / 4 ||
-               fabsl(sums[0]) * (p->intervals / p->panels) > DBL_MAX / 4) {
+               fabsl(sums[0]) * p->intervals / p->panels > DBL_MAX / 4) {
         wl_fail(run, WL_INVALID, "f is so large that its sum is not finite in double");
     } else {
         p->reference = p->h * extrapolate_precisely(sums, p->levels);

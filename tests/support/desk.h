@@ -19,7 +19,7 @@ void desk_press(desk *d, uint32_t code);
 void desk_type(desk *d, const char *keys); // "\r" is Enter and "\033" is Esc
 // Waits until nothing is running.
 void desk_settle(desk *d);
-void desk_do(desk *d, const char *keys); // types, then settles
+void desk_do(desk *d, const char *keys);                     // types, then settles
 void desk_set(desk *d, const char *name, const char *typed); // as through the form; then settles
 void desk_click(desk *d, const char *text); // on the first place where the screen has it
 
