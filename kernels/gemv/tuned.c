@@ -5,10 +5,9 @@
 #include "kernels/handover.h"
 
 enum {
-    SHORT_ROWS = 192,     // up to here a column cannot keep a block busy
-    SPLIT_ROWS = 6 << 10, // from here on, sharing a column gains more than the handover costs
-    LONG_ROWS = 16 << 10, // and from here on, even if every other SM has a column already
-    BLOCK_QUADS = 4096,   // a block's share of each column when A streams from memory
+    SHORT_ROWS = 192,      // up to here a column cannot keep a block busy
+    SPLIT_ROWS = 16 << 10, // from here on, sharing a column gains more than the handover costs
+    BLOCK_QUADS = 4096,    // a block's share of each column when A streams from memory
 };
 
 void gemv_plan_teams(wl_run *run, wl_plan *plan) {
@@ -79,8 +78,7 @@ void gemv_plan_tuned(wl_run *run, wl_plan *plan) {
         gemv_plan_teams(run, plan);
         return;
     }
-    bool few_columns = 2 * p->cols < wl_device_limits(run)->sms;
-    if (p->rows > (few_columns ? SPLIT_ROWS : LONG_ROWS))
+    if (p->rows > SPLIT_ROWS)
         plan_shared_columns(run, plan);
     else
         plan_whole_columns(run, plan);
