@@ -243,13 +243,6 @@ bool client_next(client *c, event *e) {
     return any;
 }
 
-bool client_wait(client *c, event *e) {
-    while (!client_next(c, e))
-        if (poll(&(struct pollfd){.fd = c->events, .events = POLLIN}, 1, -1) < 0)
-            return false;
-    return true;
-}
-
 void client_cancel(client *c) {
     record_free(&c->waiting);
     size_t kept = 0;
@@ -278,11 +271,6 @@ void client_submit(client *c, const job *j) {
     record_set(&c->waiting, "timeline", j->timeline ? "yes" : "");
     send_waiting(c);
     arm_timer(c);
-}
-
-bool client_busy(const client *c) {
-    return c->wanted || c->waiting.size > 0 ||
-           (c->handed_out < c->queued && c->queue[c->queued - 1].kind == EVENT_ROW);
 }
 
 int client_fd(const client *c) { return c->events; }

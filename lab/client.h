@@ -31,11 +31,8 @@ bool client_list_devices(client *c, record_list *devices, failure *why);
 // The newest job wins: one that is still running is cancelled, and no more of its events arrive.
 void client_submit(client *c, const job *j);
 void client_cancel(client *c);
-bool client_busy(const client *c); // a job's final row is still to come
 
 // Becomes readable when client_next has work, time-outs included. The same for the client's life.
 int client_fd(const client *c);
 // Never blocks. Call it until it returns false.
 bool client_next(client *c, event *e);
-// Blocks for the next event. False when a signal interrupts it.
-bool client_wait(client *c, event *e);

@@ -106,7 +106,10 @@ static void write_opening(FILE *out, const experiment_info *e, const variant_inf
     fputs("//\n", out);
 }
 
-char *fork_text(const experiment_info *e, const variant_info *v, const char *path, failure *why) {
+// The variant's source under an opening comment that has the line "// warplab: gemv/tree" and tells
+// what the host code expects of the file. NULL if the variant has no source.
+static char *fork_text(const experiment_info *e, const variant_info *v, const char *path,
+                       failure *why) {
     if (!*v->source) {
         failure_set(why, WL_INVALID, "%s/%s has no kernel source to copy", e->name, v->name);
         return NULL;

@@ -2,10 +2,6 @@
 #pragma once
 #include "lab/catalogue.h"
 
-// The variant's source under an opening comment that has the line "// warplab: gemv/tree" and tells
-// what the host code expects of the file. The caller frees it. NULL if the variant has no source.
-char *fork_text(const experiment_info *e, const variant_info *v, const char *path, failure *why);
-
 // Writes that text to a new file, whose name ends in .cu. Never overwrites one, and leaves none
 // behind on failure.
 bool fork_write(const experiment_info *e, const variant_info *v, const char *path, failure *why);

@@ -1,6 +1,7 @@
 // The worker as its parent sees it: cancelling, the newest job, death, and a long life.
 #include "lab/client.h"
 #include "tests/support/lab.h"
+#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,20 +24,19 @@ static int close_client(void **state) {
 
 // The caller frees the body.
 static record await(client *c, event_kind kind) {
-    for (event e; client_wait(c, &e); record_free(&e.body)) {
+    for (event e;; record_free(&e.body)) {
+        while (!client_next(c, &e))
+            poll(&(struct pollfd){.fd = client_fd(c), .events = POLLIN}, 1, -1);
         if (e.kind == kind)
             return e.body;
         if (e.kind == EVENT_ROW)
             fail_msg("the job ended early: %s", record_get(&e.body, "message"));
     }
-    fail();
-    return (record){0};
 }
 
 static void expect_row(client *c, const char *status, const char *words) {
     record row = await(c, EVENT_ROW);
     assert_row(&row, status, words);
-    assert_false(client_busy(c));
     record_free(&row);
 }
 
@@ -65,7 +65,6 @@ static void a_first_figure_comes_before_the_row(void **state) {
     record first = await(*state, EVENT_PROVISIONAL);
     assert_true(record_number(&first, "time_us") > 0);
     assert_true(record_has(&first, "error"));
-    assert_true(client_busy(*state));
     record_free(&first);
     expect_row(*state, "ok", "");
 }
@@ -84,7 +83,6 @@ static void a_cancelled_reference_is_not_kept(void **state) {
     client_submit(*state, &slow);
     await_stage(*state, "reference");
     client_cancel(*state);
-    assert_false(client_busy(*state));
     client_submit(*state, &slow);
     expect_row(*state, "ok", "");
 }

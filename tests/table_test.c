@@ -49,8 +49,6 @@ static void only_ok_rows_of_one_problem_and_device_rank(void **state) {
     table *t = table_new(&rows, built_in_catalogue());
     for (size_t i = 0; i < rows.count; i++)
         assert_string_equal(table_mark(t, i), i == 0 ? "base" : i == 1 ? "best" : "");
-    assert_ptr_equal(rows_baseline(&rows, &rows.items[1], built_in_catalogue()), rows.items);
-    assert_null(rows_baseline(&rows, &rows.items[6], built_in_catalogue()));
     assert_has(table_text(t, 78, 10), "emulated");
     assert_has(screen, "recorded");
 

@@ -11,7 +11,8 @@
 // A worker that prints without end must not keep the keys waiting.
 enum { EVENTS_A_TURN = 500 };
 
-char *baseline_request(const experiment_info *e, const record *row) {
+// The request that measures the baseline for the problem of `row`; or NULL.
+static char *baseline_request(const experiment_info *e, const record *row) {
     const variant_info *rung = NULL;
     for (size_t i = 0; i < e->variant_count; i++)
         if (e->variants[i].flags & WL_BASELINE)

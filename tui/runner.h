@@ -12,8 +12,6 @@ action runner_run, runner_escape, runner_toggle_live;
 // To be called after a change to the settings of the tab on show.
 void runner_settings_changed(console *c);
 
-// The request that measures the baseline for the problem of `row`, which the caller frees; or NULL.
-char *baseline_request(const experiment_info *e, const record *row);
 // The row to compare `row` with: the pinned one, or else the baseline rung's with its own defaults.
 // Always of the same problem and device. NULL if there is none.
 const record *baseline_of(const console *c, const record *row);

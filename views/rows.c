@@ -122,23 +122,6 @@ row_facts row_study(const record *row, const catalogue *c) {
 
 uint64_t row_contest(const record *row, const catalogue *c) { return row_study(row, c).contest; }
 
-const record *rows_baseline(const record_list *rows, const record *row, const catalogue *c) {
-    row_facts wanted = row_study(row, c);
-    const record *found = NULL;
-    for (size_t i = rows->count; i-- > 0;) {
-        const record *other = &rows->items[i];
-        if (!is_baseline(wanted.info, record_get(other, "variant")))
-            continue;
-        row_facts facts = row_study(other, c);
-        if (facts.contest != wanted.contest || isnan(facts.time))
-            continue;
-        if (record_is(other, "memory", record_get(row, "memory")))
-            return other;
-        found = found ? found : other;
-    }
-    return found;
-}
-
 row_groups rows_by_experiment(const record_list *rows) {
     row_groups groups = {allocate(rows->count + 1, sizeof *groups.items)};
     hash_index names = {0};

@@ -18,9 +18,6 @@ char *row_brief_origin(const record *row);
 
 // Equal for rows whose times can be ranked together: one experiment, problem, `cache` and origin.
 uint64_t row_contest(const record *row, const catalogue *c);
-// The latest row that may rank, in the contest of `row`, of the experiment's baseline variant; one
-// in the same memory mode if there is one. NULL if there is none.
-const record *rows_baseline(const record_list *rows, const record *row, const catalogue *c);
 
 // The rows of each experiment, in the order of their first rows. The lists share the rows' bytes.
 typedef struct {
