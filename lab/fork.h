@@ -2,8 +2,8 @@
 #pragma once
 #include "lab/catalogue.h"
 
-// Writes that text to a new file, whose name ends in .cu. Never overwrites one, and leaves none
-// behind on failure.
+// Writes the variant's source to a new file, whose name ends in .cu. Never overwrites one, and
+// leaves none behind on failure.
 bool fork_write(const experiment_info *e, const variant_info *v, const char *path, failure *why);
 
 // The same for any text and name.

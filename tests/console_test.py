@@ -81,7 +81,7 @@ class ConsoleTest(ProgramTest):
         terminal = self.open("gemv", "variant=texture", "rows=100", VISUAL=f"'{editor}' -w")
         terminal.idle("run 1, texture")
         self.answer(terminal, "E", "a $b.cu")
-        terminal.idle(r"2 a \$b.cu .* ok")
+        terminal.idle(r"2 +a \$b.cu .* ok")
         self.assertEqual((self.folder / "opened").read_text(), "-w a $b.cu\n")
 
         kernel = self.folder / "a $b.cu"
