@@ -1,22 +1,35 @@
 #include "export/markup.h"
 
+typedef struct {
+    const char *paper, *ink, *faint, *rule, *warn, *good, *bad;
+    const char *series[8];
+} theme;
+
+static const theme light = {
+    "#fff",
+    "#1c2128",
+    "#5c6673",
+    "#dde1e6",
+    "#9a6700",
+    "#1a7f37",
+    "#cf222e",
+    {"#0072b2", "#d55e00", "#009e73", "#b5559b", "#b88200", "#3a9fd8", "#6f4fc9", "#6b7280"}};
+static const theme dark = {
+    "#14181e",
+    "#e4e8ee",
+    "#98a2b0",
+    "#323a45",
+    "#e3b341",
+    "#56d364",
+    "#ff7b72",
+    {"#58a6ff", "#ff8f4d", "#3fcf9b", "#ea8fd0", "#e8c547", "#8fdcf5", "#b39dff", "#a8b0bc"}};
+
 static const char picture_rules[] =
-    ":root{--paper:#fff;--ink:#1c2128;--faint:#5c6673;--rule:#dde1e6;--warn:#9a6700;"
-    "--good:#1a7f37;--bad:#cf222e;--c0:#0072b2;--c1:#d55e00;--c2:#009e73;--c3:#b5559b;"
-    "--c4:#b88200;--c5:#3a9fd8;--c6:#6f4fc9;--c7:#6b7280}\n"
-    "@media(prefers-color-scheme:dark){:root{--paper:#14181e;--ink:#e4e8ee;--faint:#98a2b0;"
-    "--rule:#323a45;--warn:#e3b341;--good:#56d364;--bad:#ff7b72;--c0:#58a6ff;--c1:#ff8f4d;"
-    "--c2:#3fcf9b;--c3:#ea8fd0;--c4:#e8c547;--c5:#8fdcf5;--c6:#b39dff;--c7:#a8b0bc}}\n"
-    "svg{font:13px system-ui,sans-serif;fill:var(--ink);color:var(--ink)}\n"
-    "svg .paper{fill:var(--paper)} svg .title{font-size:16px;font-weight:600}\n"
-    "svg .faint{fill:var(--faint)} svg .warn{fill:var(--warn);font-weight:600}\n"
-    "svg .end{text-anchor:end} svg .middle{text-anchor:middle}\n"
-    "svg .rule{stroke:var(--rule);fill:none} svg .axis{stroke:var(--faint);fill:none}\n"
-    "svg .line{stroke:currentColor;stroke-width:2;fill:none;stroke-linejoin:round}\n"
-    "svg .dashed{stroke-dasharray:6 4} svg .solid{fill:currentColor}\n"
-    "svg .mark{fill:currentColor;stroke:var(--paper)}\n"
-    ".c0{color:var(--c0)}.c1{color:var(--c1)}.c2{color:var(--c2)}.c3{color:var(--c3)}"
-    ".c4{color:var(--c4)}.c5{color:var(--c5)}.c6{color:var(--c6)}.c7{color:var(--c7)}\n";
+    "svg{font-size:13px;font-family:system-ui,sans-serif}\n"
+    ".title{font-size:16px;font-weight:600} .warn{font-weight:600}\n"
+    ".end{text-anchor:end} .middle{text-anchor:middle} .rule{fill:none} .axis{fill:none}\n"
+    ".line{stroke:currentColor;stroke-width:2;fill:none;stroke-linejoin:round}\n"
+    ".dashed{stroke-dasharray:6 4} .solid{fill:currentColor} .mark{fill:currentColor}\n";
 
 static const char page_rules[] =
     ":root{color-scheme:light dark}\n"
@@ -36,8 +49,26 @@ static const char page_rules[] =
     "var(--rule)}\n"
     "@media print{.scroll{max-height:none}}\n";
 
+// A picture gets its colours spelled out, since drawing and slide programs know no CSS variables.
+static void write_theme(FILE *stream, const theme *t, bool page) {
+    fprintf(stream,
+            "svg{fill:%s;color:%s} .paper{fill:%s} .mark{stroke:%s} .faint{fill:%s} "
+            ".axis{stroke:%s} .rule{stroke:%s} .warn{fill:%s}\n",
+            t->ink, t->ink, t->paper, t->paper, t->faint, t->faint, t->rule, t->warn);
+    for (size_t i = 0; i < COUNT_OF(t->series); i++)
+        fprintf(stream, ".c%zu{color:%s}", i, t->series[i]);
+    if (page)
+        fprintf(stream,
+                "\n:root{--paper:%s;--ink:%s;--faint:%s;--rule:%s;--warn:%s;--good:%s;--bad:%s}",
+                t->paper, t->ink, t->faint, t->rule, t->warn, t->good, t->bad);
+}
+
 void markup_style(FILE *stream, bool page) {
-    fprintf(stream, "<style>\n%s%s</style>\n", picture_rules, page ? page_rules : "");
+    fprintf(stream, "<style>\n%s%s", picture_rules, page ? page_rules : "");
+    write_theme(stream, &light, page);
+    fputs("\n@media(prefers-color-scheme:dark){", stream);
+    write_theme(stream, &dark, page);
+    fputs("}\n</style>\n", stream);
 }
 
 void markup_text(FILE *stream, const char *text) {

@@ -126,6 +126,12 @@ class DriverTest(ProgramTest):
         self.assertEqual(row["status"], "ok")
         self.assertIn("30% of its top clock", row["message"])
 
+    def test_a_slow_start_does_not_skew_the_first_row(self):
+        words = ["run", "gemv", "variant=tree", "rows=3", "cols=1", "threads=32,128", "seed=1,2"]
+        rows = self.rows(*words, "--device=cuda", env={"STAND_IN_COLD": "30"})
+        self.assertEqual([row["threads"] for row in rows], ["32", "128", "32", "128"])
+        self.assertEqual({round(float(row["time_us"]), 2) for row in rows}, {5})
+
     def test_a_bandwidth_above_the_ceiling_is_marked_as_cache(self):
         words = ["run", "gemv", "variant=tree", "rows=100,30000", "beta=0", "--device", "cuda"]
         small, large = self.rows(*words)
@@ -145,7 +151,8 @@ class DriverTest(ProgramTest):
         compiled = set()
         for hopper in ("0", "1"):
             env = {"STAND_IN_HOPPER": hopper, "STAND_IN_FREE": str(1 << 30)}
-            for name, sizes in problems.items():
+            for name in self.warplab("list", "--names").stdout.split():
+                sizes = problems.get(name, [])
                 smallest = [size.split(",")[0] for size in sizes]
                 for words in (["variant=all", *smallest], sizes):
                     for row in self.rows("run", name, *words, "--device=cuda", env=env, status=None):

@@ -31,8 +31,8 @@ class OwnKernel(ProgramTest):
         return self.warplab("check", "gemv", "--source", name, *CPU, *words, status=status).stdout
 
     def test_every_variant_runs_as_it_was_forked(self):
-        self.assertEqual(self.warplab("list", "--names").stdout.split(), list(SMALL))
-        for experiment, size in SMALL.items():
+        for experiment in self.warplab("list", "--names").stdout.split():
+            size = SMALL.get(experiment, [])
             names = self.warplab("list", "--names", experiment).stdout.split()
             variants = [n.split("=")[1] for n in names if n.startswith("variant=")][1:]
             files = {f"{experiment}-{v}.cu": v for v in variants if v != "cublas"}

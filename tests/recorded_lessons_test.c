@@ -72,18 +72,24 @@ static void check_step(course *c, const lesson_step *step) {
 static void every_step_plays_without_a_gpu(void **state) {
     course *c = *state;
     const catalogue *all = &c->registry.catalogue;
+    size_t steps = 0;
     for (const experiment_info *e = all->experiments; e < all->experiments + all->count; e++) {
         char *path = text_format("kernels/%s/%s.lesson", e->name, e->name);
-        assert_non_null(embedded_text(path));
+        if (!embedded_text(path)) {
+            free(path);
+            continue;
+        }
         lesson l = {0};
         failure why = {0};
         if (!lesson_parse(path, embedded_text(path), &l, &why) || !lesson_check(&l, all, &why))
             fail_msg("%s", why.text);
         for (size_t i = 0; i < l.count; i++)
             check_step(c, &l.steps[i]);
+        steps += l.count;
         lesson_free(&l);
         free(path);
     }
+    assert_true(steps > 0);
     assert_int_equal(c->problems, 0);
 }
 

@@ -191,6 +191,7 @@ class ResultsTest(ProgramTest):
             self.assertRegex(plain, r"^.*recorded on .*H100")
             self.assertTrue(plain.isascii() and max(map(len, plain.splitlines())) <= 80, plain)
             self.warplab("report", *words, "-o", "plot.svg")
+            self.assertNotIn("var(", (self.folder / "plot.svg").read_text())  # black in librsvg
             texts = [text.text or "" for text in ElementTree.parse(self.folder / "plot.svg").iter()]
             self.assertTrue(any(text.startswith("recorded on") for text in texts), kind)
         for line in self.shown("--recorded").splitlines():

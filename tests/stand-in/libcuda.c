@@ -3,8 +3,9 @@
 //
 // Variables: STAND_IN_LOG (a file that gets a line for each allocation, prefetch and launch),
 // STAND_IN_VERSION, STAND_IN_FREE (bytes), STAND_IN_CONCURRENT (0 as on WSL), STAND_IN_KHZ (the
-// clock that the gate sees), STAND_IN_HOPPER (1 for the limits of an H100), and
-// CUDA_VISIBLE_DEVICES. A gemv block of a size below misbehaves.
+// clock that the gate sees), STAND_IN_HOPPER (1 for the limits of an H100), STAND_IN_COLD (how many
+// of the first gemv launches are slow), and CUDA_VISIBLE_DEVICES. A gemv block of a size below
+// misbehaves.
 #include "lab/cuda/driver.h"
 #include <stdio.h>
 #include <stdlib.h>
@@ -35,7 +36,7 @@ typedef struct {
 static struct {
     CUresult sticky;
     double now_us, events[1024];
-    int event_count, cards[2], card_count;
+    int gemv_launches, event_count, cards[2], card_count;
     recording *capture;
 } state;
 
@@ -225,7 +226,8 @@ CUresult cuOccupancyMaxPotentialClusterSize(int *blocks, CUfunction function,
 }
 
 static void execute(const launch *l) {
-    state.now_us += KERNEL_US;
+    bool cold = l->is_gemv && state.gemv_launches++ < setting("STAND_IN_COLD", 0);
+    state.now_us += cold ? 3 * KERNEL_US : KERNEL_US;
     for (long long col = 0; l->is_gemv && col < l->cols; col++) {
         double sum = 0;
         for (long long row = 0; row < l->rows; row++)
