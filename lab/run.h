@@ -72,7 +72,7 @@ typedef struct {
     char name[24];
     int stream; // -1 for the CPU
     int mark;   // the first of two, for a span on a stream
-    double start_us, end_us;
+    double queued_us, start_us, end_us;
 } span;
 
 typedef struct {

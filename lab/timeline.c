@@ -35,6 +35,7 @@ int timeline_open_span(wl_run *run, const char *name, int stream) {
     span *s = add_span(&run->timeline, name, stream);
     if (!s)
         return -1;
+    s->queued_us = wl_now_us() - run->timeline.origin_us;
     run->device->ops->mark(run->device, s->mark, stream);
     return (int)(s - run->timeline.spans);
 }
@@ -64,11 +65,15 @@ void timeline_stop(wl_run *run) {
     t->recording = false;
     if (wl_failed(run))
         t->count = 0;
-    double first_us = INFINITY;
+    // On a card that other programs share, mark 0 can be late. Nothing starts before it is queued.
+    double late_us = 0, first_us = INFINITY;
+    for (const span *s = t->spans; s < t->spans + t->count; s++)
+        if (s->stream >= 0)
+            late_us = fmax(late_us, s->queued_us - d->ops->between_us(d, 0, s->mark));
     for (span *s = t->spans; s < t->spans + t->count; s++) {
         if (s->stream >= 0) {
-            s->start_us = d->ops->between_us(d, 0, s->mark);
-            s->end_us = d->ops->between_us(d, 0, s->mark + 1);
+            s->start_us = late_us + d->ops->between_us(d, 0, s->mark);
+            s->end_us = late_us + d->ops->between_us(d, 0, s->mark + 1);
         }
         first_us = fmin(first_us, s->start_us);
     }

@@ -132,6 +132,15 @@ class DriverTest(ProgramTest):
         self.assertEqual([row["threads"] for row in rows], ["32", "128", "32", "128"])
         self.assertEqual({round(float(row["time_us"]), 2) for row in rows}, {5})
 
+    def test_no_kernel_starts_on_a_timeline_before_it_was_queued(self):
+        # The ninth product is queued once the host has added up the first.
+        words = ["zdot", "variant=two-stage", "n=0", "count=9", "--timeline", "--device=cuda"]
+        (row,) = self.rows("run", *words, env={"STAND_IN_SHARED": "1"})
+        spans = [span.split(":") for span in row["timeline"].split()]
+        first_sum = next(span for span in spans if span[1] == "sum")
+        last_kernel = [span for span in spans if span[1] == "kernel"][-1]
+        self.assertGreaterEqual(float(last_kernel[2]), float(first_sum[3]))
+
     def test_a_bandwidth_above_the_ceiling_is_marked_as_cache(self):
         words = ["run", "gemv", "variant=tree", "rows=100,30000", "beta=0", "--device", "cuda"]
         small, large = self.rows(*words)

@@ -1,11 +1,11 @@
 // A stand-in for the NVIDIA driver, for testing the GPU device's paths without a GPU. Memory is the
 // host's and time is invented. Of all kernels it computes only gemv's plain rungs.
 //
-// Variables: STAND_IN_LOG (a file that gets a line for each allocation, prefetch and launch),
-// STAND_IN_VERSION, STAND_IN_FREE (bytes), STAND_IN_CONCURRENT (0 as on WSL), STAND_IN_KHZ (the
-// clock that the gate sees), STAND_IN_HOPPER (1 for the limits of an H100), STAND_IN_COLD (how many
-// of the first gemv launches are slow), and CUDA_VISIBLE_DEVICES. A gemv block of a size below
-// misbehaves.
+// Variables: STAND_IN_SHARED (waits are long, as beside other programs), STAND_IN_LOG (a file that
+// gets a line for each allocation, prefetch and launch), STAND_IN_VERSION, STAND_IN_FREE (bytes),
+// STAND_IN_CONCURRENT (0 as on WSL), STAND_IN_KHZ (the clock that the gate sees), STAND_IN_HOPPER
+// (1 for the limits of an H100), STAND_IN_COLD (how many of the first gemv launches are slow), and
+// CUDA_VISIBLE_DEVICES. A gemv block of a size below misbehaves.
 #include "lab/cuda/driver.h"
 #include <stdio.h>
 #include <stdlib.h>
@@ -141,7 +141,7 @@ CUresult cuMemGetInfo_v2(size_t *available, size_t *total) {
 }
 CUresult cuMemAlloc_v2(CUdeviceptr *memory, size_t bytes) {
     note("plain", (long long)bytes);
-    *memory = (CUdeviceptr)malloc(bytes);
+    *memory = (CUdeviceptr)calloc(1, bytes);
     return state.sticky;
 }
 CUresult cuMemAllocManaged(CUdeviceptr *memory, size_t bytes, unsigned flags) {
@@ -271,7 +271,11 @@ CUresult cuStreamCreate(CUstream *stream, unsigned flags) {
     *stream = (CUstream)&state;
     return state.sticky;
 }
-CUresult cuStreamSynchronize(CUstream stream) { return state.sticky; }
+CUresult cuStreamSynchronize(CUstream stream) {
+    if (getenv("STAND_IN_SHARED"))
+        usleep(1000);
+    return state.sticky;
+}
 CUresult cuEventCreate(CUevent *event, unsigned flags) {
     *event = (CUevent)&state.events[state.event_count++ % 1024];
     return state.sticky;
