@@ -83,11 +83,9 @@ bool plan_settings(wl_run *run) {
 }
 
 void wl_define(wl_run *run, const char *name, const char *format, ...) {
-    char *value;
     va_list values;
     va_start(values, format);
-    if (vasprintf(&value, format, values) < 0)
-        abort();
+    char *value = text_vformat(format, values);
     va_end(values);
     record_set(&run->defines, name, value);
     free(value);

@@ -70,11 +70,9 @@ void record_set(record *r, const char *name, const char *value) {
 }
 
 void record_setf(record *r, const char *name, const char *format, ...) {
-    char *value;
     va_list values;
     va_start(values, format);
-    if (vasprintf(&value, format, values) < 0)
-        abort();
+    char *value = text_vformat(format, values);
     va_end(values);
     record_set(r, name, value);
     free(value);

@@ -22,13 +22,17 @@ void *reallocate(void *items, size_t count, size_t size) {
 
 char *text_copy(const char *text) { return present(strdup(text)); }
 
-char *text_format(const char *format, ...) {
+char *text_vformat(const char *format, va_list values) {
     char *text;
+    return present(vasprintf(&text, format, values) < 0 ? NULL : text);
+}
+
+char *text_format(const char *format, ...) {
     va_list values;
     va_start(values, format);
-    int length = vasprintf(&text, format, values);
+    char *text = text_vformat(format, values);
     va_end(values);
-    return present(length < 0 ? NULL : text);
+    return text;
 }
 
 char *text_shell_word(const char *text) {

@@ -2,6 +2,7 @@
 // are checked and allocated elsewhere.
 #pragma once
 #include "lab/failure.h"
+#include <stdarg.h>
 #include <stdio.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
@@ -12,6 +13,8 @@ void *reallocate(void *items, size_t count, size_t size) __attribute__((returns_
 // These return a string that the caller frees.
 char *text_copy(const char *text) __attribute__((returns_nonnull));
 char *text_format(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
+char *text_vformat(const char *format, va_list values)
+    __attribute__((format(printf, 1, 0), returns_nonnull));
 // One shell word, in single quotes unless it needs none.
 char *text_shell_word(const char *text);
 // A whole text file without its byte-order mark, or NULL. Refuses NUL bytes and over `limit` bytes.

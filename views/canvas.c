@@ -190,12 +190,10 @@ int canvas_text(const canvas *c, int x, int y, style s, const char *text) {
 int canvas_textf(const canvas *c, int x, int y, style s, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    char *text = NULL;
-    if (vasprintf(&text, format, arguments) >= 0) {
-        x = canvas_text(c, x, y, s, text);
-        free(text);
-    }
+    char *text = text_vformat(format, arguments);
     va_end(arguments);
+    x = canvas_text(c, x, y, s, text);
+    free(text);
     return x;
 }
 
