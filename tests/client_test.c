@@ -34,9 +34,15 @@ static record await(client *c, event_kind kind) {
     }
 }
 
+static void assert_only_log_is_left(client *c) {
+    for (event e; client_next(c, &e); record_free(&e.body))
+        assert_int_equal(e.kind, EVENT_LOG);
+}
+
 static void expect_row(client *c, const char *status, const char *words) {
     record row = await(c, EVENT_ROW);
     assert_row(&row, status, words);
+    assert_only_log_is_left(c);
     record_free(&row);
 }
 
@@ -83,6 +89,7 @@ static void a_cancelled_reference_is_not_kept(void **state) {
     client_submit(*state, &slow);
     await_stage(*state, "reference");
     client_cancel(*state);
+    assert_only_log_is_left(*state);
     client_submit(*state, &slow);
     expect_row(*state, "ok", "");
 }
