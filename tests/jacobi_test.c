@@ -120,10 +120,25 @@ static void the_emulator_takes_fewer_steps_by_default(void **state) {
     }
 }
 
-// Rows that overflow into shared memory, a thread's second batch, and a block's second tile.
+static void on_chip_rows_are_right_wherever_they_are_kept(void **state) {
+    static const char *const requests[] = {
+        "resident n=333 threads=32 tile=21",  // in shared memory, a float at a time
+        "resident n=570 threads=32 tile=29",  // by twos, in groups that overlap
+        "resident n=500 threads=32 tile=32",  // by fours, in equal groups
+        "resident n=130 threads=128 tile=67", // there although registers are left
+        "resident n=999 threads=256 tile=52", // so many that a small shared memory is full
+        "resident n=7 threads=32 tile=3",     // fewer rows than are loaded at once
+        "cluster n=93 threads=96 tile=1",     // a last batch of loads that is not full
+        "cluster n=67 threads=160 tile=16",   // a batch of one
+    };
+    for (size_t i = 0; i < COUNT_OF(requests); i++)
+        assert_row(lab_run(*state, JOB_CHECK, "jacobi iterations=3 variant=%s", requests[i]), "ok",
+                   "");
+}
+
+// A thread's second batch, and a block's second tile.
 static void the_upper_rungs_are_right_past_their_inner_limits(void **state) {
     static const char *const requests[] = {
-        "variant=resident n=333 threads=32 tile=21",
         "variant=tuned n=1100 threads=32 tile=3 blocks=5",
         "variant=tuned n=301 threads=32 tile=11 blocks=2",
     };
@@ -153,6 +168,7 @@ int main(void) {
         cmocka_unit_test(a_growing_x_is_diverged),
         cmocka_unit_test(impossible_systems_are_refused_with_the_cause),
         cmocka_unit_test(the_emulator_takes_fewer_steps_by_default),
+        cmocka_unit_test(on_chip_rows_are_right_wherever_they_are_kept),
         cmocka_unit_test(the_upper_rungs_are_right_past_their_inner_limits),
         cmocka_unit_test(tuned_is_right_on_each_of_its_paths),
     };

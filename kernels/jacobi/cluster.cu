@@ -10,7 +10,7 @@
 // Arguments: A is n by n, row-major; b and x have n elements; x gets the
 //            result of `steps` steps from zero.
 // Launch:    one cluster of BLOCKS blocks of THREADS (whole warps).
-#include "rows.cuh"
+#include "on_chip.cuh"
 #if BLOCKS > 1
 #include "mailbox.cuh"
 #endif
@@ -26,16 +26,14 @@ extern "C" __global__ void __launch_bounds__(THREADS, 1)
     int first = (blockIdx.x * THREADS + threadIdx.x) / LANES * TILE;
     int mine = first + lane / COPIES;
 
-    Floats<4> held[TILE][PACKS];
-#pragma unroll
-    for (int r = 0; r < TILE; r++)
-#pragma unroll
-        for (int k = 0; k < 4 * PACKS; k++) {
-            int row = first + r;
-            int col = (k / 4 * LANES + lane) * 4 + k % 4;
-            bool counts = row < n && col < n && row != col;
-            held[r][k / 4].at[k % 4] = counts ? A[row * n + col] : 0;
-        }
+    float held[PACKS][4 * TILE] = {};
+    const int AT_ONCE = TILE < 8 ? 8 / TILE : 1; // 32 loads in flight
+#pragma unroll AT_ONCE
+    for (int k = 0; k < PACKS; k++)
+        push(held, [&](int i) {
+            int col = (k * LANES + lane) * 4 + i % 4;
+            return off_diagonal(n, A, first + i / 4, col);
+        });
     // Spare rows solve 1 x = 1: dividing a zero would take the slow path.
     float diagonal = mine < n ? A[mine * n + mine] : 1;
     float rhs = mine < n ? b[mine] : 1;
@@ -67,8 +65,8 @@ extern "C" __global__ void __launch_bounds__(THREADS, 1)
         for (int k = 0; k < PACKS; k++) {
             Floats<4> v = copy[now][k * LANES + lane];
 #pragma unroll
-            for (int r = 0; r < TILE; r++)
-                sums[r] = add_products(sums[r], held[r][k], v);
+            for (int i = 0; i < 4 * TILE; i++)
+                sums[i / 4] += held[k][i] * v.at[i % 4];
         }
         value = (rhs - fold_sums<TILE, LANES>(sums)) / diagonal;
 

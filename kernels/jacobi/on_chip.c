@@ -24,6 +24,10 @@ static void define(wl_run *run, const char *name, int64_t value) {
 
 // ---- All the SMs ----
 
+// Each row in registers is unrolled, with its shuffles. With more than so many, a compile is a
+// wait.
+enum { UNROLLED_ROWS = 32 };
+
 typedef struct {
     wl_plan plan;
     int64_t columns, in_registers, shared_bytes;
@@ -41,9 +45,6 @@ static resident_layout lay_out_resident(wl_run *run, wl_plan plan) {
     plan.blocks = wl_ceil_div(p->n, plan.tile);
 
     resident_layout l = {plan, .columns = wl_ceil_div(p->n, plan.threads)};
-    // While x arrives, each element of it takes two registers.
-    int64_t rows_that_fit = room_in_registers(limits, plan.threads) / l.columns - 2;
-    l.in_registers = smaller(plan.tile, rows_that_fit);
     if (!is_a_block(limits, plan.threads))
         l.broken_rule = "threads must be a multiple of 32, and no more than a block can have";
     else if (limits->cooperative && plan.blocks > limits->sms)
@@ -53,9 +54,15 @@ static resident_layout lay_out_resident(wl_run *run, wl_plan plan) {
     if (l.broken_rule)
         return l;
 
-    l.shared_bytes = (plan.tile - l.in_registers) * l.columns * plan.threads * sizeof(float);
+    int64_t row_bytes = l.columns * plan.threads * sizeof(float);
     int64_t folding_bytes = 2 * plan.threads / 32 * plan.tile * sizeof(float);
-    if (l.in_registers < 1 || l.shared_bytes + folding_bytes + 16 > limits->shared_per_block)
+    int64_t free_bytes = limits->shared_per_block - folding_bytes - 16;
+    int64_t wanted = larger(UNROLLED_ROWS, plan.tile - free_bytes / row_bytes);
+    // While x arrives, each element of it takes two registers.
+    int64_t rows_that_fit = room_in_registers(limits, plan.threads) / l.columns - 2;
+    l.in_registers = smaller(smaller(plan.tile, wanted), rows_that_fit);
+    l.shared_bytes = (plan.tile - l.in_registers) * row_bytes;
+    if (l.in_registers < 1 || l.shared_bytes > free_bytes)
         l.broken_rule = "a block's rows of A must fit its registers and shared memory; lower n";
     return l;
 }

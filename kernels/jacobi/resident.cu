@@ -1,6 +1,6 @@
 // Many Jacobi steps in one launch, with A held on the chip.
 //
-// A block keeps TILE rows: IN_REGISTERS of them in registers, the others
+// A block keeps TILE rows: the last IN_REGISTERS in registers, the others
 // in shared memory. A thread has COLUMNS elements of each row. Only x
 // travels, through `mail` in the L2. Each value is stored with its step
 // number in one 64-bit word, so a reader that sees the number has the
@@ -13,52 +13,63 @@
 // Launch:    a block of THREADS (whole warps) for each TILE rows, all
 //            resident at once. Where a device cannot promise that, each
 //            launch takes one step, and no block waits for another.
-#include "rows.cuh"
+#include "on_chip.cuh"
 
+const int IN_SHARED = TILE - IN_REGISTERS;
+// Those rows are multiplied in equal groups, which keeps the code short.
+// A row costs its elements and about eight instructions to add them up.
+const int GROUPS = IN_SHARED * (COLUMNS + 8) / 240 + 1;
+const int GROUP = (IN_SHARED + GROUPS - 1) / GROUPS;
+
+const int WIDTH = COLUMNS % 4 == 0 ? 4 : COLUMNS % 2 == 0 ? 2 : 1;
+typedef Floats<WIDTH> Pack;
 typedef volatile unsigned long long Letter;
 
 // A thread's k-th column. Past the end of a row, A's part counts as zero.
 __device__ int column(int k) { return k * THREADS + threadIdx.x; }
 
-__device__ float off_diagonal(int n, const float *A, int row, int col) {
-    return row < n && col < n && row != col ? A[row * n + col] : 0;
+// Only the last can be past the end, and there any element of x will do.
+__device__ int inside(int n, int k) {
+    return k < COLUMNS - 1 ? column(k) : min(column(k), n - 1);
 }
 
 // The warp leaves the loop as one, by a vote. Where each lane decided for
 // itself, a step took twice as long.
 __device__ __forceinline__ void receive(int n, Letter *mail, unsigned step,
                                         float *x) {
-    bool arrived;
+    unsigned stale;
     do {
-        arrived = true;
+        stale = 0;
 #pragma unroll
         for (int k = 0; k < COLUMNS; k++) {
-            int col = k < COLUMNS - 1 ? column(k) : min(column(k), n - 1);
-            unsigned long long letter = mail[col];
-            arrived &= letter >> 32 == step;
+            unsigned long long letter = mail[inside(n, k)];
+            stale |= unsigned(letter >> 32) ^ step;
             x[k] = __uint_as_float(letter);
         }
-    } while (!__all_sync(FULL_WARP, arrived));
+    } while (__any_sync(FULL_WARP, stale));
 }
 
 extern "C" __global__ void __launch_bounds__(THREADS, 1)
     jacobi(int n, const float *A, const float *b, const float *x,
            float *next, int steps, Letter *mail) {
-    extern __shared__ float overflow[];
-    float held[IN_REGISTERS][COLUMNS];
-    int first = blockIdx.x * TILE;
-    auto in_shared = [&](int r, int k) -> float & {
-        return overflow[column((r - IN_REGISTERS) * COLUMNS + k)];
+    extern __shared__ Pack overflow[];
+    auto in_shared = [&](int r, int k) -> Pack & {
+        return overflow[column(r * (COLUMNS / WIDTH) + k / WIDTH)];
     };
-#pragma unroll 4
-    for (int r = IN_REGISTERS; r < TILE; r++)
-        for (int k = 0; k < COLUMNS; k++)
-            in_shared(r, k) = off_diagonal(n, A, first + r, column(k));
+    float held[IN_REGISTERS][COLUMNS] = {};
+    int first = blockIdx.x * TILE;
+    const int AT_ONCE = (15 + COLUMNS) / COLUMNS; // 16 loads in flight
+#pragma unroll AT_ONCE
+    for (int r = 0; r < TILE; r++) {
+        if (r >= IN_REGISTERS) { // the oldest row makes room
 #pragma unroll
-    for (int r = 0; r < IN_REGISTERS; r++)
-#pragma unroll
-        for (int k = 0; k < COLUMNS; k++)
-            held[r][k] = off_diagonal(n, A, first + r, column(k));
+            for (int k = 0; k < COLUMNS; k++)
+                in_shared(r - IN_REGISTERS, k).at[k % WIDTH] = held[0][k];
+        }
+        push(held, [&](int k) {
+            return off_diagonal(n, A, first + r, column(k));
+        });
+    }
 
     int mine = first + threadIdx.x;
     bool owner = threadIdx.x < TILE && mine < n;
@@ -67,17 +78,40 @@ extern "C" __global__ void __launch_bounds__(THREADS, 1)
     float v[COLUMNS];
 #pragma unroll
     for (int k = 0; k < COLUMNS; k++)
-        v[k] = column(k) < n ? x[column(k)] : 0;
+        v[k] = x[inside(n, k)];
 
-    auto part = [&](int r) {
+    auto from_registers = [&](int r) {
         float sum = 0;
 #pragma unroll
         for (int k = 0; k < COLUMNS; k++)
-            sum += (r < IN_REGISTERS ? held[r][k] : in_shared(r, k)) * v[k];
+            sum += held[r][k] * v[k];
         return sum;
     };
+    auto from_shared = [&](int r) {
+        float sum = 0;
+#pragma unroll
+        for (int k = 0; k < COLUMNS; k += WIDTH) {
+            Pack a = in_shared(r, k);
+#pragma unroll
+            for (int i = 0; i < WIDTH; i++)
+                sum += a.at[i] * v[k + i];
+        }
+        return sum;
+    };
+    __shared__ float folded[2][THREADS / 32][TILE];
     for (unsigned step = 1;; step++) {
-        float sum = fold_block<TILE, THREADS / 32>(part, step % 2);
+        float *sums = folded[step % 2][threadIdx.x / 32];
+#if TILE > IN_REGISTERS
+#pragma unroll 1
+        for (int g = 0; g < GROUPS; g++) {
+            // The last group may repeat rows of the one before it.
+            int top = min(g * GROUP, IN_SHARED - GROUP);
+            fold_warp<GROUP>([&](int r) { return from_shared(top + r); },
+                             sums + top);
+        }
+#endif
+        fold_warp<IN_REGISTERS>(from_registers, sums + IN_SHARED);
+        float sum = add_warps(folded[step % 2]);
         Letter *half = mail + step % 2 * ((n + 15) / 16 * 16);
         if (owner) {
             float value = (rhs - sum) / diagonal;

@@ -39,14 +39,12 @@ __device__ __forceinline__ float fold_sums(float *sums) {
     }
 }
 
-// Adds up part(r) over a block of WARPS warps, for each r below ROWS, and
-// gives sum r to thread r. All threads must call this, with `turn` 0 and 1
-// by turns: two buffers save a second barrier.
-template <int ROWS, int WARPS, class Part>
-__device__ __forceinline__ float fold_block(Part part, int turn) {
+// Adds up part(r) over a warp into to[r], for each r below ROWS. All lanes
+// must call this.
+template <int ROWS, class Part>
+__device__ __forceinline__ void fold_warp(Part part, float *to) {
     const int COUNT = ROWS > 4 ? 8 : ROWS > 2 ? 4 : ROWS; // at a time
     const int COPIES = 32 / COUNT;
-    __shared__ float folded[2][WARPS][ROWS];
     int lane = threadIdx.x % 32;
 #pragma unroll
     for (int first = 0; first < ROWS; first += COUNT) {
@@ -57,14 +55,29 @@ __device__ __forceinline__ float fold_block(Part part, int turn) {
         float sum = fold_sums<COUNT, 32>(sums);
         int row = first + lane / COPIES;
         if (lane % COPIES == 0 && row < ROWS)
-            folded[turn][threadIdx.x / 32][row] = sum;
+            to[row] = sum;
     }
+}
+
+// Waits for every warp's sums, and gives the total of row r to thread r.
+template <int WARPS, int ROWS>
+__device__ __forceinline__ float add_warps(float (&folded)[WARPS][ROWS]) {
     __syncthreads();
     float total = 0;
     if (threadIdx.x < ROWS) {
 #pragma unroll
         for (int warp = 0; warp < WARPS; warp++)
-            total += folded[turn][warp][threadIdx.x];
+            total += folded[warp][threadIdx.x];
     }
     return total;
+}
+
+// Adds up part(r) over a block of WARPS warps, for each r below ROWS, and
+// gives sum r to thread r. All threads must call this, with `turn` 0 and 1
+// by turns: two buffers save a second barrier.
+template <int ROWS, int WARPS, class Part>
+__device__ __forceinline__ float fold_block(Part part, int turn) {
+    __shared__ float folded[2][WARPS][ROWS];
+    fold_warp<ROWS>(part, folded[turn][threadIdx.x / 32]);
+    return add_warps(folded[turn]);
 }
