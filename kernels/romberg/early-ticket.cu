@@ -2,13 +2,14 @@
 // load, each a round trip to the L2. Here a block draws its ticket when it
 // starts, so that trip hides behind the arithmetic. Whoever holds the last
 // ticket knows that all blocks have started, and can safely wait for them.
+// Each sum is its own flag (slots.cuh), so the fence goes too.
 //
 // Arguments: point j of 0 to `intervals` is a + j h; F is the integrand.
 //            The lowest set bit of j tells its level, so its weight is
 //            weights.of[__ffs(j)]. `parts` has a slot for each block;
 //            they and the ticket are zero before and after.
 // Launch:    any number of blocks of whole warps.
-#include "helpers.cuh"
+#include "slots.cuh"
 
 struct Weights {
     double of[33];
@@ -16,41 +17,10 @@ struct Weights {
 
 __device__ double f(double x) { return F; }
 
-// A slot of zero bits is empty, so a sum of zero travels as minus zero.
-// The value is its own flag, and no fence is needed.
-__device__ long long as_slot(double sum) {
-    return __double_as_longlong(sum == 0 ? -0.0 : sum);
-}
-
-// One warp waits for every block's sum, several slots a lane at a time.
-__device__ double collect(volatile long long *parts) {
-    const int AT_ONCE = 5;
-    double sum = 0;
-    for (unsigned i = threadIdx.x; i < gridDim.x; i += 32 * AT_ONCE) {
-        long long slots[AT_ONCE];
-        for (bool empty = true; empty;) {
-            empty = false;
-#pragma unroll
-            for (int k = 0; k < AT_ONCE; k++) {
-                bool used = i + 32 * k < gridDim.x;
-                slots[k] = used ? parts[i + 32 * k] : as_slot(0);
-                empty |= slots[k] == 0;
-            }
-        }
-#pragma unroll
-        for (int k = 0; k < AT_ONCE; k++) {
-            sum += __longlong_as_double(slots[k]);
-            if (i + 32 * k < gridDim.x)
-                parts[i + 32 * k] = 0;
-        }
-    }
-    return warp_sum(sum);
-}
-
 extern "C" __global__ void __launch_bounds__(1024)
     integrate(long long intervals, double a, double b, double h,
               const __grid_constant__ Weights weights,
-              volatile long long *parts, unsigned *ticket, double *output) {
+              volatile double *parts, unsigned *ticket, double *output) {
     unsigned drawn = 0;
     if (threadIdx.x == 0)
         drawn = atomicInc(ticket, gridDim.x - 1);
@@ -79,7 +49,7 @@ extern "C" __global__ void __launch_bounds__(1024)
     if (__shfl_sync(FULL_WARP, drawn, 0) != gridDim.x - 1)
         return;
 
-    sum = collect(parts);
+    sum = collect<double, 5>(parts, gridDim.x);
     if (threadIdx.x == 0)
         *output = h * sum;
 }

@@ -10,8 +10,8 @@
 //            weights.of[__ffs(j)]. `parts` has a slot for each block;
 //            they and the ticket are zero before and after.
 // Launch:    any number of blocks of whole warps.
-#include "helpers.cuh"
 #include "lean_math.cuh"
+#include "slots.cuh"
 
 struct Weights {
     double of[33];
@@ -45,41 +45,10 @@ __device__ double tile_sum(double start, unsigned low_bits, double a,
     return sum;
 }
 
-// A slot of zero bits is empty, so a sum of zero travels as minus zero.
-// The value is its own flag, and no fence is needed.
-__device__ long long as_slot(double sum) {
-    return __double_as_longlong(sum == 0 ? -0.0 : sum);
-}
-
-// One warp waits for every block's sum, several slots a lane at a time.
-__device__ double collect(volatile long long *parts) {
-    const int AT_ONCE = 5;
-    double sum = 0;
-    for (unsigned i = threadIdx.x; i < gridDim.x; i += 32 * AT_ONCE) {
-        long long slots[AT_ONCE];
-        for (bool empty = true; empty;) {
-            empty = false;
-#pragma unroll
-            for (int k = 0; k < AT_ONCE; k++) {
-                bool used = i + 32 * k < gridDim.x;
-                slots[k] = used ? parts[i + 32 * k] : as_slot(0);
-                empty |= slots[k] == 0;
-            }
-        }
-#pragma unroll
-        for (int k = 0; k < AT_ONCE; k++) {
-            sum += __longlong_as_double(slots[k]);
-            if (i + 32 * k < gridDim.x)
-                parts[i + 32 * k] = 0;
-        }
-    }
-    return warp_sum(sum);
-}
-
 extern "C" __global__ void __launch_bounds__(1024)
     integrate(long long intervals, double a, double b, double h,
               const __grid_constant__ Weights weights,
-              volatile long long *parts, unsigned *ticket, double *output) {
+              volatile double *parts, unsigned *ticket, double *output) {
     wait_for_previous_kernel();
     let_next_kernel_start();
     unsigned drawn = 0;
@@ -120,7 +89,7 @@ extern "C" __global__ void __launch_bounds__(1024)
     if (__shfl_sync(FULL_WARP, drawn, 0) != gridDim.x - 1)
         return;
 
-    sum = collect(parts);
+    sum = collect<double, 5>(parts, gridDim.x);
     if (threadIdx.x == 0)
         *output = h * sum;
 }
