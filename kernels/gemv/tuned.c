@@ -6,7 +6,7 @@
 
 enum {
     SHORT_ROWS = 192,      // up to here a column cannot keep a block busy
-    SPLIT_ROWS = 16 << 10, // from here on, sharing a column gains more than the handover costs
+    SPLIT_ROWS = 16 << 10, // up to here, sharing a column gains less than the handover costs
     BLOCK_QUADS = 4096,    // a block's share of each column when A streams from memory
 };
 
@@ -46,6 +46,13 @@ static workload workload_of(const gemv_problem *p, const wl_plan *plan) {
                       wl_ceil_div(quads_of(p), plan->threads)};
 }
 
+// The nearer the columns come to one for each SM, the fewer idle SMs there are for sharing to gain.
+static bool sharing_pays(wl_run *run) {
+    const gemv_problem *p = wl_state(run);
+    int64_t sms = wl_device_limits(run)->sms;
+    return p->rows > SPLIT_ROWS + (p->cols <= sms ? 3 * p->cols * SPLIT_ROWS / sms : 0);
+}
+
 // A block per tile. Few columns get one each, so that more SMs have work.
 static void plan_whole_columns(wl_run *run, wl_plan *plan) {
     const gemv_problem *p = wl_state(run);
@@ -78,7 +85,7 @@ void gemv_plan_tuned(wl_run *run, wl_plan *plan) {
         gemv_plan_teams(run, plan);
         return;
     }
-    if (p->rows > SPLIT_ROWS)
+    if (sharing_pays(run))
         plan_shared_columns(run, plan);
     else
         plan_whole_columns(run, plan);
