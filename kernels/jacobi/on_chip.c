@@ -24,9 +24,9 @@ static void define(wl_run *run, const char *name, int64_t value) {
 
 // ---- All the SMs ----
 
-// Each row in registers is unrolled, with its shuffles. With more than so many, a compile is a
-// wait.
-enum { UNROLLED_ROWS = 32 };
+// Each row in registers is unrolled with its shuffles, so these limits keep a compile under 0.4 s.
+// The second leaves time for the code of the rows in shared memory.
+enum { UNROLLED_ROWS = 64, UNROLLED_BESIDE_SHARED = 32 };
 
 typedef struct {
     wl_plan plan;
@@ -57,9 +57,11 @@ static resident_layout lay_out_resident(wl_run *run, wl_plan plan) {
     int64_t row_bytes = l.columns * plan.threads * sizeof(float);
     int64_t folding_bytes = 2 * plan.threads / 32 * plan.tile * sizeof(float);
     int64_t free_bytes = limits->shared_per_block - folding_bytes - 16;
-    int64_t wanted = larger(UNROLLED_ROWS, plan.tile - free_bytes / row_bytes);
     // While x arrives, each element of it takes two registers.
     int64_t rows_that_fit = room_in_registers(limits, plan.threads) / l.columns - 2;
+    int64_t wanted = plan.tile;
+    if (plan.tile > smaller(rows_that_fit, UNROLLED_ROWS))
+        wanted = larger(UNROLLED_BESIDE_SHARED, plan.tile - free_bytes / row_bytes);
     l.in_registers = smaller(smaller(plan.tile, wanted), rows_that_fit);
     l.shared_bytes = (plan.tile - l.in_registers) * row_bytes;
     if (l.in_registers < 1 || l.shared_bytes > free_bytes)
