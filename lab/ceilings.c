@@ -72,7 +72,7 @@ static void measure(rig *r, ceilings *c) {
     r->pinned = (buffer){.mode = MEMORY_PINNED, .bytes = LINK_BYTES, .name = "ceilings"};
     if (!d->ops->allocate(d, &r->data, r->why))
         return;
-    if (d->ops->fill(d, r->data.sides.device, 0x3c, r->data.bytes, r->why) &&
+    if (d->ops->fill(d, r->data.sides.device, 0x3c, r->data.bytes, 0, r->why) &&
         d->ops->allocate(d, &r->pinned, r->why)) {
         memset(r->pinned.sides.host, 1, LINK_BYTES);
         c->read_gb_per_s = (double)r->data.bytes / time_us(r, READ, 4) / 1e3;

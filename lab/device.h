@@ -58,8 +58,8 @@ typedef struct {
     void (*release)(device *d, buffer *b);
     bool (*transfer)(device *d, const buffer *b, direction way, size_t offset, size_t bytes,
                      int stream, failure *why);
-    // Both are queued on stream 0.
-    bool (*fill)(device *d, void *to, int byte, size_t bytes, failure *why);
+    bool (*fill)(device *d, void *to, int byte, size_t bytes, int stream, failure *why);
+    // Queued on stream 0.
     bool (*copy)(device *d, void *to, const void *from, size_t bytes, failure *why);
     bool (*make_texture)(device *d, const buffer *floats, uint64_t *texture, failure *why);
     void (*drop_texture)(device *d, uint64_t texture);

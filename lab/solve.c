@@ -107,7 +107,7 @@ void blas_queue(wl_run *run, const blas_call *call) {
 
 void wl_clear(wl_run *run, void *device_memory, size_t bytes) {
     if (!wl_failed(run) && bytes)
-        run->device->ops->fill(run->device, device_memory, 0, bytes, &run->failure);
+        run->device->ops->fill(run->device, device_memory, 0, bytes, 0, &run->failure);
 }
 
 void wl_copy(wl_run *run, void *device_to, const void *device_from, size_t bytes) {
@@ -210,6 +210,18 @@ void wl_upload(wl_run *run, const wl_buffer *sides, size_t offset, size_t bytes,
 
 void wl_download(wl_run *run, const wl_buffer *sides, size_t offset, size_t bytes, int stream) {
     solve_transfer(run, (const buffer *)sides, TO_HOST, offset, bytes, stream);
+}
+
+void wl_poison(wl_run *run, const wl_buffer *sides, int stream) {
+    if (!usable_stream(run, stream))
+        return;
+    const buffer *b = (const buffer *)sides;
+    if (b->mode == MEMORY_DEVICE || b->mode == MEMORY_PINNED) {
+        run->device->ops->fill(run->device, sides->device, 0xff, b->bytes, stream, &run->failure);
+    } else {
+        memset(sides->host, 0xff, b->bytes);
+        solve_transfer(run, b, TO_DEVICE, 0, b->bytes, stream);
+    }
 }
 
 void wl_wait(wl_run *run, int stream) {

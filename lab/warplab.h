@@ -242,6 +242,9 @@ const wl_buffer *wl_pinned_buffer(wl_run *run, const char *name, size_t bytes);
 // Queue whatever the buffer's mode needs (a copy, a prefetch or nothing) for a range of bytes.
 void wl_upload(wl_run *run, const wl_buffer *buffer, size_t offset, size_t bytes, int stream);
 void wl_download(wl_run *run, const wl_buffer *buffer, size_t offset, size_t bytes, int stream);
+// Has the next kernel on a stream find NaN in a buffer that nothing is using, so that a check sees
+// what it did not write.
+void wl_poison(wl_run *run, const wl_buffer *buffer, int stream);
 void wl_wait(wl_run *run, int stream);
 bool wl_checking(const wl_run *run); // true in the solve that `compare` will judge
 // Puts CPU work that began at `start_us` (wl_now_us) and ends now on the timeline.

@@ -64,6 +64,22 @@ class OwnKernel(ProgramTest):
             self.assertIn(cause, self.warplab("fork", *words, status=2).stderr)
         self.assertEqual([p.read_text() for p in self.folder.iterdir()], ["a week of work"])
 
+    def test_printf_prints_once_however_often_the_kernel_is_timed(self):
+        self.fork("loud.cu", START, START + 'if (blockIdx.x + threadIdx.x == 0) printf("hello\\n");')
+        done = self.warplab("run", "gemv", *SMALL["gemv"], "--source", "loud.cu")
+        self.assertEqual(done.stderr.count("hello"), 1)
+
+    def test_a_value_left_out_of_one_late_frame_is_seen_as_never_written(self):
+        self.warplab("fork", "frames", "serial", "lazy.cu")
+        file = self.folder / "lazy.cu"
+        store = "output[i] = apply"
+        text = file.read_text().replace(store, "if (i != 5 || ++frame != 3) " + store)
+        file.write_text(text.replace("__device__", "__device__ int frame;\n__device__", 1))
+        for memory in ("device", "pinned", "zero-copy"):
+            words = ["frames", "n=33", "frames=4", f"memory={memory}", "--source", "lazy.cu"]
+            (row,) = self.rows("run", *words, status=1)
+            self.assertEqual((row["status"], row["error"]), ("wrong", "nan"))
+
     def test_a_file_saved_on_windows_runs(self):
         self.fork("mine.cu")
         file = self.folder / "mine.cu"

@@ -92,10 +92,8 @@ static void send_frame(const pipeline *line, int64_t frame) {
     const frame_problem *p = line->problem;
     int slot = (int)(frame % line->depth);
     const wl_buffer *input = line->inputs[slot], *output = line->outputs[slot];
-    if (line->checking) {
-        memset(output->host, 0xff, p->n * sizeof(double)); // NaN
-        wl_upload(run, output, 0, p->n * sizeof(double), slot);
-    }
+    if (line->checking)
+        wl_poison(run, output, slot);
     wl_upload(run, input, 0, p->n * sizeof(int32_t), slot);
     wl_shape shape = {.grid = {line->plan->blocks}, .block = {line->plan->threads}, .stream = slot};
     wl_launch(run, &shape, WL_ARG((int)p->n), WL_ARG(p->rounds), WL_ARG(input->device),

@@ -33,7 +33,7 @@ bool card_allocate(device *d, buffer *b, failure *why);
 void card_release(device *d, buffer *b);
 bool card_transfer(device *d, const buffer *b, direction way, size_t offset, size_t bytes,
                    int stream, failure *why);
-bool card_fill(device *d, void *to, int byte, size_t bytes, failure *why);
+bool card_fill(device *d, void *to, int byte, size_t bytes, int stream, failure *why);
 bool card_copy(device *d, void *to, const void *from, size_t bytes, failure *why);
 bool card_make_texture(device *d, const buffer *floats, uint64_t *texture, failure *why);
 void card_drop_texture(device *d, uint64_t texture);

@@ -86,9 +86,9 @@ bool card_transfer(device *d, const buffer *b, direction way, size_t offset, siz
     return card_check(c, result, "a copy failed", why);
 }
 
-bool card_fill(device *d, void *to, int byte, size_t bytes, failure *why) {
+bool card_fill(device *d, void *to, int byte, size_t bytes, int stream, failure *why) {
     card *c = (card *)d;
-    return card_check(c, c->cu.fill(address(to), (unsigned char)byte, bytes, c->streams[0]),
+    return card_check(c, c->cu.fill(address(to), (unsigned char)byte, bytes, c->streams[stream]),
                       "clearing memory failed", why);
 }
 

@@ -84,7 +84,7 @@ bool card_evict(device *d, failure *why) {
         if (!card_allocate(d, &c->eviction, why))
             return false;
     }
-    return card_fill(d, c->eviction.sides.device, 1, c->eviction.bytes, why);
+    return card_fill(d, c->eviction.sides.device, 1, c->eviction.bytes, 0, why);
 }
 
 bool card_time_graph(device *d, graph *g, bool cold, double *us, failure *why) {

@@ -32,8 +32,8 @@ static bool transfer(device *d, const buffer *b, direction way, size_t offset, s
     return true;
 }
 
-static bool fill(device *d, void *to, int byte, size_t bytes, failure *why) {
-    (void)d, (void)why;
+static bool fill(device *d, void *to, int byte, size_t bytes, int stream, failure *why) {
+    (void)d, (void)stream, (void)why;
     memset(to, byte, bytes);
     return true;
 }
