@@ -153,6 +153,8 @@ static const char *const path_problems[] = {
     "jacobi n=512 iterations=9",
     "jacobi n=2048 iterations=9",
     "jacobi n=2801 iterations=9",
+    "jacobi n=570 iterations=9 threads=32 tile=29",
+    "jacobi n=500 iterations=9 threads=32 tile=32",
     "jacobi n=4100 iterations=3",
     "frames frames=6 rounds=1",
     "gemv values=integers",

@@ -104,8 +104,11 @@ extern "C" __global__ void __launch_bounds__(THREADS, 1)
 #if TILE > IN_REGISTERS
 #pragma unroll 1
         for (int g = 0; g < GROUPS; g++) {
-            // The last group may repeat rows of the one before it.
+            // The last group may repeat rows, whose sums other lanes
+            // stored.
             int top = min(g * GROUP, IN_SHARED - GROUP);
+            if (GROUPS * GROUP > IN_SHARED)
+                __syncwarp();
             fold_warp<GROUP>([&](int r) { return from_shared(top + r); },
                              sums + top);
         }
