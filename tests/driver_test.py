@@ -4,7 +4,7 @@ import os
 import subprocess
 import unittest
 
-from support.program import BUILD, ROOT, WARPLAB, ProgramTest
+from support.program import BUILD, ROOT, WARPLAB, ProgramTest, parse_rows
 
 STAND_IN = BUILD / "tests" / "stand-in"
 GEMV = ["run", "gemv", "variant=tree", "rows=100", "cols=3", "--device", "cuda"]
@@ -148,7 +148,7 @@ class DriverTest(ProgramTest):
         self.assertGreater(float(large["peak_pct"]), 100)
         self.assertIn("served from cache", large["message"])
 
-    def test_every_kernel_compiles_for_sm_75_and_sm_90(self):
+    def test_every_kernel_compiles_for_sm_75_and_sm_90_with_no_warning(self):
         # The stand-in runs none of them, so a row that gets as far as `wrong` has compiled.
         problems = {
             "romberg": ["levels=5,13"],
@@ -160,11 +160,15 @@ class DriverTest(ProgramTest):
         compiled = set()
         for hopper in ("0", "1"):
             env = {"STAND_IN_HOPPER": hopper, "STAND_IN_FREE": str(1 << 30)}
+            env["XDG_CACHE_HOME"] = str(self.folder / "cache")  # a cached kernel warns no more
             for name in self.warplab("list", "--names").stdout.split():
                 sizes = problems.get(name, [])
                 smallest = [size.split(",")[0] for size in sizes]
                 for words in (["variant=all", *smallest], sizes):
-                    for row in self.rows("run", name, *words, "--device=cuda", env=env, status=None):
+                    command = ["run", name, *words, "--device=cuda", "--csv=-"]
+                    done = self.warplab(*command, env=env, status=None)
+                    self.assertNotIn("warning #", done.stderr)
+                    for row in parse_rows(done.stdout):
                         self.assertNotIn(row["status"], ("compile-error", "fault"), row)
                         self.assertNotIn("the host passes", row["message"])
                         if row["source_hash"]:

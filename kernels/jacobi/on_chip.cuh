@@ -1,8 +1,8 @@
 // For kernels that load their part of A once, and keep it in registers.
 //
 // No variable can index registers, so a loop that fills them must either be
-// unrolled or treat them as a queue. The queue takes the card about 1 us
-// longer, once a solve, and takes the compiler far less time.
+// unrolled or treat them as a queue. The queue takes the card a few us
+// longer at most, once a solve, and takes the compiler far less time.
 #pragma once
 #include "rows.cuh"
 

@@ -87,7 +87,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, 1)
             sum += held[r][k] * v[k];
         return sum;
     };
-    auto from_shared = [&](int r) {
+    [[maybe_unused]] auto from_shared = [&](int r) {
         float sum = 0;
 #pragma unroll
         for (int k = 0; k < COLUMNS; k += WIDTH) {
