@@ -4,7 +4,7 @@ import csv
 import re
 import unittest
 
-from support.program import WARPLAB, ProgramTest, has_gpu
+from support.program import ROOT, WARPLAB, ProgramTest, has_gpu
 from support.tmux import Terminal
 
 # The emulator gets small problems, and a GPU the default ones.
@@ -116,9 +116,12 @@ class ConsoleTest(ProgramTest):
         for name, steps in listed:
             with self.subTest(name):
                 terminal = self.open("lesson", name)
+                parts = (ROOT / "kernels" / name / f"{name}.lesson").read_text().split("\n## ")
                 for step in range(1, int(steps) + 1):
                     screens = [terminal.idle(f"┌ {step}/{steps} ")]
-                    if "Space reveals" in screens[0]:
+                    # The file tells which steps ask: a screen may be read when half is drawn.
+                    if "\n> ask " in parts[step]:
+                        screens.append(terminal.idle("Space reveals"))
                         terminal.press("Space")
                         screens.append(terminal.until(lambda s: "reveals" not in s, "an answer"))
                     for screen in screens:
