@@ -67,9 +67,7 @@ class CommandsTest(ProgramTest):
             "run gemv rows=1:1000 cols=1:1000": "limit is 100000",
             "tune gemv --budget soon": "seconds",
         }.items():
-            done = self.warplab(*words.split(), status=2)
-            self.assertIn(cause, done.stderr, words)
-            self.assertEqual(done.stdout, "", words)
+            self.assert_refused(words, cause)
 
     def test_impossible_settings_are_rows_with_status_1(self):
         for words, cause in {

@@ -215,9 +215,7 @@ class ResultsTest(ProgramTest):
             "report r.csv -o r.pdf": ".html or .svg",
             "report r.csv experiment=zdot --kind heat -o r.html": "two parameters",
         }.items():
-            done = self.warplab(*words.split(), status=2)
-            self.assertIn(cause, done.stderr, words)
-            self.assertEqual(done.stdout, "", words)
+            self.assert_refused(words, cause)
         self.assertEqual(sorted(os.listdir(self.folder)), ["marks.csv", "r.csv"])
 
     # ---- compare ----

@@ -47,6 +47,12 @@ class ProgramTest(unittest.TestCase):
             self.assertEqual(done.returncode, status, f"{words}\n{done.stdout}{done.stderr}")
         return done
 
+    def assert_refused(self, command, cause):
+        """The command ends with status 2, names the cause, and prints nothing on stdout."""
+        done = self.warplab(*command.split(), status=2)
+        self.assertIn(cause, done.stderr, command)
+        self.assertEqual(done.stdout, "", command)
+
     def rows(self, *words, **options):
         """The rows of a command's --csv -, as dictionaries."""
         return parse_rows(self.warplab(*words, "--csv", "-", **options).stdout)
