@@ -3,7 +3,7 @@
 
 #include "cli/command.h"
 #include "export/csv.h"
-#include "lab/settings.h"
+#include "lab/model/settings.h"
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 // The parts of `warplab bench`: its cases, and the table that it makes from their result rows.
 #pragma once
-#include "lab/record.h"
+#include "lab/base/record.h"
 #include <stdint.h>
 #include <stdio.h>
 

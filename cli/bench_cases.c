@@ -1,7 +1,7 @@
 // What `warplab bench` measures.
 #include "cli/bench.h"
 
-#include "lab/text.h"
+#include "lab/base/text.h"
 #include <math.h>
 #include <string.h>
 

@@ -1,7 +1,7 @@
 // The table of `warplab bench`. It is made from result rows alone, so a saved run prints as it did.
 #include "cli/bench.h"
 
-#include "lab/settings.h"
+#include "lab/model/settings.h"
 #include "views/canvas.h"
 #include "views/format.h"
 #include <math.h>

@@ -1,7 +1,7 @@
 #include "cli/cases.h"
 
-#include "lab/fork.h"
-#include "lab/settings.h"
+#include "lab/model/fork.h"
+#include "lab/model/settings.h"
 
 #include <stdlib.h>
 #include <string.h>

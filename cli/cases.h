@@ -1,8 +1,8 @@
 // The cases on which `warplab check` tries a variant: each of the experiment's awkward problems at
 // each of some awkward launch shapes.
 #pragma once
-#include "lab/catalogue.h"
-#include "lab/text.h"
+#include "lab/base/text.h"
+#include "lab/model/catalogue.h"
 
 enum { SHAPE_LIMIT = 256 };
 

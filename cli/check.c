@@ -1,7 +1,7 @@
 #include "cli/cases.h"
 #include "cli/command.h"
 #include "export/csv.h"
-#include "lab/settings.h"
+#include "lab/model/settings.h"
 #include "views/canvas.h"
 
 #include <stdlib.h>

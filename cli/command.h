@@ -1,7 +1,7 @@
 // A subcommand, and what all of them share. Results go to stdout and messages to stderr.
 #pragma once
-#include "lab/client.h"
-#include "lab/series.h"
+#include "lab/series/series.h"
+#include "lab/worker/client.h"
 
 enum { EXIT_ALL_OK = 0, EXIT_NOT_OK = 1, EXIT_USAGE = 2, EXIT_INTERRUPTED = 130 };
 

@@ -2,7 +2,7 @@
 #include "views/explain.h"
 #include "cli/command.h"
 #include "cli/output.h"
-#include "lab/diagnosis.h"
+#include "lab/model/diagnosis.h"
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "lab/fork.h"
+#include "lab/model/fork.h"
 
 #include "cli/command.h"
 

@@ -1,6 +1,6 @@
 #include "cli/jacobi_flags.h"
 
-#include "lab/settings.h"
+#include "lab/model/settings.h"
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "cli/console.h"
 
-#include "lab/embedded.h"
+#include "lab/base/embedded.h"
 #include "tui/player.h"
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "cli/arguments.h"
 #include "cli/jacobi_flags.h"
 #include "kernels/experiments.h"
-#include "lab/worker.h"
+#include "lab/worker/worker.h"
 #include <errno.h>
 #include <locale.h>
 #include <signal.h>

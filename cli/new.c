@@ -1,9 +1,9 @@
 #include "cli/command.h"
 #include "kernels/experiments.h"
-#include "lab/cache.h"
-#include "lab/descriptor.h"
-#include "lab/embedded.h"
-#include "lab/fork.h"
+#include "lab/base/cache.h"
+#include "lab/base/embedded.h"
+#include "lab/model/fork.h"
+#include "lab/registry/descriptor.h"
 
 #include <ctype.h>
 #include <errno.h>

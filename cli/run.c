@@ -1,7 +1,7 @@
 // warplab run and warplab tune: a series of runs, printed and saved as they finish.
 #include "cli/command.h"
 #include "export/csv.h"
-#include "lab/settings.h"
+#include "lab/model/settings.h"
 #include "views/format.h"
 #include "views/result.h"
 #include "views/table.h"

@@ -3,9 +3,9 @@
 #include "export/merge.h"
 #include "export/recorded.h"
 #include "kernels/experiments.h"
-#include "lab/columns.h"
-#include "lab/settings.h"
-#include "views/index.h"
+#include "lab/base/index.h"
+#include "lab/model/columns.h"
+#include "lab/model/settings.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 // What show, compare and report share: saved rows, and the options that choose a picture of them.
 #pragma once
 #include "cli/command.h"
-#include "lab/registry.h"
+#include "lab/registry/registry.h"
 #include "views/plot.h"
 
 #define RECORDED_OPTION                                                                            \

@@ -1,6 +1,6 @@
 #include "export/cell.h"
 
-#include "lab/text.h"
+#include "lab/base/text.h"
 
 #include <ctype.h>
 #include <string.h>

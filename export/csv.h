@@ -1,7 +1,7 @@
 // Result files: CSV, format 1 (docs/csv.md). Reading one never runs anything in it.
 #pragma once
-#include "lab/record.h"
-#include "lab/text.h"
+#include "lab/base/record.h"
+#include "lab/base/text.h"
 
 enum { CSV_ROW_LIMIT = 500000, CSV_BYTE_LIMIT = 512 << 20 }; // for one list of rows; for one file
 

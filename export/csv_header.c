@@ -1,7 +1,7 @@
 // Finds a result file's header below any title, and with it the delimiter and the line ends.
 #include "export/cell.h"
 #include "export/sheet.h"
-#include "lab/columns.h"
+#include "lab/model/columns.h"
 
 #include <csv.h>
 #include <ctype.h>

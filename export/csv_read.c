@@ -1,7 +1,7 @@
 // Splits the lines below the header into rows, and checks that each is a whole run.
 #include "export/cell.h"
 #include "export/sheet.h"
-#include "lab/columns.h"
+#include "lab/model/columns.h"
 
 #include <csv.h>
 #include <ctype.h>

@@ -2,8 +2,8 @@
 // numbers. A file that is as we wrote it passes through untouched.
 #include "export/cell.h"
 #include "export/sheet.h"
-#include "lab/columns.h"
-#include "lab/settings.h"
+#include "lab/model/columns.h"
+#include "lab/model/settings.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -70,7 +70,7 @@ static int by_group(const void *left, const void *right) {
     return a->position < b->position ? -1 : 1;
 }
 
-// True if the rows' fields lie as views/rows.h needs them to.
+// True if the rows' fields lie as lab/model/rows.h needs them to.
 static bool classify(tidier *t, const raw_rows *raw) {
     const text_list *names = &t->sheet->columns;
     for (size_t i = 0; i < t->count; i++) {

@@ -1,7 +1,7 @@
 #include "export/cell.h"
 #include "export/replace.h"
 #include "export/sheet.h"
-#include "lab/columns.h"
+#include "lab/model/columns.h"
 #include "views/canvas.h"
 
 #include <csv.h>

@@ -1,7 +1,7 @@
 #include "export/merge.h"
 
-#include "views/index.h"
-#include "views/rows.h"
+#include "lab/base/index.h"
+#include "lab/model/rows.h"
 
 #include <stdlib.h>
 #include <string.h>

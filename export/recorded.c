@@ -1,9 +1,9 @@
 #include "export/recorded.h"
 
 #include "export/csv.h"
-#include "lab/embedded.h"
-#include "lab/settings.h"
-#include "views/rows.h"
+#include "lab/base/embedded.h"
+#include "lab/model/rows.h"
+#include "lab/model/settings.h"
 
 #include <math.h>
 #include <stdlib.h>

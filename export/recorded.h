@@ -1,8 +1,8 @@
 // Results recorded on a real card and built into the program (examples/recorded/*.csv).
 // Each row gets a field `recorded`, the name of its set, by which every view names it as recorded.
 #pragma once
-#include "lab/catalogue.h"
-#include "lab/text.h"
+#include "lab/base/text.h"
+#include "lab/model/catalogue.h"
 
 // Adds the names of the sets: "gemv-ladder" for gemv-ladder.csv.
 void recorded_names(text_list *names);

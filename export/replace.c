@@ -1,6 +1,6 @@
 #include "export/replace.h"
 
-#include "lab/text.h"
+#include "lab/base/text.h"
 
 #include <errno.h>
 #include <stdlib.h>

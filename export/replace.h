@@ -1,6 +1,6 @@
 // Writing a file whole, so that a failure or a crash leaves the old one as it was.
 #pragma once
-#include "lab/failure.h"
+#include "lab/base/failure.h"
 #include <stdio.h>
 
 // Calls `write` on a new file beside `path`, and renames that over it. Keeps a symbolic link and

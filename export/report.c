@@ -2,8 +2,8 @@
 
 #include "export/markup.h"
 #include "export/replace.h"
-#include "lab/settings.h"
-#include "views/index.h"
+#include "lab/base/index.h"
+#include "lab/model/settings.h"
 #include "views/plot/model.h"
 #include "views/table.h"
 

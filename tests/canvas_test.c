@@ -1,5 +1,5 @@
 // Cells, text and figures: what every view is made of.
-#include "lab/text.h"
+#include "lab/base/text.h"
 #include "tests/support/rows.h"
 #include "views/canvas.h"
 #include "views/format.h"

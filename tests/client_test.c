@@ -1,5 +1,5 @@
 // The worker as its parent sees it: cancelling, the newest job, death, and a long life.
-#include "lab/client.h"
+#include "lab/worker/client.h"
 #include "tests/support/lab.h"
 #include <poll.h>
 #include <signal.h>

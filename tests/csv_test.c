@@ -1,8 +1,8 @@
 // Result files: writing, reading what spreadsheets save, and adding rows.
 #include "export/csv.h"
 #include "export/recorded.h"
+#include "lab/model/rows.h"
 #include "tests/support/rows.h"
-#include "views/rows.h"
 
 #include <setjmp.h>
 #include <signal.h>

@@ -1,6 +1,6 @@
 // The engine's guards, against an experiment that misbehaves on request, and real ones.
-#include "lab/diagnosis.h"
-#include "lab/samples.h"
+#include "lab/base/samples.h"
+#include "lab/model/diagnosis.h"
 #include "tests/support/lab.h"
 #include <math.h>
 #include <stdlib.h>

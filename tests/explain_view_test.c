@@ -1,5 +1,5 @@
 // The Explain view, drawn from findings whose right picture is known.
-#include "lab/settings.h"
+#include "lab/model/settings.h"
 #include "views/explain.h"
 
 #include <limits.h>

@@ -1,6 +1,6 @@
 // The checker of romberg's `f`: what it accepts, how it respells it, and what it says of the rest.
 #include "kernels/romberg/expression.h"
-#include "lab/text.h"
+#include "lab/base/text.h"
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #include "tests/support/lab.h"
 
 #include "kernels/frames/loop.h"
-#include "lab/text.h"
+#include "lab/base/text.h"
 #include <math.h>
 #include <stdlib.h>
 

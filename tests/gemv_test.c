@@ -1,7 +1,7 @@
 // gemv: exact sums at every alignment and launch, the tolerance, and sizes past 32 bits.
 #include "tests/support/lab.h"
 
-#include "lab/text.h"
+#include "lab/base/text.h"
 #include <math.h>
 
 static void assert_exact(const record *row) {

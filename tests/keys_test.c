@@ -1,7 +1,7 @@
 // What the console's keys do, with a real worker and no terminal.
 #include "tests/support/desk.h"
 
-#include "lab/settings.h"
+#include "lab/model/settings.h"
 #include "tui/runner.h"
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #include "tests/support/desk.h"
 
 #include "export/recorded.h"
-#include "lab/embedded.h"
+#include "lab/base/embedded.h"
 #include "tui/player.h"
 #include <stdlib.h>
 #include <string.h>

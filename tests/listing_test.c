@@ -1,5 +1,5 @@
 // The source view: colour, scrolling, compilers' messages and differences.
-#include "lab/text.h"
+#include "lab/base/text.h"
 #include "views/diff.h"
 #include "views/listing.h"
 

@@ -1,6 +1,6 @@
 // Users' descriptors and the line that ties a kernel file to its variant.
-#include "lab/descriptor.h"
-#include "lab/loader.h"
+#include "lab/registry/descriptor.h"
+#include "lab/registry/loader.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,7 +1,7 @@
 // Matrix files: what is read, what is refused and with which words, and what --dump writes.
-#include "lab/dump.h"
-#include "lab/matrix.h"
-#include "lab/text.h"
+#include "lab/base/text.h"
+#include "lab/matrix/dump.h"
+#include "lab/matrix/matrix.h"
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdlib.h>

@@ -17,21 +17,17 @@ support = static_library('support',
   files('support/desk.c', 'support/lab.c', 'support/rig.c', 'support/rows.c'),
   include_directories: top, dependencies: [cmocka, curses])
 
-c_suites = [
-  'canvas', 'client', 'csv', 'emulator', 'engine', 'explain_view', 'expression', 'frames',
-  'gemv', 'jacobi', 'keys', 'lesson', 'listing', 'loader', 'matrix', 'plot', 'recorded_lessons',
-  'romberg', 'screen', 'series', 'settings', 'student', 'table', 'tracer', 'variants', 'zdot'
-]
+# Every *_test.c and *_test.py is a suite, so none can be forgotten. After adding one, run
+# `meson setup --reconfigure build`.
+list_suites = 'cd "$MESON_SOURCE_ROOT/tests" && for file in *_test.$0; do echo "${file%_test.*}"; done'
+c_suites = run_command('sh', '-c', list_suites, 'c', check: true).stdout().split()
 foreach name : c_suites
   test(name, executable(name + '_test', name + '_test.c', link_with: [support, tui_library],
       dependencies: [core, cmocka, curses, cuda_headers]),
     env: test_env, depends: needs, timeout: 600, suite: 'c')
 endforeach
 
-program_suites = [
-  'commands', 'console', 'driver', 'explain', 'jacobi_program', 'own_experiment', 'own_kernel',
-  'packaging', 'products', 'results', 'terminal'
-]
+program_suites = run_command('sh', '-c', list_suites, 'py', check: true).stdout().split()
 python = find_program('python3')
 foreach name : program_suites
   test(name, python, args: files(name + '_test.py'), env: test_env, depends: needs, timeout: 600,

@@ -4,9 +4,9 @@
 
 #include "export/recorded.h"
 #include "kernels/experiments.h"
-#include "lab/embedded.h"
-#include "lab/settings.h"
-#include "lab/sweep.h"
+#include "lab/base/embedded.h"
+#include "lab/model/settings.h"
+#include "lab/series/sweep.h"
 #include "tui/lesson.h"
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 // romberg against closed forms, which a fault shared by kernel and reference cannot pass.
 #include "tests/support/lab.h"
 
-#include "lab/text.h"
+#include "lab/base/text.h"
 #include <math.h>
 
 static const char *const variants[] = {"per-panel", "hybrid",       "shuffle",

@@ -1,7 +1,7 @@
 // Sweeps and the tuner, fed with invented rows.
 #include "kernels/experiments.h"
-#include "lab/series.h"
-#include "lab/settings.h"
+#include "lab/model/settings.h"
+#include "lab/series/series.h"
 #include "tests/support/lab.h"
 #include <math.h>
 #include <stdlib.h>

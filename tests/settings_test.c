@@ -1,6 +1,6 @@
 // Values, ranges and requests as people type them.
 #include "kernels/experiments.h"
-#include "lab/settings.h"
+#include "lab/model/settings.h"
 #include "tests/support/lab.h"
 #include <stdlib.h>
 #include <string.h>

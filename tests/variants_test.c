@@ -1,6 +1,6 @@
 // Every variant against its reference, on awkward sizes, launch shapes and memory modes.
 // Arguments keep it to one experiment, and to the tests that match a pattern.
-#include "lab/settings.h"
+#include "lab/model/settings.h"
 #include "tests/support/lab.h"
 #include <math.h>
 #include <stdlib.h>

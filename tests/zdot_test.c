@@ -1,7 +1,7 @@
 // zdot: the empty product, repeatable bits, and the limits of its launches.
 #include "tests/support/lab.h"
 
-#include "lab/text.h"
+#include "lab/base/text.h"
 #include <math.h>
 
 static void an_empty_product_is_zero(void **state) {

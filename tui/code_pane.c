@@ -1,6 +1,6 @@
 #include "tui/code_pane.h"
 
-#include "lab/settings.h"
+#include "lab/model/settings.h"
 #include "tui/log_pane.h"
 #include "tui/panes.h"
 #include "tui/screen.h"

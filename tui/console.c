@@ -1,7 +1,7 @@
 #include "tui/console.h"
 
 #include "export/recorded.h"
-#include "lab/settings.h"
+#include "lab/model/settings.h"
 #include "tui/code_pane.h"
 #include "tui/dialog.h"
 #include "tui/editing.h"

@@ -2,8 +2,8 @@
 // it to a real terminal, and tests drive it directly. Each part of the state below is changed by
 // the file that its comment names.
 #pragma once
-#include "lab/client.h"
-#include "lab/series.h"
+#include "lab/series/series.h"
+#include "lab/worker/client.h"
 #include "tui/input.h"
 #include "tui/journal.h"
 #include "tui/layout.h"

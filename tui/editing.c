@@ -1,6 +1,6 @@
 #include "tui/editing.h"
 
-#include "lab/fork.h"
+#include "lab/model/fork.h"
 #include "tui/code_pane.h"
 #include "tui/dialog.h"
 #include "tui/panes.h"

@@ -1,6 +1,6 @@
 #include "tui/form.h"
 
-#include "lab/settings.h"
+#include "lab/model/settings.h"
 #include "tui/dialog.h"
 #include "tui/runner.h"
 #include "tui/screen.h"

@@ -1,7 +1,7 @@
 #include "tui/lesson.h"
 
-#include "lab/columns.h"
-#include "lab/settings.h"
+#include "lab/model/columns.h"
+#include "lab/model/settings.h"
 #include <ctype.h>
 #include <stdarg.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 // A lesson file (docs/lessons.md), read into steps that each stand alone. Reading one runs nothing.
 #pragma once
-#include "lab/catalogue.h"
-#include "lab/text.h"
+#include "lab/base/text.h"
+#include "lab/model/catalogue.h"
 
 enum { LESSON_BYTE_LIMIT = 256 << 10, LESSON_STEP_LIMIT = 200 };
 

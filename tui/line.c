@@ -1,6 +1,6 @@
 #include "tui/line.h"
 
-#include "lab/text.h"
+#include "lab/base/text.h"
 #include <string.h>
 
 static void insert(line_editor *l, uint32_t code) {

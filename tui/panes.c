@@ -1,6 +1,6 @@
 #include "tui/panes.h"
 
-#include "lab/settings.h"
+#include "lab/model/settings.h"
 #include "tui/code_pane.h"
 #include "tui/dialog.h"
 #include "tui/form.h"

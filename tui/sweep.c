@@ -1,6 +1,6 @@
 #include "tui/sweep.h"
 
-#include "lab/settings.h"
+#include "lab/model/settings.h"
 #include "tui/dialog.h"
 #include "tui/form.h"
 #include "tui/panes.h"

@@ -1,6 +1,6 @@
 #include "tui/terminal.h"
 
-#include "lab/text.h"
+#include "lab/base/text.h"
 #include <curses.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>

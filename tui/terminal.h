@@ -1,6 +1,6 @@
 // The one owner of the terminal and of curses. A process opens it at most once at a time.
 #pragma once
-#include "lab/failure.h"
+#include "lab/base/failure.h"
 #include "tui/input.h"
 #include "views/canvas.h"
 

@@ -1,7 +1,7 @@
 #include "tui/view_pane.h"
 
 #include "export/recorded.h"
-#include "lab/settings.h"
+#include "lab/model/settings.h"
 #include "tui/code_pane.h"
 #include "tui/log_pane.h"
 #include "tui/panes.h"

@@ -1,6 +1,6 @@
 #include "views/canvas.h"
 
-#include "lab/text.h"
+#include "lab/base/text.h"
 
 #include <math.h>
 #include <stdarg.h>

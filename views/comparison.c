@@ -1,8 +1,8 @@
 #include "views/comparison.h"
 
-#include "lab/settings.h"
+#include "lab/base/index.h"
+#include "lab/model/settings.h"
 #include "views/format.h"
-#include "views/index.h"
 #include "views/survey.h"
 #include "views/table_layout.h"
 

@@ -1,8 +1,8 @@
 // Two sets of results, row by row. Rows are paired by their request; where a set has one request
 // several times, its latest row from each device counts.
 #pragma once
+#include "lab/model/rows.h"
 #include "views/canvas.h"
-#include "views/rows.h"
 
 typedef enum {
     VERDICT_FASTER,

@@ -1,6 +1,6 @@
 #include "views/diff.h"
 
-#include "lab/text.h"
+#include "lab/base/text.h"
 
 #include <stdlib.h>
 

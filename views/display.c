@@ -1,7 +1,7 @@
 // The part of canvas.h that turns cells into the bytes of a stream.
 #include "views/canvas.h"
 
-#include "lab/text.h"
+#include "lab/base/text.h"
 
 #include <langinfo.h>
 #include <stdlib.h>

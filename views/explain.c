@@ -1,6 +1,6 @@
 #include "views/explain.h"
 
-#include "lab/text.h"
+#include "lab/base/text.h"
 #include "views/lanes.h"
 #include "views/syntax.h"
 

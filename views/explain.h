@@ -2,7 +2,7 @@
 // request against the ideal, its bank conflicts and its active lanes; faults stand under their
 // lines; and the selected access is drawn lane by lane.
 #pragma once
-#include "lab/record.h"
+#include "lab/base/record.h"
 #include "views/canvas.h"
 
 typedef struct explanation explanation;

@@ -1,7 +1,7 @@
 #include "views/format.h"
 
-#include "lab/columns.h"
-#include "lab/text.h"
+#include "lab/base/text.h"
+#include "lab/model/columns.h"
 
 #include <math.h>
 #include <stdarg.h>

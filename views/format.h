@@ -18,7 +18,7 @@ figure format_against(double us, double other_us);
 // A value of a result column or parameter, with the column's unit.
 figure format_column(const char *name, double value);
 
-// A column's unit as lab/columns.h spells it, and its label. An experiment's own column has the
-// unit that its name ends in, and its name for a label.
+// A column's unit as lab/model/columns.h spells it, and its label. An experiment's own column has
+// the unit that its name ends in, and its name for a label.
 const char *format_unit(const char *name);
 const char *format_label(const char *name);

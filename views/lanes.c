@@ -1,6 +1,6 @@
 #include "views/lanes.h"
 
-#include "lab/text.h"
+#include "lab/base/text.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 // One kind of memory access on one line, from an `access` finding of the tracer: what a request
 // costs, and a drawing of where each of a warp's 32 lanes goes.
 #pragma once
-#include "lab/record.h"
+#include "lab/base/record.h"
 #include "views/canvas.h"
 #include "views/format.h"
 

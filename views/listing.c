@@ -1,6 +1,6 @@
 #include "views/listing.h"
 
-#include "lab/text.h"
+#include "lab/base/text.h"
 #include "views/diff.h"
 
 #include <ctype.h>

@@ -2,8 +2,8 @@
 // as SVG. Only `ok` rows are plotted. Rows that differ in anything but the x axis are never joined
 // in one line, and emulated and recorded times are named so.
 #pragma once
+#include "lab/model/rows.h"
 #include "views/canvas.h"
-#include "views/rows.h"
 
 typedef enum {
     PLOT_AUTO,     // whichever of the next three suits the parameters that vary

@@ -1,6 +1,6 @@
 #include "views/result.h"
 
-#include "lab/columns.h"
+#include "lab/model/columns.h"
 #include "views/format.h"
 #include "views/table_layout.h"
 

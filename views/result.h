@@ -2,8 +2,8 @@
 // message and diagnosis, and the hardware figures if there is room. Complete in 49 by 6 cells.
 // An emulated time is named so, and gets no speed-up.
 #pragma once
+#include "lab/model/rows.h"
 #include "views/canvas.h"
-#include "views/rows.h"
 
 typedef struct {
     const record *row;               // final or provisional; NULL before the first run

@@ -2,7 +2,7 @@
 // known, so their widths come from what was asked for.
 #include "views/table.h"
 
-#include "lab/settings.h"
+#include "lab/model/settings.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 // What the rows of one experiment have in common, and in what they differ.
 #pragma once
-#include "views/rows.h"
+#include "lab/model/rows.h"
 
 // The strings belong to the rows.
 typedef struct {

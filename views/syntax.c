@@ -1,6 +1,6 @@
 #include "views/syntax.h"
 
-#include "lab/text.h"
+#include "lab/base/text.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "views/table.h"
 
+#include "lab/base/index.h"
 #include "views/format.h"
-#include "views/index.h"
 #include "views/survey.h"
 #include "views/table_layout.h"
 

@@ -1,7 +1,7 @@
 // The gemv experiment: its parameters, and the problem that they describe.
 #include "kernels/gemv/gemv.h"
 
-#include "lab/matrix.h"
+#include "lab/matrix/matrix.h"
 #include <inttypes.h>
 
 static const wl_parameter parameters[] = {

@@ -2,7 +2,7 @@
 #include "kernels/gemv/gemv.h"
 
 #include "kernels/common.h"
-#include "lab/blas.h"
+#include "lab/device/blas.h"
 #include <inttypes.h>
 
 static void plan_thread_column(wl_run *run, wl_plan *plan) {

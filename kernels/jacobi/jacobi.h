@@ -1,6 +1,6 @@
 // What the files of the jacobi experiment share: A x = b, with A row-major, solved from x = 0.
 #pragma once
-#include "lab/matrix.h"
+#include "lab/matrix/matrix.h"
 #include "lab/warplab.h"
 
 // The experiment's wl_state.

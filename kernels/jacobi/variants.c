@@ -2,7 +2,7 @@
 #include "kernels/jacobi/jacobi.h"
 
 #include "kernels/common.h"
-#include "lab/blas.h"
+#include "lab/device/blas.h"
 
 jacobi_vectors jacobi_step_vectors(wl_run *run, int step) {
     static const char *const turns[] = {"even", "odd"};

@@ -1,6 +1,6 @@
 #include "kernels/romberg/closed_forms.h"
 
-#include "lab/text.h"
+#include "lab/base/text.h"
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>

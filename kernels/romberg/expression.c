@@ -4,7 +4,7 @@
 //              | function "(" expression {"," expression} ")"
 #include "kernels/romberg/expression.h"
 
-#include "lab/text.h"
+#include "lab/base/text.h"
 #include <ctype.h>
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 // Checks the `f` that a user typed, token by token, and respells it for the compilers.
 #pragma once
-#include "lab/failure.h"
+#include "lab/base/failure.h"
 
 enum { EXPRESSION_LONGEST = 1000, EXPRESSION_DEEPEST = 50 };
 

@@ -1,7 +1,7 @@
 #include "kernels/romberg/integral.h"
 
 #include "kernels/romberg/closed_forms.h"
-#include "lab/text.h"
+#include "lab/base/text.h"
 #include <float.h>
 #include <math.h>
 #include <omp.h>

@@ -2,7 +2,7 @@
 #include "kernels/zdot/zdot.h"
 
 #include "kernels/common.h"
-#include "lab/blas.h"
+#include "lab/device/blas.h"
 
 static void launch_product(wl_run *run, const wl_shape *shape, int64_t k, complex_number *sums) {
     const zdot_problem *p = wl_state(run);

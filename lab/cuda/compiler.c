@@ -1,9 +1,9 @@
 #include "lab/cuda/compiler.h"
 
-#include "lab/advice.h"
-#include "lab/cache.h"
+#include "lab/base/cache.h"
 #include "lab/cuda/driver.h"
-#include "lab/hostcc.h"
+#include "lab/device/advice.h"
+#include "lab/device/hostcc.h"
 #include <dlfcn.h>
 #include <nvrtc.h>
 #include <stdlib.h>

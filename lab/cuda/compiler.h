@@ -1,6 +1,6 @@
 // NVRTC: from kernel source to a cubin for one architecture, through the cache. Needs no driver.
 #pragma once
-#include "lab/device.h"
+#include "lab/device/device.h"
 
 typedef struct compiler compiler;
 

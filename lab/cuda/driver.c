@@ -1,6 +1,6 @@
 #include "lab/cuda/driver.h"
 
-#include "lab/text.h"
+#include "lab/base/text.h"
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 // The CUDA driver's functions, and the toolkit's libraries, found at run time.
 #pragma once
-#include "lab/failure.h"
+#include "lab/base/failure.h"
 #include <cuda.h>
 #include <cudaTypedefs.h>
 

@@ -1,8 +1,8 @@
 // The GPU device. It opens the driver, NVRTC and cuBLAS when first needed, so the program starts
 // without them. A build without the toolkit's headers has absent.c in its place.
 #pragma once
-#include "lab/device.h"
-#include "lab/record.h"
+#include "lab/base/record.h"
+#include "lab/device/device.h"
 
 // `ordinal` counts the cards that CUDA_VISIBLE_DEVICES shows; -1 takes the one with the most SMs.
 // Sets `cublas` and `managed` in the description, as client_device has them.

@@ -1,6 +1,6 @@
 // Events and graphs: how a card is timed.
 #include "lab/cuda/card.h"
-#include "lab/kernel.h"
+#include "lab/device/kernel.h"
 #include <math.h>
 
 enum { GATE_OPEN, GATE_CYCLES, GATE_NS, GATE_WORDS }; // see gate.cu

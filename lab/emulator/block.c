@@ -1,7 +1,7 @@
 #include "lab/emulator/block.h"
 
+#include "lab/base/text.h"
 #include "lab/emulator/fiber.h"
-#include "lab/text.h"
 #include <signal.h>
 #include <stdarg.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 // Runs the threads of a block on one thread of the host. A thread runs until it ends or waits, and
 // only one that waits keeps a stack. A warp goes on for as long as it can before the next one does.
 #pragma once
+#include "lab/base/failure.h"
 #include "lab/emulator/include/emulator_abi.h"
-#include "lab/failure.h"
 
 enum { WARP_LANES = 32, BLOCK_THREADS = 1024, BLOCK_WARPS = BLOCK_THREADS / WARP_LANES };
 

@@ -1,7 +1,7 @@
 // The device that runs CUDA source on the CPU, and its twin that traces every memory access.
 #pragma once
-#include "lab/device.h"
-#include "lab/record.h"
+#include "lab/base/record.h"
+#include "lab/device/device.h"
 
 device *emulator_open(void);
 

@@ -1,7 +1,7 @@
 #include "lab/emulator/machine.h"
 
+#include "lab/base/host_memory.h"
 #include "lab/emulator/fiber.h"
-#include "lab/host_memory.h"
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 // The emulator's global memory. Each allocation has unmapped space on both sides, so that a wild
 // access crashes, and a name, so that a message can say what it missed.
 #pragma once
-#include "lab/device.h"
+#include "lab/device/device.h"
 
 typedef struct {
     const char *name;

@@ -1,6 +1,6 @@
 #include "lab/emulator/module.h"
 
-#include "lab/advice.h"
+#include "lab/device/advice.h"
 #include "lab/emulator/rewrite.h"
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -95,7 +95,7 @@ static file_list gather_files(const kernel_source *source) {
     for (const embedded_file *f = embedded_files; f->path; f++)
         if (text_starts(f->path, OWN_HEADERS))
             add_file(&files, f->path + strlen(OWN_HEADERS), text_copy(f->text));
-    add_file(&files, PRELUDE, text_copy(embedded_text("lab/prelude.cuh")));
+    add_file(&files, PRELUDE, text_copy(embedded_text("lab/device/prelude.cuh")));
     for (const embedded_file *f = source->headers; f < source->headers + source->header_count; f++)
         add_file(&files, f->path, rewrite_shared(f->text, &dynamic_shared));
     char *text = rewrite_shared(source->text, &dynamic_shared);

@@ -1,6 +1,6 @@
 // A kernel file, compiled by the host's C++ compiler and loaded.
 #pragma once
-#include "lab/device.h"
+#include "lab/device/device.h"
 #include "lab/emulator/include/emulator_abi.h"
 #include "lab/emulator/variables.h"
 

@@ -1,6 +1,6 @@
 #include "lab/emulator/rewrite.h"
 
-#include "lab/text.h"
+#include "lab/base/text.h"
 #include <ctype.h>
 #include <string.h>
 

@@ -1,7 +1,7 @@
 // A compiled kernel file's variables, from its table of symbols.
 #pragma once
+#include "lab/device/hostcc.h"
 #include "lab/emulator/memory.h"
-#include "lab/hostcc.h"
 
 typedef struct {
     region_list shared;         // in a traced module, where the thread that read them has them

@@ -1,5 +1,5 @@
 // Result files: rows that are accepted can be written, and then read back as they were.
-// fuzzes: export/csv*.c lab/record.c lab/text.c
+// fuzzes: export/csv*.c lab/base/record.c lab/base/text.c
 #include "export/csv.h"
 #include "tests/fuzz/fuzz.h"
 

@@ -1,5 +1,5 @@
 // romberg's `f`: what goes on to the compilers is one balanced expression and nothing else.
-// fuzzes: kernels/romberg/expression.c lab/text.c
+// fuzzes: kernels/romberg/expression.c lab/base/text.c
 #include "kernels/romberg/expression.h"
 #include "tests/fuzz/fuzz.h"
 

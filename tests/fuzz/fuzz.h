@@ -2,7 +2,7 @@
 // "// fuzzes:" names the files to instrument, and NAME.seeds has the first inputs, one a line.
 #pragma once
 #include "kernels/experiments.h"
-#include "lab/registry.h"
+#include "lab/registry/registry.h"
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,5 +1,5 @@
 // Lessons: one that is accepted has whole steps, and one that is refused leaves nothing behind.
-// fuzzes: tui/lesson.c lab/settings.c lab/values.c lab/record.c lab/text.c
+// fuzzes: tui/lesson.c lab/model/settings.c lab/model/values.c lab/base/record.c lab/base/text.c
 #include "tui/lesson.h"
 #include "tests/fuzz/fuzz.h"
 

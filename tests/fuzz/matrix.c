@@ -1,6 +1,6 @@
 // Matrix files: one that is accepted fills its array with finite values, the same in both orders.
-// fuzzes: lab/matrix.c lab/scanner.c lab/text.c
-#include "lab/matrix.h"
+// fuzzes: lab/matrix/matrix.c lab/matrix/scanner.c lab/base/text.c
+#include "lab/matrix/matrix.h"
 #include "tests/fuzz/fuzz.h"
 #include <math.h>
 #include <sys/mman.h>

@@ -1,6 +1,6 @@
 // Requests: the canonical spelling of one is its own canonical spelling, whatever its quoting.
-// fuzzes: lab/settings.c lab/values.c lab/record.c lab/text.c
-#include "lab/settings.h"
+// fuzzes: lab/model/settings.c lab/model/values.c lab/base/record.c lab/base/text.c
+#include "lab/model/settings.h"
 #include "tests/fuzz/fuzz.h"
 
 // NULL if the request is refused.

@@ -1,6 +1,6 @@
 // Values, lists and ranges: whatever is accepted has a spelling that reads back as itself.
-// fuzzes: lab/values.c lab/text.c
-#include "lab/settings.h"
+// fuzzes: lab/model/values.c lab/base/text.c
+#include "lab/model/settings.h"
 #include "tests/fuzz/fuzz.h"
 
 // The input's first character picks one.

@@ -1,6 +1,6 @@
 // The engine in the test's own process, on the emulator and on a GPU.
 #pragma once
-#include "lab/engine.h"
+#include "lab/engine/engine.h"
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>

@@ -13,11 +13,12 @@ bool rig_compile(rig *r, const char *text, const char *kernels) {
     drop_module(r);
     text_list_split(&r->kernels, kernels, " ");
     const char *stub = "#include \"warplab_prelude.cuh\"\n";
-    const embedded_file headers[] = {{"warplab_prelude.cuh", embedded_text("lab/prelude.cuh")},
-                                     {"helpers.cuh", embedded_text("kernels/helpers.cuh")},
-                                     {"cuda_runtime.h", stub},
-                                     {"stdio.h", stub},
-                                     {"cmath", stub}};
+    const embedded_file headers[] = {
+        {"warplab_prelude.cuh", embedded_text("lab/device/prelude.cuh")},
+        {"helpers.cuh", embedded_text("kernels/helpers.cuh")},
+        {"cuda_runtime.h", stub},
+        {"stdio.h", stub},
+        {"cmath", stub}};
     kernel_source source = {.path = "my kernel.cu",
                             .text = text,
                             .defines = "",

@@ -1,6 +1,6 @@
 // Compiles and launches kernels straight on a device, with no experiment around them.
 #pragma once
-#include "lab/device.h"
+#include "lab/device/device.h"
 
 enum { RIG_BUFFERS = 8 };
 

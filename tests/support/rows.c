@@ -1,9 +1,9 @@
 #include "tests/support/rows.h"
 
 #include "kernels/experiments.h"
-#include "lab/columns.h"
-#include "lab/registry.h"
-#include "lab/settings.h"
+#include "lab/model/columns.h"
+#include "lab/model/settings.h"
+#include "lab/registry/registry.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,6 +1,6 @@
 // Result rows with chosen figures, for the tests of what shows and stores them.
 #pragma once
-#include "lab/catalogue.h"
+#include "lab/model/catalogue.h"
 
 // A row as the engine would make it on a card. `settings` is as in a request: "gemv threads=64".
 // `fields` ("time_us=2.5 status=wrong") override the usual outcome and origin.

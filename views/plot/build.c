@@ -1,8 +1,8 @@
 // Settles what the user left open, and hands over to the builder of that kind of plot.
 #include "views/plot/samples.h"
 
-#include "lab/columns.h"
-#include "views/index.h"
+#include "lab/base/index.h"
+#include "lab/model/columns.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 // The heat map and the ladder: plots whose places are the values that were run, not a scale.
 #include "views/plot/samples.h"
 
-#include "views/index.h"
+#include "lab/base/index.h"
 
 #include <math.h>
 #include <stdlib.h>

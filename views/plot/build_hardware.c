@@ -1,7 +1,7 @@
 // The roofline and the timeline: plots of how a run used the machine.
 #include "views/plot/samples.h"
 
-#include "views/index.h"
+#include "lab/base/index.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 // A line joins the rows that were asked to differ in nothing but x.
 #include "views/plot/samples.h"
 
-#include "views/index.h"
+#include "lab/base/index.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 #include "views/plot/samples.h"
 
-#include "views/index.h"
+#include "lab/base/index.h"
 #include "views/survey.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 // Turns what the tracer saw at sites into the findings of emulator.h, by source line.
 #pragma once
+#include "lab/base/record.h"
 #include "lab/emulator/trace/hazards.h"
-#include "lab/record.h"
 
 typedef enum {
     FAULT_OUT_OF_BOUNDS,

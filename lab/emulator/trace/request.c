@@ -1,6 +1,6 @@
 #include "lab/emulator/trace/request.h"
 
-#include "lab/text.h"
+#include "lab/base/text.h"
 
 enum { SECTOR_BYTES = 32, LINE_BYTES = 128, BANKS = 32 };
 

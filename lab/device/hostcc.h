@@ -1,0 +1,32 @@
+// Builds a shared object with the host's compiler ($CC or cc; $CXX or c++), through the cache.
+#pragma once
+#include "lab/base/embedded.h"
+#include "lab/base/failure.h"
+
+typedef struct {
+    bool cxx;
+    // Written to an empty folder, in which the compiler runs with -I. -shared -fPIC.
+    const embedded_file *files;
+    size_t file_count;
+    const char *const *arguments; // flags and the files to compile; ends with NULL
+    // If set, the first step gets -c, and a second one links with these arguments alone.
+    const char *const *link_arguments;
+} host_build;
+
+typedef struct {
+    void *handle;  // for dlsym
+    char path[40]; // the object's file, which child processes can read too while it is open
+    int fd;
+} host_library;
+
+// The compiler's messages go to stderr, and its first error into `why` as WL_COMPILE_ERROR.
+// Symbols that the object leaves undefined are taken from the program: those that begin with
+// wl_, emulator_ or __tsan_ are exported.
+bool host_library_open(host_library *library, const host_build *build, failure *why);
+void host_library_close(host_library *library);
+
+// Removes the build folder that a process left behind when it was killed.
+void host_builds_clean(int process);
+
+// Prints a compiler's log to stderr and sets `why` from its first error. Returns false.
+bool compile_failure(failure *why, const char *log);

@@ -1,0 +1,3 @@
+sources += files('block.c', 'emulator.c', 'fiber.c', 'machine.c', 'memory.c', 'module.c',
+  'rewrite.c', 'variables.c')
+subdir('trace')

@@ -1,0 +1,130 @@
+// From a request to a launch plan, by way of the parameters' limits and the variant's rules.
+#include "lab/engine/run.h"
+#include "lab/model/columns.h"
+#include "lab/model/settings.h"
+#include <inttypes.h>
+#include <omp.h>
+#include <stdarg.h>
+#include <stdlib.h>
+
+static bool check_limits(wl_run *run, const wl_parameter *p, const char *value) {
+    bool number = p->kind == WL_INTEGER || p->kind == WL_REAL;
+    if (!number || !*value || text_equal(value, "auto") || (p->min == 0 && p->max == 0))
+        return true;
+    long double asked = p->kind == WL_REAL ? strtod(value, NULL) : strtold(value, NULL);
+    if (asked < p->min)
+        return failure_set(&run->failure, WL_INVALID, "%s=%s is too small: the least is %.17g",
+                           p->name, value, p->min);
+    if (asked > p->max)
+        return failure_set(&run->failure, WL_INVALID, "%s=%s is too large: the most is %.17g",
+                           p->name, value, p->max);
+    return true;
+}
+
+static void add_columns(wl_run *run) {
+    for (size_t i = 0; i < result_column_count; i++) {
+        record_append(run->row, result_columns[i].name, "");
+        if (run->info && text_equal(result_columns[i].name, "tolerance"))
+            for (size_t own = 0; own < run->info->column_count; own++)
+                record_append(run->row, run->info->columns[own].name, "");
+    }
+}
+
+static bool take_settings(wl_run *run, const record *given) {
+    const experiment_info *e = run->info;
+    run->rung = catalogue_variant(e, settings_value(e, given, &e->parameters[0]), &run->failure);
+    if (!run->rung)
+        return false;
+    run->experiment =
+        run->engine->registry->experiments[e - run->engine->registry->catalogue.experiments];
+    const char *host_code = *run->rung->forked_from ? run->rung->forked_from : run->rung->name;
+    run->variant = registry_variant(run->experiment, host_code, &run->failure);
+    for (size_t i = 0; i < e->parameter_count; i++) {
+        const wl_parameter *p = &e->parameters[i];
+        bool obeyed = variant_obeys(run->rung, p);
+        // A descriptor may spell a default as people do, such as 2^20.
+        const char *typed = obeyed ? settings_value(e, given, p) : p->initial;
+        char *value = *typed ? value_parse(p, typed, &run->failure) : NULL;
+        const char *used = value ? value : "";
+        check_limits(run, p, used);
+        record_append(&run->settings, p->name, used);
+        record_append(run->row, p->name,
+                      obeyed && (!text_equal(used, "auto") || p->kind > WL_REAL) ? used : "");
+        free(value);
+    }
+    return true;
+}
+
+bool plan_settings(wl_run *run) {
+    record typed = {0}, given = {0};
+    failure *why = &run->failure;
+    if (request_parse(run->job->request, &typed, why))
+        run->info = catalogue_experiment(&run->engine->registry->catalogue,
+                                         record_get(&typed, "experiment"), why);
+    record_append(run->row, "experiment", record_get(&typed, "experiment"));
+    bool known =
+        run->info && settings_read(run->info, &typed, &given, why) && take_settings(run, &given);
+    add_columns(run);
+    char *request = known ? request_format(run->info, &given) : text_copy(run->job->request);
+    record_set(run->row, "request", request);
+    free(request);
+    record_free(&typed);
+    record_free(&given);
+    if (known) {
+        record_set(run->row, "source", run->rung->source);
+        record_set(run->row, "folder", run->info->folder);
+    }
+    if (wl_failed(run))
+        return false;
+    run->mode = (memory_mode)wl_integer(run, "memory");
+    wl_resolve(run, "cpu_threads", wl_or(wl_integer(run, "cpu_threads"), run->engine->cpu_threads));
+    omp_set_num_threads((int)wl_integer(run, "cpu_threads"));
+    return true;
+}
+
+void wl_define(wl_run *run, const char *name, const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    char *value = text_vformat(format, values);
+    va_end(values);
+    record_set(&run->defines, name, value);
+    free(value);
+}
+
+bool plan_launch(wl_run *run) {
+    const wl_variant *v = run->variant;
+    bool tracing = run->job->kind == JOB_TRACE || run->job->kind == JOB_TRACE_ALL;
+    if ((v->flags & WL_CUBLAS) && (tracing || run->limits.emulated))
+        return failure_set(&run->failure, WL_UNAVAILABLE,
+                           tracing ? "%s calls cuBLAS, which has no source to trace"
+                                   : "%s calls cuBLAS, which needs a GPU",
+                           run->rung->name);
+    // A user's file and a trace both stand in for the variant's own, portable, source.
+    if (tracing || *run->rung->forked_from || switched_on("WARPLAB_PORTABLE")) {
+        run->limits.cluster_blocks = 0;
+        run->limits.cooperative = run->limits.dependent_launch = false;
+    }
+    run->plan = (wl_plan){.threads = wl_integer(run, "threads"),
+                          .blocks = wl_integer(run, "blocks"),
+                          .tile = wl_integer(run, "tile"),
+                          .source = v->source,
+                          .kernels = v->kernels};
+    if (v->plan)
+        v->plan(run, &run->plan);
+    if (wl_failed(run))
+        return false;
+    const char *names[] = {"threads", "blocks", "tile"};
+    int64_t used[] = {run->plan.threads, run->plan.blocks, run->plan.tile};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (used[i])
+            wl_resolve(run, names[i], used[i]);
+        else
+            record_set(run->row, names[i], "");
+    }
+    if (run->plan.tile && !record_has(&run->defines, "TILE"))
+        wl_define(run, "TILE", "%" PRId64, run->plan.tile);
+    if (run->plan.source && !*run->rung->forked_from)
+        record_setf(run->row, "source", "%s/%s",
+                    *run->info->folder ? run->info->folder : run->info->name, run->plan.source);
+    return true;
+}

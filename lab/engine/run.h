@@ -1,0 +1,187 @@
+// The engine's inside: one run, and what outlives it. Only files of lab/ include this.
+#pragma once
+#include "lab/device/ceilings.h"
+#include "lab/device/device.h"
+#include "lab/device/hostcc.h"
+#include "lab/engine/engine.h"
+#include <pthread.h>
+#include <stdatomic.h>
+
+enum { MOST_ARRAYS = 32, MOST_MODULES = 64, MOST_RESOURCES = 64, MOST_SPANS = 120 };
+
+// From here on, a solve needs no warming up, and launch cost hardly shows in it.
+enum { LONG_SOLVE_US = 40000 };
+
+typedef struct {
+    wl_array info;
+    size_t bytes;
+    void *host, *answer; // the same but for WL_IN_PLACE
+} array;
+
+// Inputs and a reference, shared by all runs with the same problem settings.
+typedef struct {
+    char *key; // NULL while there is none
+    void *state;
+    array arrays[MOST_ARRAYS];
+    size_t array_count;
+    double bytes, flops;
+    wl_type precision;
+    record resolved, reported; // what the hooks passed to wl_resolve and wl_report
+    bool allocated, generated, referenced;
+    host_library *libraries;
+    size_t library_count;
+    double cpu_us;
+    int cpu_us_threads; // the count that cpu_us was taken with; 0 before
+} problem;
+
+// A problem's arrays on a device, in one memory mode.
+typedef struct {
+    device *device; // NULL while there is none
+    memory_mode mode;
+    buffer buffers[MOST_ARRAYS]; // one with no name is not on the device
+    bool inputs_intact;
+    double copy_in_us, copy_out_us; // 0 until they are timed
+} placement;
+
+typedef struct {
+    uint64_t hash;
+    module *module;
+} loaded_module;
+
+struct engine {
+    const registry *registry;
+    device *device;
+    record description;
+    int cpu_threads;
+    problem problem;
+    placement placement;
+    loaded_module modules[MOST_MODULES]; // the oldest is replaced
+    size_t modules_loaded;
+    ceilings ceilings;
+};
+
+// Scratch memory, a buffer or a texture that a solve asked for by name.
+typedef struct {
+    char *name;
+    buffer buffer;
+    bool is_texture;
+    uint64_t texture;
+} resource;
+
+typedef struct {
+    char name[24];
+    int stream; // -1 for the CPU
+    int mark;   // the first of two, for a span on a stream
+    double queued_us, start_us, end_us;
+} span;
+
+typedef struct {
+    bool recording;
+    double origin_us;
+    span spans[MOST_SPANS];
+    int count;
+} timeline;
+
+struct wl_run {
+    engine *engine;
+    const job *job;
+    listener listener;
+    record *row;
+    failure failure;
+
+    const experiment_info *info;
+    const variant_info *rung;
+    const wl_experiment *experiment;
+    const wl_variant *variant;
+    record settings; // as asked; it never changes, so wl_text's strings stay valid
+    record resolved; // the values used for those that were `auto`
+    wl_limits limits;
+    wl_plan plan;
+    record defines;
+    text_list kernels;
+
+    device *device; // the engine's, or a tracer
+    problem *problem;
+    placement *placement;
+    module *module;
+    memory_mode mode;
+    resource resources[MOST_RESOURCES];
+    size_t resource_count;
+
+    bool preparing, checking;
+    bool streams_data; // the solve itself moves it over the link, both ways: no ceiling applies
+    int way;
+    // Of the latest solve.
+    int64_t launches;
+    wl_shape largest_shape;
+    size_t largest_kernel;
+    bool launched_kernel;
+    timeline timeline;
+
+    pthread_t thread;
+    atomic_bool stopping;
+    const char *stage;
+    int64_t solve_serial; // counts solves; 0 in the stages between them
+    int64_t solves;
+    double polled_us, told_us;
+};
+
+static inline bool run_hosted(const wl_run *run) { return run->variant->flags & WL_HOSTED; }
+
+// run.c
+void run_stage(wl_run *run, const char *stage);
+void run_begin_solve(wl_run *run, const char *stage); // restarts the time-out's clock
+bool run_keep_going(void *context);
+void run_tell(wl_run *run, event_kind kind, const record *body);
+void run_send_draft(wl_run *run);
+void run_set(wl_run *run, const char *column, double value); // six digits; NaN leaves it empty
+void run_warn(wl_run *run, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+// plan.c
+bool plan_settings(wl_run *run); // from the request to validated settings and an empty row
+bool plan_launch(wl_run *run);
+
+// problem.c
+bool problem_select(wl_run *run); // keeps the engine's problem, or sizes a new one
+bool problem_allocate(wl_run *run);
+bool problem_generate(wl_run *run);
+bool problem_reference(wl_run *run);
+bool problem_dump(wl_run *run);
+array *problem_array(wl_run *run, const char *name);
+size_t problem_device_bytes(const problem *p);
+void problem_reset_answers(problem *p);
+void problem_free(problem *p);
+
+// placement.c
+bool placement_admit(wl_run *run); // refuses what does not fit, before anything is allocated
+bool placement_allocate(wl_run *run);
+void placement_stage(wl_run *run, bool inputs); // fills the host sides, and poisons the outputs
+void placement_upload(wl_run *run, bool inputs);
+void placement_download(wl_run *run);
+void placement_collect(wl_run *run); // from the host sides into the answers
+void placement_free(placement *p);
+
+// kernel.c
+bool kernel_compile(wl_run *run);
+
+// solve.c
+void solve_once(wl_run *run); // does not wait
+void solve_wait(wl_run *run);
+void solve_transfer(wl_run *run, const buffer *b, direction way, size_t offset, size_t bytes,
+                    int stream);
+void solve_release(wl_run *run);
+
+// timeline.c
+void timeline_start(wl_run *run);
+int timeline_open_span(wl_run *run, const char *name, int stream); // -1 if it is not recorded
+void timeline_close_span(wl_run *run, int index);
+void timeline_stop(wl_run *run); // after a wait
+
+// measure.c
+void measure_run(wl_run *run);
+
+// end_to_end.c
+void end_to_end_measure(wl_run *run, double time_us);
+
+// hardware.c
+void hardware_report(wl_run *run, double time_us);

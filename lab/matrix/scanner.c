@@ -1,0 +1,148 @@
+#include "lab/matrix/scanner.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static const char DIGITS[] = "0123456789";
+
+static bool take(FILE *file, int wanted) {
+    int next = getc_unlocked(file);
+    if (next != wanted)
+        ungetc(next, file);
+    return next == wanted;
+}
+
+static void advance(scanner *s) {
+    if (s->ahead == '\n')
+        s->ahead_line++;
+    s->ahead = getc_unlocked(s->file);
+    if (s->ahead == '\r') {
+        take(s->file, '\n');
+        s->ahead = '\n';
+    }
+    if (s->ahead == 0xc2 && take(s->file, 0xa0)) // a no-break space, as copied from a web page
+        s->ahead = ' ';
+    if (s->ahead == EOF && ferror(s->file))
+        failure_set(s->why, WL_BAD_INPUT, "cannot read %s: %s", s->path, strerror(errno));
+}
+
+bool scanner_open(scanner *s, const char *path, failure *why) {
+    *s = (scanner){.path = path, .why = why, .line = 1, .ahead_line = 1};
+    struct stat about;
+    bool exists = stat(path, &about) == 0;
+    // Opening a pipe could block, a device could go on for ever, and neither can be read twice.
+    if (exists && !S_ISREG(about.st_mode))
+        return failure_set(why, WL_BAD_INPUT, "cannot read %s: it is %s", path,
+                           S_ISDIR(about.st_mode) ? "a folder" : "a pipe or a device, not a file");
+    s->file = exists ? fopen(path, "rbe") : NULL;
+    if (!s->file)
+        return failure_set(why, WL_BAD_INPUT, "cannot read %s: %s", path, strerror(errno));
+    s->bytes = about.st_size;
+    char start[3];
+    if (fread(start, 1, 3, s->file) != 3 || memcmp(start, "\xef\xbb\xbf", 3) != 0)
+        rewind(s->file);
+    advance(s);
+    return true;
+}
+
+bool scanner_fail(scanner *s, const char *format, ...) {
+    char cause[400];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    return failure_set(s->why, WL_BAD_INPUT, "%s, line %ld: %s", s->path, s->line, cause);
+}
+
+static bool is_blank(int c) { return c == ' ' || c == '\t' || c == '\f' || c == '\v'; }
+static bool starts_comment(int c) { return c == '%' || c == '#'; }
+
+static bool read_word(scanner *s) {
+    size_t length = 0;
+    bool comment = starts_comment(s->ahead);
+    for (; s->ahead != EOF && s->ahead != '\n' && !is_blank(s->ahead); advance(s)) {
+        s->line = s->ahead_line;
+        if (s->ahead < ' ' && !comment)
+            return scanner_fail(s, "this is not plain text; unpack the file, or save it as UTF-8");
+        // No number has other characters, and the word may be shown in a message.
+        if (length < sizeof s->word - 1)
+            s->word[length++] = (char)(s->ahead >= ' ' && s->ahead <= '~' ? s->ahead : '?');
+        else if (!comment)
+            return scanner_fail(s, "'%.20s...' is too long for a number", s->word);
+    }
+    s->word[length] = '\0';
+    return length > 0 && s->why->status == WL_OK;
+}
+
+bool scanner_next_raw(scanner *s) {
+    while (is_blank(s->ahead) || s->ahead == '\n')
+        advance(s);
+    return read_word(s);
+}
+
+bool scanner_next_in_line(scanner *s) {
+    while (is_blank(s->ahead))
+        advance(s);
+    return !starts_comment(s->ahead) && read_word(s);
+}
+
+void scanner_skip_line(scanner *s) {
+    while (s->ahead != EOF && s->ahead != '\n')
+        advance(s);
+}
+
+bool scanner_is_comment(const scanner *s) { return starts_comment(s->word[0]); }
+
+bool scanner_next(scanner *s) {
+    while (scanner_next_raw(s)) {
+        if (!scanner_is_comment(s))
+            return true;
+        scanner_skip_line(s);
+    }
+    return false;
+}
+
+// Fortran marks an exponent with D or Q, and drops the letter when the exponent has three digits.
+static void respell_for_c(const char *word, char *text, size_t size) {
+    int mantissa = (int)strspn(word, "+-");
+    mantissa += (int)strspn(word + mantissa, "0123456789.");
+    const char *rest = word + mantissa;
+    bool lettered = *rest && strchr("dDqQ", *rest);
+    bool unlettered = (*rest == '+' || *rest == '-') && strlen(rest) == 4 && strchr(word, '.');
+    if (lettered || unlettered)
+        snprintf(text, size, "%.*se%s", mantissa, word, rest + lettered);
+    else
+        memcpy(text, word, strlen(word) + 1);
+}
+
+bool scanner_float(scanner *s, float *value) {
+    char text[sizeof s->word + 1], *end;
+    respell_for_c(s->word, text, sizeof text);
+    *value = strtof(text, &end);
+    // strtof also takes "nan", "inf" and hexadecimal.
+    if (*end || text[strspn(text, "0123456789+-.eE")])
+        return scanner_fail(s, "'%.40s' is not a number%s", s->word,
+                            strpbrk(s->word, ",;")
+                                ? "; write decimals with a point, and spaces between numbers"
+                                : "");
+    if (isinf(*value))
+        return scanner_fail(s, "%.40s is beyond the range of a float (3.4e38)", s->word);
+    return true;
+}
+
+bool scanner_count(scanner *s, const char *what, int64_t *value) {
+    // Numerical programs often print every column as a real: 3.0, or 3.000e+00.
+    char *end;
+    double number = strtod(s->word, &end);
+    if (*end || !strchr(DIGITS, s->word[s->word[0] == '+']) || strpbrk(s->word, "xX") ||
+        number != floor(number))
+        return scanner_fail(s, "%s must be a whole number, not '%.40s'", what, s->word);
+    if (number > 0x1p53)
+        return scanner_fail(s, "%s, %.40s, is too large", what, s->word);
+    *value = (int64_t)number;
+    return true;
+}

@@ -1,0 +1,56 @@
+#include "lab/model/columns.h"
+
+#include "lab/base/text.h"
+
+// clang-format off
+const column_info result_columns[] = {
+    {"status", "status", "", false, "ok, wrong, invalid, unavailable, compile-error, fault, timeout or diverged"},
+    {"message", "message", "", false, "why the run is not ok, or a warning about one that is"},
+    {"time_us", "time", "us", true, "one whole solve: the median of the samples"},
+    {"time_min_us", "least time", "us", true, "the fastest sample"},
+    {"noise_pct", "noise", "%", true, "half the samples' interquartile range, over their median"},
+    {"samples", "samples", "", true, "how many times the solve was timed"},
+    {"timer", "timer", "", false, "events (on the GPU) or wall (on the host)"},
+    {"copy_in_us", "copy in", "us", true, "moving the inputs to the device"},
+    {"copy_out_us", "copy out", "us", true, "moving the outputs to the host"},
+    {"total_us", "in all", "us", true, "copies and one solve with plain launches, by the wall clock"},
+    {"cpu_us", "CPU time", "us", true, "the OpenMP version, in the kernel's precision"},
+    {"speedup", "vs CPU", "x", true, "cpu_us over time_us; empty when emulated"},
+    {"result", "result", "", true, "one number of the answer, to 17 digits"},
+    {"error", "error", "", true, "relative, against the CPU reference"},
+    {"error_max_abs", "largest difference", "", true, "absolute, against the CPU reference"},
+    {"tolerance", "tolerance", "", true, "the largest error that is ok"},
+    {"gb_per_s", "bandwidth", "GB/s", true, "the fewest bytes that a solve moves, over time_us"},
+    {"gflop_per_s", "arithmetic", "GFLOP/s", true, "a solve's operations, over time_us"},
+    {"peak_pct", "share of peak", "%", true, "the larger of the two rates' shares of their ceilings"},
+    {"peak_gb_per_s", "bandwidth ceiling", "GB/s", true, "measured: the card's memory, or the host link for zero-copy"},
+    {"peak_gflop_per_s", "arithmetic ceiling", "GFLOP/s", true, "measured, in the kernel's precision"},
+    {"registers", "registers", "", true, "a thread, in the solve's largest launch, as are the next six"},
+    {"spill_bytes", "spills", "B", true, "local memory a thread"},
+    {"shared_bytes", "shared memory", "B", true, "a block, static and dynamic"},
+    {"occupancy_pct", "occupancy", "%", true, "the warps that can be resident on an SM, over its most"},
+    {"occupancy_limit", "occupancy limit", "", false, "what caps occupancy: threads, registers, shared memory or blocks"},
+    {"waves", "waves", "", true, "the grid, over the blocks that the card holds at once"},
+    {"idle_sms", "idle SMs", "", true, "SMs that get no block"},
+    {"diagnosis", "likeliest limit", "", false, "one sentence drawn from the figures of the row"},
+    {"timeline", "timeline", "", false, "spans as lane:name:start_us:end_us, separated by spaces; lanes are cpu and stream0 to stream7"},
+    {"request", "request", "", false, "the settings as asked: the key for resume, compare and repeat"},
+    {"backend", "backend", "", false, "cuda or emulated"},
+    {"device", "device", "", false, "the card, or the emulator and its CPU"},
+    {"driver", "driver", "", false, "the CUDA versions of the driver and the compiler"},
+    {"source", "source", "", false, "the kernel file that ran"},
+    {"source_hash", "source hash", "", false, "of that file's text"},
+    {"folder", "folder", "", false, "of an experiment that --load added"},
+    {"timestamp", "when", "", false, "ISO 8601, in UTC"},
+    {"version", "version", "", false, "of warplab"},
+    {"format", "format", "", true, "of the result file"},
+};
+// clang-format on
+const size_t result_column_count = COUNT_OF(result_columns);
+
+const column_info *column_find(const char *name) {
+    for (size_t i = 0; i < result_column_count; i++)
+        if (text_equal(result_columns[i].name, name))
+            return &result_columns[i];
+    return NULL;
+}

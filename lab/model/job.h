@@ -1,0 +1,35 @@
+// What the engine is asked to do, and what it tells while it does it.
+#pragma once
+#include "lab/base/record.h"
+
+typedef enum {
+    JOB_MEASURE,   // check, time, time the copies and the CPU
+    JOB_TIME,      // check and time
+    JOB_CHECK,     // check only
+    JOB_TRACE,     // trace a sample on the emulator: findings, then a row that is `ok` or `fault`
+    JOB_TRACE_ALL, // the same with nothing left out
+    // Measures the card's ceilings again. Has no request. Its row has status, message, device,
+    // read_gb_per_s, fp32_gflop_per_s, fp64_gflop_per_s, link_gb_per_s and launch_us.
+    JOB_CEILINGS,
+} job_kind;
+
+typedef struct {
+    job_kind kind;
+    const char *request; // see settings.h; parameters that are left out have their defaults
+    const char *dump;    // a folder for --dump, or NULL
+    bool timeline;       // fill the `timeline` column
+} job;
+
+typedef enum {
+    EVENT_PROGRESS,    // `stage` ("compiling", "reference", ...) and `share` (0 to 1, or empty)
+    EVENT_PROVISIONAL, // the row so far, with a first time
+    EVENT_FINDING,     // see tracer_findings
+    EVENT_LOG,         // `line`: what the worker, a compiler or a kernel printed
+    EVENT_ROW,         // the final row; every job that is not cancelled ends with one
+} event_kind;
+
+typedef struct {
+    event_kind kind;
+    record body;    // the receiver frees it
+    bool bad_input; // with EVENT_ROW: it is `invalid` since a file or text could not be read
+} event;

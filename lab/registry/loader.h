@@ -1,0 +1,13 @@
+// Users' own code: an experiment's folder (--load) and a kernel file (--source).
+#pragma once
+#include "lab/base/failure.h"
+
+enum { SOURCE_LIMIT = 1 << 20 }; // bytes in one of their files
+
+// Compiles the folder's C files against warplab.h, and returns their `const wl_experiment
+// experiment`, checked for what a newcomer may leave out. It stays loaded.
+const wl_experiment *loader_open(const char *folder, failure *why);
+
+// Reads the line "// warplab: gemv/tree" of a kernel's text. The caller frees both names.
+bool loader_fork_line(const char *path, const char *text, char **experiment, char **variant,
+                      failure *why);

@@ -1,0 +1,1 @@
+sources += files('descriptor.c', 'loader.c', 'registry.c')

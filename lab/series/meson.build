@@ -1,0 +1,1 @@
+sources += files('search.c', 'series.c', 'sweep.c', 'tuner.c')

@@ -1,0 +1,121 @@
+#include "lab/series/series.h"
+
+#include "lab/model/settings.h"
+#include "lab/series/tuner.h"
+#include <math.h>
+#include <stdlib.h>
+
+struct series {
+    const experiment_info *experiment;
+    tuner *tuner; // NULL for a sweep
+    double budget_s;
+    text_list requests;
+    size_t next, done;
+    double start_us, first_done_us;
+};
+
+series *series_sweep(const experiment_info *e, const record *given, const text_list *ranges,
+                     const record *device, failure *why) {
+    sweep combinations;
+    text_list requests = {0};
+    bool good = sweep_parse(&combinations, e, given, ranges, device, why) &&
+                sweep_requests(&combinations, &requests, why);
+    sweep_free(&combinations);
+    if (!good)
+        return NULL;
+    series *s = allocate(1, sizeof *s);
+    *s = (series){e, .requests = requests, .start_us = wl_now_us()};
+    return s;
+}
+
+// Parts take turns, so that each gets its share of the large problems.
+void series_shard(series *s, size_t k, size_t n) {
+    text_list kept = {0};
+    for (size_t i = k - 1; i < s->requests.count; i += n)
+        text_list_add(&kept, s->requests.items[i]);
+    text_list_free(&s->requests);
+    s->requests = kept;
+}
+
+// Spelled afresh, a request matches even if a later release has added a parameter.
+static void add_request(const experiment_info *e, const record *row, text_list *requests) {
+    record typed = {0}, given = {0};
+    if (request_parse(record_get(row, "request"), &typed, NULL) &&
+        record_is(&typed, "experiment", e->name) && settings_read(e, &typed, &given, NULL)) {
+        char *request = request_format(e, &given);
+        text_list_add(requests, request);
+        free(request);
+    }
+    record_free(&typed);
+    record_free(&given);
+}
+
+size_t series_skip(series *s, const record_list *rows, const record *device) {
+    text_list finished = {0};
+    for (size_t i = 0; i < rows->count; i++)
+        if (record_is(&rows->items[i], "device", record_get(device, "device")))
+            add_request(s->experiment, &rows->items[i], &finished);
+    size_t before = s->requests.count;
+    requests_subtract(&s->requests, &finished);
+    text_list_free(&finished);
+    return before - s->requests.count;
+}
+
+series *series_tune(const experiment_info *e, const record *given, const text_list *ranges,
+                    const record *device, double budget_s, failure *why) {
+    // Launch settings in `given` are only where the last run happened to be; `ranges` can fix one.
+    record open = given ? record_copy(given) : (record){0};
+    record_remove(&open, "threads");
+    record_remove(&open, "blocks");
+    record_remove(&open, "tile");
+    sweep candidates;
+    bool parsed = sweep_parse(&candidates, e, &open, ranges, device, why);
+    record_free(&open);
+    if (!parsed)
+        sweep_free(&candidates);
+    tuner *t =
+        parsed ? tuner_new(&candidates, (int)record_number(device, "sms"), budget_s, why) : NULL;
+    if (!t)
+        return NULL;
+    series *s = allocate(1, sizeof *s);
+    *s = (series){e, t, budget_s, .start_us = wl_now_us()};
+    return s;
+}
+
+const record *series_winner(const series *s) { return s->tuner ? tuner_winner(s->tuner) : NULL; }
+
+bool series_next(series *s, job *j) {
+    if (s->tuner)
+        return tuner_next(s->tuner, j);
+    if (s->next == s->requests.count)
+        return false;
+    *j = (job){.kind = JOB_MEASURE, .request = s->requests.items[s->next++]};
+    return true;
+}
+
+void series_tell(series *s, const record *row) {
+    if (s->done++ == 0)
+        s->first_done_us = wl_now_us();
+    if (s->tuner)
+        tuner_tell(s->tuner, row);
+}
+
+series_progress series_measure(const series *s) {
+    series_progress p = {s->done, s->tuner ? tuner_most_runs(s->tuner) : s->requests.count, NAN};
+    // The first run also pays for the inputs and the reference, so it says little about the rest.
+    double now = wl_now_us();
+    if (p.done > 1)
+        p.seconds_left =
+            (now - s->first_done_us) / 1e6 / (double)(p.done - 1) * (double)(p.total - p.done);
+    if (s->tuner)
+        p.seconds_left = fmax(0, fmin(p.seconds_left, s->budget_s - (now - s->start_us) / 1e6));
+    return p;
+}
+
+void series_free(series *s) {
+    if (!s)
+        return;
+    tuner_free(s->tuner);
+    text_list_free(&s->requests);
+    free(s);
+}

@@ -1,0 +1,20 @@
+// The combinations of some parameters' values. Both kinds of series start from one.
+#pragma once
+#include "lab/base/text.h"
+#include "lab/model/catalogue.h"
+
+typedef struct {
+    const experiment_info *experiment;
+    text_list *values; // for each of its parameters; empty where the default holds
+} sweep;
+
+// The arguments are those of series_sweep. The sweep is to be freed even on failure.
+bool sweep_parse(sweep *s, const experiment_info *e, const record *given, const text_list *ranges,
+                 const record *device, failure *why);
+void sweep_free(sweep *s);
+
+// The requests, each once, with the runs that share inputs and buffers next to each other.
+bool sweep_requests(const sweep *s, text_list *requests, failure *why);
+
+// Removes from `requests` those that are among `others`, and every repeat of one that stays.
+void requests_subtract(text_list *requests, const text_list *others);

@@ -1,0 +1,206 @@
+#include "lab/series/tuner.h"
+
+#include "lab/model/settings.h"
+#include "lab/series/search.h"
+#include <math.h>
+#include <stdlib.h>
+
+enum { FINALISTS = 3, FIRST_AXIS = 1 }; // threads, blocks and tile follow `variant`
+
+typedef enum { FIRST_RUN, SEARCHING, FINALS, WINNER, ENDED } stage;
+
+struct tuner {
+    sweep sweep;
+    record given;
+    int sms;
+    double deadline_us;
+    stage stage;
+    bool searched[SEARCH_AXES];
+    search *search;
+    size_t point[SEARCH_AXES];
+    record_list rows; // those that were `ok`; from the finals on, fastest first
+    size_t finalists, finals_run;
+    record winner;
+    char *request;
+};
+
+static text_list *axis_values(const tuner *t, int axis) {
+    return &t->sweep.values[FIRST_AXIS + axis];
+}
+
+static const char *axis_name(const tuner *t, int axis) {
+    return t->sweep.experiment->parameters[FIRST_AXIS + axis].name;
+}
+
+tuner *tuner_new(sweep *s, int sms, double budget_s, failure *why) {
+    tuner *t = allocate(1, sizeof *t);
+    *t = (tuner){*s, .sms = sms, .deadline_us = wl_now_us() + 1e6 * budget_s};
+    const experiment_info *e = s->experiment;
+    for (size_t i = 0; i < e->parameter_count; i++) {
+        if (s->values[i].count == 1)
+            record_set(&t->given, e->parameters[i].name, s->values[i].items[0]);
+        else if (s->values[i].count > 1 && (i < FIRST_AXIS || i >= FIRST_AXIS + SEARCH_AXES))
+            failure_set(why, WL_BAD_INPUT,
+                        "tune searches threads, blocks and tile, so give %s one value",
+                        e->parameters[i].name);
+    }
+    const variant_info *v =
+        catalogue_variant(e, settings_value(e, &t->given, &e->parameters[0]), why);
+    double points = 1;
+    bool any = false;
+    for (int axis = 0; v && axis < SEARCH_AXES; axis++) {
+        const wl_parameter *p = &e->parameters[FIRST_AXIS + axis];
+        t->searched[axis] = variant_obeys(v, p) && axis_values(t, axis)->count != 1;
+        points *= fmax(1, (double)axis_values(t, axis)->count);
+        any |= t->searched[axis];
+    }
+    if (v && !any)
+        failure_set(why, WL_BAD_INPUT,
+                    "there is nothing to tune: %s leaves none of threads, blocks and tile open",
+                    v->name);
+    if (points > SWEEP_LIMIT)
+        failure_set(why, WL_BAD_INPUT, "that search has %.15g points, and the limit is %d", points,
+                    SWEEP_LIMIT);
+    if (why->status == WL_OK)
+        return t;
+    tuner_free(t);
+    return NULL;
+}
+
+void tuner_free(tuner *t) {
+    if (!t)
+        return;
+    sweep_free(&t->sweep);
+    search_free(t->search);
+    record_free(&t->given);
+    record_free(&t->winner);
+    record_list_free(&t->rows);
+    free(t->request);
+    free(t);
+}
+
+static int compare_numbers(const void *a, const void *b) {
+    double x = strtod(*(char *const *)a, NULL), y = strtod(*(char *const *)b, NULL);
+    return (x > y) - (x < y);
+}
+
+static void add_number(text_list *values, double number) {
+    char text[32];
+    snprintf(text, sizeof text, "%.0f", number);
+    if (number >= 1 && text_list_find(values, text) == values->count)
+        text_list_add(values, text);
+}
+
+// Grids that fill the card evenly, and the automatic one with its halves and doubles.
+static void add_candidates(const tuner *t, int axis, double automatic) {
+    text_list *values = axis_values(t, axis);
+    const char *const usual[] = {"32 64 128 256 512 768 1024", "", "1 2 4 8 16"};
+    text_list_split(values, usual[axis], " ");
+    add_number(values, automatic);
+    for (int power = -2; axis == 1 && power <= 3; power++) {
+        add_number(values, floor(ldexp(t->sms, power)));
+        if (abs(power) <= 2)
+            add_number(values, floor(ldexp(automatic, power)));
+    }
+}
+
+static void begin_search(tuner *t, const record *first) {
+    size_t sizes[SEARCH_AXES], start[SEARCH_AXES];
+    for (int axis = 0; axis < SEARCH_AXES; axis++) {
+        text_list *values = axis_values(t, axis);
+        double automatic = record_number(first, axis_name(t, axis));
+        if (t->searched[axis] && values->count == 0)
+            add_candidates(t, axis, automatic);
+        sizes[axis] = t->searched[axis] ? values->count : 1;
+        if (sizes[axis] > 1)
+            qsort(values->items, values->count, sizeof(char *), compare_numbers);
+        start[axis] = isnan(automatic) ? sizes[axis] / 2 : 0;
+        while (start[axis] + 1 < sizes[axis] &&
+               strtod(values->items[start[axis]], NULL) < automatic)
+            start[axis]++;
+    }
+    t->search = search_new(sizes);
+    search_start_at(t->search, start);
+}
+
+static int compare_times(const void *a, const void *b) {
+    double x = record_number(a, "time_us"), y = record_number(b, "time_us");
+    return (x > y) - (x < y);
+}
+
+static void rank(tuner *t, size_t count) {
+    if (count > 0)
+        qsort(t->rows.items, count, sizeof(record), compare_times);
+}
+
+// The fastest of many noisy times is partly luck, so the best few are measured again.
+static void begin_finals(tuner *t) {
+    rank(t, t->rows.count);
+    t->finalists = t->rows.count < FINALISTS ? t->rows.count : FINALISTS;
+    t->stage = t->finalists == 0 ? ENDED : wl_now_us() > t->deadline_us ? WINNER : FINALS;
+}
+
+bool tuner_next(tuner *t, job *j) {
+    if (t->stage == SEARCHING &&
+        (wl_now_us() > t->deadline_us || !search_next(t->search, t->point)))
+        begin_finals(t);
+    if (t->stage == ENDED)
+        return false;
+    free(t->request);
+    if (t->stage == FINALS || t->stage == WINNER) {
+        t->request = text_copy(
+            record_get(&t->rows.items[t->stage == FINALS ? t->finals_run : 0], "request"));
+    } else {
+        for (int axis = 0; t->stage == SEARCHING && axis < SEARCH_AXES; axis++)
+            if (t->searched[axis])
+                record_set(&t->given, axis_name(t, axis),
+                           axis_values(t, axis)->items[t->point[axis]]);
+        t->request = request_format(t->sweep.experiment, &t->given);
+    }
+    *j = (job){.kind = t->stage == WINNER ? JOB_MEASURE : JOB_TIME, .request = t->request};
+    return true;
+}
+
+// The automatic launch competes only if it is among the candidates that the user gave.
+static bool is_candidate(const tuner *t, const record *row) {
+    for (int axis = 0; axis < SEARCH_AXES; axis++) {
+        const text_list *values = axis_values(t, axis);
+        if (t->searched[axis] && values->count > 0 &&
+            text_list_find(values, record_get(row, axis_name(t, axis))) == values->count)
+            return false;
+    }
+    return true;
+}
+
+void tuner_tell(tuner *t, const record *row) {
+    bool ok = record_is(row, "status", "ok");
+    double time = ok ? record_number(row, "time_us") : NAN;
+    if (ok && t->stage <= SEARCHING && is_candidate(t, row)) {
+        record copy = record_copy(row);
+        record_list_take(&t->rows, &copy);
+    }
+    if (t->stage == FIRST_RUN) {
+        begin_search(t, row);
+        t->stage = SEARCHING;
+    } else if (t->stage == SEARCHING) {
+        search_tell(t->search, t->point, time);
+    } else if (t->stage == FINALS) {
+        record *finalist = &t->rows.items[t->finals_run++];
+        record_setf(finalist, "time_us", "%g",
+                    ok ? (time + record_number(finalist, "time_us")) / 2 : INFINITY);
+        if (t->finals_run == t->finalists) {
+            rank(t, t->finalists);
+            t->stage = WINNER;
+        }
+    } else if (t->stage == WINNER) {
+        if (ok)
+            t->winner = record_copy(row);
+        t->stage = ENDED;
+    }
+}
+
+const record *tuner_winner(const tuner *t) { return t->winner.size ? &t->winner : NULL; }
+
+size_t tuner_most_runs(const tuner *t) {
+    return (t->search ? search_most_points(t->search) : 40) + FINALISTS + 2;
+}

@@ -1,0 +1,97 @@
+#include "lab/worker/child.h"
+
+#include "lab/base/text.h"
+#include "lab/device/hostcc.h"
+#include "lab/worker/wire.h"
+#include "lab/worker/worker.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static int spawn(pid_t *pid, const char *program, int socket, int log) {
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, log, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, log, STDERR_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, socket, WORKER_SOCKET);
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    sigset_t signals;
+    sigemptyset(&signals);
+    posix_spawnattr_setsigmask(&attributes, &signals);
+    sigfillset(&signals);
+    posix_spawnattr_setsigdefault(&attributes, &signals);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK |
+                                              POSIX_SPAWN_SETSIGDEF);
+    // An idle OpenMP thread spins for milliseconds by default. Where two share a core, as on a busy
+    // machine, every parallel region would then take that long, and so would every CPU time.
+    if (!getenv("OMP_WAIT_POLICY"))
+        setenv("GOMP_SPINCOUNT", "3000", false);
+    const char *words[] = {"warplab", WORKER_WORD, NULL};
+    int error = posix_spawn(pid, program, &actions, &attributes, (char *const *)words, environ);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    return error;
+}
+
+bool child_start(child *c, const char *program, failure *why) {
+    int sockets[2] = {-1, -1}, log[2] = {-1, -1};
+    *c = (child){0};
+    int error = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) || pipe2(log, O_CLOEXEC)
+                    ? errno
+                    : spawn(&c->pid, program ? program : "/proc/self/exe", sockets[1], log[1]);
+    close(sockets[1]);
+    close(log[1]);
+    c->socket = sockets[0];
+    c->log = log[0];
+    fcntl(c->log, F_SETFL, O_NONBLOCK);
+    if (!error)
+        return true;
+    child_close(c);
+    return failure_set(why, WL_UNAVAILABLE, "cannot start the worker: %s", strerror(error));
+}
+
+char *child_log_line(child *c, bool rest) {
+    char *end = memchr(c->pending, '\n', c->pending_size);
+    if (!end) {
+        ssize_t count =
+            read(c->log, c->pending + c->pending_size, sizeof c->pending - c->pending_size);
+        c->pending_size += count > 0 ? (size_t)count : 0;
+        end = memchr(c->pending, '\n', c->pending_size);
+    }
+    if (!end && (c->pending_size == 0 || (!rest && c->pending_size < sizeof c->pending)))
+        return NULL;
+    size_t length = end ? (size_t)(end - c->pending) : c->pending_size,
+           used = length + (end != NULL);
+    char *line = text_format("%.*s", (int)length, c->pending);
+    c->pending_size -= used;
+    memmove(c->pending, c->pending + used, c->pending_size);
+    return line;
+}
+
+int child_end(child *c, int grace_ms) {
+    shutdown(c->socket, SHUT_WR);
+    siginfo_t ended = {0};
+    for (int waited = 0; waited < grace_ms && !ended.si_pid; waited++) {
+        usleep(1000);
+        waitid(P_PID, (id_t)c->pid, &ended, WEXITED | WNOHANG | WNOWAIT);
+    }
+    kill(-c->pid, SIGKILL);
+    int status = 0;
+    TEMP_FAILURE_RETRY(waitpid(c->pid, &status, 0));
+    host_builds_clean(c->pid);
+    return status;
+}
+
+void child_close(child *c) {
+    close(c->socket);
+    close(c->log);
+    *c = (child){.socket = -1, .log = -1};
+}

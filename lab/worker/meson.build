@@ -1,0 +1,1 @@
+sources += files('child.c', 'client.c', 'wire.c', 'worker.c')

@@ -1,0 +1,110 @@
+#include "lab/worker/worker.h"
+
+#include "lab/engine/engine.h"
+#include "lab/worker/wire.h"
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+typedef struct {
+    registry registry;
+    char *device_name;
+    engine *engine;
+} worker;
+
+static void send_done(const failure *why, const record *body) {
+    record reply = body ? record_copy(body) : (record){0};
+    if (why->status != WL_OK)
+        record_set(&reply, "problem", why->text);
+    wire_send(WORKER_SOCKET, MESSAGE_DONE, 0, &reply);
+    record_free(&reply);
+}
+
+static void send_entries(const record_list *entries) {
+    for (size_t i = 0; i < entries->count; i++)
+        wire_send(WORKER_SOCKET, MESSAGE_ENTRY, 0, &entries->items[i]);
+}
+
+static bool describe(worker *w, const wl_experiment *const *built_in, const record *options) {
+    text_list loads = {0}, sources = {0};
+    for (field f = {0}; record_next(options, &f);)
+        if (!text_equal(f.name, "device"))
+            text_list_add(text_equal(f.name, "load") ? &loads : &sources, f.value);
+    w->device_name = text_copy(record_get(options, "device"));
+    failure why = {0};
+    bool opened = registry_open(&w->registry, built_in, &loads, &sources, &why);
+    send_entries(&w->registry.catalogue.records);
+    send_done(&why, NULL);
+    text_list_free(&loads);
+    text_list_free(&sources);
+    return opened;
+}
+
+static void open_engine(worker *w) {
+    failure why = {0};
+    if (!w->engine)
+        w->engine = engine_open(&w->registry, w->device_name, &why);
+    send_done(&why, w->engine ? engine_device(w->engine) : NULL);
+}
+
+static void list_devices(void) {
+    record_list devices = {0};
+    engine_list_devices(&devices);
+    send_entries(&devices);
+    send_done(&(failure){0}, NULL);
+    record_list_free(&devices);
+}
+
+static void tell(void *context, event_kind kind, const record *body) {
+    (void)context;
+    wire_send(WORKER_SOCKET, MESSAGE_EVENT, kind, body);
+}
+
+static void draft(void *context, const record *row) {
+    (void)context;
+    wire_send(WORKER_SOCKET, MESSAGE_DRAFT, 0, row);
+}
+
+// The parent sends nothing during a run but to end it.
+static bool cancelled(void *context) {
+    (void)context;
+    return wire_readable(WORKER_SOCKET, 0);
+}
+
+static void run_job(worker *w, const record *order) {
+    job j = {.kind = (job_kind)record_number(order, "kind"),
+             .request = record_get(order, "request"),
+             .dump = record_has(order, "dump") ? record_get(order, "dump") : NULL,
+             .timeline = record_has(order, "timeline")};
+    record row = {0};
+    wl_status status = engine_run(w->engine, &j, &(listener){tell, draft, cancelled}, &row);
+    fflush(stdout);
+    wire_send(WORKER_SOCKET, MESSAGE_ROW, status, &row);
+    record_free(&row);
+}
+
+int worker_main(const wl_experiment *const *built_in) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}); // a student's crash is a row, not a file
+    fcntl(WORKER_SOCKET, F_SETFD, FD_CLOEXEC);
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    worker w = {0};
+    bool described = false;
+    for (message m; wire_receive(WORKER_SOCKET, &m); record_free(&m.body)) {
+        if (m.type == MESSAGE_DESCRIBE && !w.device_name)
+            described = describe(&w, built_in, &m.body);
+        else if (m.type == MESSAGE_OPEN && described)
+            open_engine(&w);
+        else if (m.type == MESSAGE_LIST)
+            list_devices();
+        else if (m.type == MESSAGE_RUN && w.engine)
+            run_job(&w, &m.body);
+    }
+    engine_close(w.engine);
+    registry_close(&w.registry);
+    free(w.device_name);
+    return 0;
+}
