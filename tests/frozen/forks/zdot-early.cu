@@ -1,0 +1,58 @@
+// warplab: zdot/early
+//
+// Your copy to edit. The line above names the host code that launches it,
+// so keep that line, and each kernel's name and arguments:
+//   kernel   zdot(long long n, long long count, long long pitch, const
+//            double2 *x, const double2 *y, int conjugate, double2
+//            *products, int splits, double *slots, unsigned *tickets)
+//   threads  threads per block; whole warps (a setting)
+//   blocks   shared out evenly among the products (a setting)
+//
+// To time it, to see its memory accesses, and to test it:
+//   warplab run zdot --source zdot-early.cu
+//   warplab explain zdot --source zdot-early.cu
+//   warplab check zdot --source zdot-early.cu
+//
+// All the complex dot products, in a launch that starts early.
+//
+// Between two kernels the card idles for about a microsecond. With
+// programmatic dependent launch (compute capability 9.0) this kernel's
+// blocks are placed while the one before still runs, and wait in place
+// for it to end. On other cards this is the same as `no-fence`.
+//
+// Arguments: product k is of the n elements of x and y from k * pitch on;
+//            if `conjugate`, x is conjugated. For `slots` and `tickets`
+//            see handover.cuh.
+// Launch:    `blocks` blocks of THREADS, a multiple of 32; `splits` of
+//            them share a product.
+#include "handover.cuh"
+
+extern "C" __global__ void zdot(long long n, long long count,
+                                long long pitch, const double2 *x,
+                                const double2 *y, int conjugate,
+                                double2 *products, int splits,
+                                double *slots, unsigned *tickets) {
+    unsigned across = min((unsigned)count, gridDim.x);
+    int split = blockIdx.x / across;
+    if (split >= splits)
+        return;
+    Handover<double> handover = {split, splits, slots, tickets};
+    long long first = (long long)split * THREADS + threadIdx.x;
+    long long stride = (long long)splits * THREADS;
+
+    wait_for_previous_kernel(); // no memory is touched before this
+    let_next_kernel_start();
+
+    for (int k = blockIdx.x % across; k < count; k += across) {
+        double sums[2] = {}; // the real part and the imaginary
+        for (long long i = first; i < n; i += stride) {
+            double2 a = x[k * pitch + i];
+            double2 b = y[k * pitch + i];
+            if (conjugate)
+                a.y = -a.y;
+            sums[0] += a.x * b.x - a.y * b.y;
+            sums[1] += a.x * b.y + a.y * b.x;
+        }
+        add_up(sums, 2, (double *)products, 2 * k, handover);
+    }
+}
