@@ -4,6 +4,10 @@ project('warplab', 'c',
   meson_version: '>=0.61',
   default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=release', 'debug=true'])
 
+if host_machine.system() != 'linux'
+  error('warplab runs only on Linux. On Windows use WSL2, and elsewhere a virtual machine.')
+endif
+
 cc = meson.get_compiler('c')
 fs = import('fs')
 add_project_arguments('-D_GNU_SOURCE', '-DWARPLAB_VERSION="@0@"'.format(meson.project_version()),
@@ -18,23 +22,21 @@ curses = dependency('ncursesw')
 
 cuda_include = ''
 if not get_option('cuda').disabled()
-  nvcc = find_program('nvcc', required: false)
-  folders = ['/usr/local/cuda/include', '/opt/cuda/include', '/usr/include']
-  if nvcc.found()
-    folders = [fs.parent(fs.parent(nvcc.full_path())) / 'include'] + folders
-  endif
-  foreach folder : get_option('toolkit_include') == '' ? folders : [get_option('toolkit_include')]
-    if cuda_include == '' and fs.exists(folder / 'cuda.h') and fs.exists(folder / 'nvrtc.h') and fs.exists(folder / 'cublas_v2.h')
-      cuda_include = folder
+  search = run_command(find_program('scripts/find-cuda'), get_option('toolkit_include'), check: true)
+  cuda_include = search.stdout().strip()
+  foreach sentence : search.stderr().split('\n')
+    if sentence != ''
+      message(sentence)
     endif
   endforeach
 endif
 has_cuda = get_option('cuda').require(cuda_include != '',
-  error_message: 'cuda.h, nvrtc.h and cublas_v2.h were not found; set -Dtoolkit_include').allowed()
+  error_message: 'no usable CUDA headers were found; set CUDA_HOME or -Dtoolkit_include').allowed()
 cuda_headers = declare_dependency()
 if has_cuda
-  cuda_headers = declare_dependency(compile_args: ['-idirafter', cuda_include,
-    '-DWARPLAB_CUDA_ROOT="@0@"'.format(fs.parent(cuda_include))])
+  # -isystem comes before /usr/include, which may hold another cuda.h, and must not name it.
+  cuda_headers = declare_dependency(compile_args: ['-DWARPLAB_CUDA_INCLUDE="@0@"'.format(cuda_include),
+    cuda_include == '/usr/include' ? [] : '-isystem' + cuda_include])
 endif
 
 top = include_directories('.')
@@ -45,7 +47,8 @@ sources = []
 foreach folder : ['lab', 'kernels', 'views', 'export', 'tui', 'cli']
   subdir(folder)
 endforeach
-core_library = static_library('core', sources, embedded, dependencies: [system, cuda_headers])
+core_library = static_library('core', sources, embedded, link_whole: cuda_library,
+  dependencies: system)
 # Emulated kernels and loaded experiments call back into the program.
 core = declare_dependency(link_whole: core_library, include_directories: top, dependencies: system,
   link_args: ['-Wl,--export-dynamic-symbol=wl_*', '-Wl,--export-dynamic-symbol=emulator_*',

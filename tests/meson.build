@@ -2,6 +2,7 @@ test_env = environment({
   'WARPLAB': warplab.full_path(),
   'WARPLAB_ROOT': meson.project_source_root(),
   'WARPLAB_BUILD': meson.project_build_root(),
+  'WARPLAB_TEST_CUDA': has_cuda.to_string(), # then NVRTC must work
   'XDG_CACHE_HOME': meson.current_build_dir() / 'cache',
   'XDG_STATE_HOME': meson.current_build_dir() / 'state',
   'OMP_WAIT_POLICY': 'passive',
@@ -10,8 +11,8 @@ test_env = environment({
 needs = [warplab]
 if has_cuda
   subdir('stand-in')
-  # Not the library itself, or meson would put it on every test's library path, before a real one.
-  needs += custom_target(output: 'stand-in.built', depends: stand_in, command: ['touch', '@OUTPUT@'])
+  # Not the libraries, or meson would put them on every test's library path, before a real one.
+  needs += custom_target(output: 'stand-in.built', depends: stand_ins, command: ['touch', '@OUTPUT@'])
 endif
 support = static_library('support',
   files('support/desk.c', 'support/lab.c', 'support/rig.c', 'support/rows.c'),
@@ -23,7 +24,7 @@ list_suites = 'cd "$MESON_SOURCE_ROOT/tests" && for file in *_test.$0; do echo "
 c_suites = run_command('sh', '-c', list_suites, 'c', check: true).stdout().split()
 foreach name : c_suites
   test(name, executable(name + '_test', name + '_test.c', link_with: [support, tui_library],
-      dependencies: [core, cmocka, curses, cuda_headers]),
+      dependencies: [core, cmocka, curses]),
     env: test_env, depends: needs, timeout: 600, suite: 'c')
 endforeach
 
@@ -35,6 +36,7 @@ foreach name : program_suites
 endforeach
 
 # Romberg's peer in `warplab bench`, for the cards of this machine: ninja -C build tests/cub_peer
+nvcc = find_program('nvcc', required: false)
 if has_cuda and nvcc.found()
   custom_target(output: 'cub_peer', input: 'cub_peer.cu',
     command: [nvcc, '-O3', '-std=c++17', '-arch=native', '@INPUT@', '-o', '@OUTPUT@'])

@@ -1,7 +1,7 @@
 #include "lab/cuda/gpu.h"
 
 static const char *const REASON =
-    "this build has no GPU support, which needs the CUDA toolkit's headers";
+    "this build has no GPU support, which needs the headers of CUDA 12 or newer";
 
 device *cuda_open(int ordinal, record *description, failure *why) {
     (void)ordinal, (void)description;

@@ -40,6 +40,7 @@ static bool choose(card *c, int ordinal, failure *why) {
 }
 
 static void read_attributes(card *c) {
+    int nvrtc = compiler_version(c->compiler);
 #define READ(name) attribute(&c->cu, c->id, CU_DEVICE_ATTRIBUTE_##name)
     c->device.limits = (wl_limits){
         .sms = READ(MULTIPROCESSOR_COUNT),
@@ -51,7 +52,8 @@ static void read_attributes(card *c) {
         .shared_per_sm = READ(MAX_SHARED_MEMORY_PER_MULTIPROCESSOR),
         .l2_bytes = READ(L2_CACHE_SIZE),
         .texture_elements = READ(MAXIMUM_TEXTURE1D_LINEAR_WIDTH),
-        .cluster_blocks = READ(CLUSTER_LAUNCH),
+        // A cluster's blocks exchange values with st.async, which NVRTC has had since 12.1.
+        .cluster_blocks = READ(CLUSTER_LAUNCH) && nvrtc >= 12010,
         .cooperative = READ(COOPERATIVE_LAUNCH),
         // Graphs have carried such dependencies since 12.3.
         .dependent_launch = architecture(&c->cu, c->id) >= 90 && c->cu.version >= 12030,
@@ -59,10 +61,10 @@ static void read_attributes(card *c) {
     c->clock_khz = READ(CLOCK_RATE);
     c->has_managed = READ(MANAGED_MEMORY);
     c->device.exclusive_managed = !READ(CONCURRENT_MANAGED_ACCESS);
+    c->cu.watchdog = READ(KERNEL_EXEC_TIMEOUT);
 #undef READ
     c->managed_allowed = !switched_on("WARPLAB_NO_MANAGED");
     c->cu.device_name(c->device.name, sizeof c->device.name, c->id);
-    int nvrtc = compiler_version(c->compiler);
     snprintf(c->device.driver, sizeof c->device.driver, "CUDA %d.%d NVRTC %d.%d",
              c->cu.version / 1000, c->cu.version % 1000 / 10, nvrtc / 1000, nvrtc % 1000 / 10);
 }
@@ -146,9 +148,13 @@ static record describe(const driver *cu, int ordinal) {
     record entry = {0};
     record_setf(&entry, "id", "cuda:%d", ordinal);
     record_set(&entry, "device", name);
-    record_setf(&entry, "detail", "sm_%d, %d SMs, %.0f GiB, driver for CUDA %d.%d",
+    record_setf(&entry, "detail", "sm_%d, %d SMs, %.0f GiB%s, driver for CUDA %d.%d%s",
                 architecture(cu, id), attribute(cu, id, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
-                (double)bytes / 0x1p30, cu->version / 1000, cu->version % 1000 / 10);
+                (double)bytes / 0x1p30,
+                attribute(cu, id, CU_DEVICE_ATTRIBUTE_INTEGRATED) ? " shared with the CPU" : "",
+                cu->version / 1000, cu->version % 1000 / 10,
+                attribute(cu, id, CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT) ? ", display watchdog"
+                                                                           : "");
     record_set(&entry, "problem", why.text);
     return entry;
 }

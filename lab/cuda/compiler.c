@@ -69,8 +69,9 @@ static void set_up(compiler *c, int architecture) {
     add_option(c, text_format("-arch=sm_%d", architecture));
     add_option(c, text_format("-I%s/../include", folder));
     add_option(c, text_format("-I%s/../include/cccl", folder));
-    // Debian and conda keep the headers elsewhere.
-    add_option(c, text_copy("-I" WARPLAB_CUDA_ROOT "/include"));
+    // Debian keeps the headers elsewhere.
+    add_option(c, text_copy("-I" WARPLAB_CUDA_INCLUDE));
+    add_option(c, text_copy("-I" WARPLAB_CUDA_INCLUDE "/cccl"));
     // The emulator cannot tell a function that lacks __device__, so both devices take one.
     text_list_split(&c->options, "-std=c++17 -lineinfo -default-device", " ");
     if (c->version >= 12090)

@@ -2,6 +2,7 @@
 
 #include "lab/base/text.h"
 #include <dlfcn.h>
+#include <glob.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,27 +12,41 @@ bool library_function(void *library, const char *symbol, void *pointer) {
     return address != NULL;
 }
 
+// NVIDIA's installer uses lib64, and conda targets/*/lib.
+static void *library_under(const char *root, const char *file) {
+    if (!root || !*root)
+        return NULL;
+    char *pattern = text_format("%s/{lib64,lib,targets/*/lib}/%s", root, file);
+    glob_t found = {0};
+    glob(pattern, GLOB_BRACE, NULL, &found);
+    void *library = NULL;
+    for (size_t i = 0; !library && i < found.gl_pathc; i++)
+        library = dlopen(found.gl_pathv[i], RTLD_NOW);
+    globfree(&found);
+    free(pattern);
+    return library;
+}
+
 void *toolkit_library(const char *name, int major) {
     char *file = text_format("%s.%d", name, major);
-    void *library = dlopen(file, RTLD_NOW);
-    const char *roots[] = {getenv("CUDA_HOME"), getenv("CUDA_PATH"), "/usr/local/cuda", "/opt/cuda",
-                           WARPLAB_CUDA_ROOT};
-    for (size_t i = 0; !library && i < 2 * COUNT_OF(roots); i++) {
-        if (!roots[i / 2] || !*roots[i / 2])
-            continue;
-        char *path = text_format("%s/%s/%s", roots[i / 2], i % 2 ? "lib" : "lib64", file);
-        library = dlopen(path, RTLD_NOW);
-        free(path);
-    }
+    void *library = library_under(getenv("CUDA_HOME"), file)
+                        ?: library_under(getenv("CUDA_PATH"), file) ?: dlopen(file, RTLD_NOW);
+    const char *roots[] = {WARPLAB_CUDA_INCLUDE "/..", getenv("CONDA_PREFIX"), "/usr/local/cuda",
+                           "/opt/cuda"};
+    for (size_t i = 0; !library && i < COUNT_OF(roots); i++)
+        library = library_under(roots[i], file);
     free(file);
     return library;
 }
 
+// Links are followed, since conda's lib/ only points into the toolkit.
 char *library_folder(void *symbol) {
     Dl_info info = {0};
-    const char *slash = dladdr(symbol, &info) ? strrchr(info.dli_fname, '/') : NULL;
-    return slash ? text_format("%.*s", (int)(slash - info.dli_fname), info.dli_fname)
-                 : text_copy(".");
+    char *path = dladdr(symbol, &info) ? realpath(info.dli_fname, NULL) : NULL;
+    if (!path)
+        return text_copy(".");
+    *strrchr(path, '/') = '\0';
+    return path;
 }
 
 static bool ends_context(CUresult result) {
@@ -51,6 +66,11 @@ bool driver_check(const driver *cu, CUresult result, const char *what, failure *
     cu->error_name(result, &name);
     cu->error_text(result, &text);
     // A kernel's fault surfaces in whichever call comes next.
+    if (result == CUDA_ERROR_LAUNCH_TIMEOUT)
+        return failure_set(why, WL_FAULT,
+                           "%s stopped a kernel that ran for too long: choose a smaller problem%s",
+                           cu->watchdog ? "the display's watchdog" : "the driver's watchdog",
+                           cu->watchdog ? ", or a card that drives no display" : "");
     bool fault = ends_context(result);
     return failure_set(why, fault ? WL_FAULT : WL_INVALID, "%s: %s (%s)",
                        fault && result != CUDA_ERROR_UNKNOWN ? "the kernel crashed" : what,

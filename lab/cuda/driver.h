@@ -55,7 +55,8 @@
     X(graph_exec_destroy, cuGraphExecDestroy, , 10000)
 
 typedef struct {
-    int version; // 1000 major + 10 minor
+    int version;   // 1000 major + 10 minor
+    bool watchdog; // the card in use drives a display, which limits how long a kernel may run
 #define X(member, name, suffix, release) PFN_##name##_v##release member;
     DRIVER_FUNCTIONS(X)
 #undef X
@@ -68,7 +69,8 @@ bool driver_open(driver *cu, failure *why);
 // status: WL_FAULT if it has ended the context.
 bool driver_check(const driver *cu, CUresult result, const char *what, failure *why);
 
-// Opens "libnvrtc.so" of a major version from where the system has it, or from a toolkit's folder.
+// Opens "libnvrtc.so" of a major version from $CUDA_HOME, from where the system has it, or from
+// another toolkit's folder.
 void *toolkit_library(const char *name, int major);
 // The folder that holds a library's symbol, which the caller frees.
 char *library_folder(void *symbol);

@@ -3,9 +3,10 @@
 //
 // Variables: STAND_IN_SHARED (waits are long, as beside other programs), STAND_IN_LOG (a file that
 // gets a line for each allocation, prefetch and launch), STAND_IN_VERSION, STAND_IN_FREE (bytes),
-// STAND_IN_CONCURRENT (0 as on WSL), STAND_IN_KHZ (the clock that the gate sees), STAND_IN_HOPPER
-// (1 for the limits of an H100), STAND_IN_COLD (how many of the first gemv launches are slow), and
-// CUDA_VISIBLE_DEVICES. A gemv block of a size below misbehaves.
+// STAND_IN_CONCURRENT (0 as on WSL2 and Jetson), STAND_IN_INTEGRATED (1 as on Jetson),
+// STAND_IN_WATCHDOG (1 with a display), STAND_IN_KHZ (the clock that the gate sees),
+// STAND_IN_HOPPER (1 for the limits of an H100), STAND_IN_COLD (how many of the first gemv launches
+// are slow), and CUDA_VISIBLE_DEVICES. A gemv block of a size below misbehaves.
 #include "lab/cuda/driver.h"
 #include <stdio.h>
 #include <stdlib.h>
@@ -122,6 +123,8 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute which, CUdevice car
         [CU_DEVICE_ATTRIBUTE_CLOCK_RATE] = TOP_KHZ,
         [CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY] = 1,
         [CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS] = (int)setting("STAND_IN_CONCURRENT", 1),
+        [CU_DEVICE_ATTRIBUTE_INTEGRATED] = (int)setting("STAND_IN_INTEGRATED", 0),
+        [CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT] = (int)setting("STAND_IN_WATCHDOG", 0),
     };
     *value = values[which];
     return CUDA_SUCCESS;
@@ -168,7 +171,7 @@ CUresult cuMemFreeHost(void *memory) {
 }
 CUresult cuMemPrefetchAsync(CUdeviceptr memory, size_t bytes, CUdevice to, CUstream stream) {
     note(to == CU_DEVICE_CPU ? "to-host" : "to-card", (long long)bytes);
-    return state.sticky;
+    return setting("STAND_IN_CONCURRENT", 1) ? state.sticky : CUDA_ERROR_INVALID_DEVICE;
 }
 CUresult cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream) {
     memcpy((void *)to, (void *)from, bytes);
@@ -247,7 +250,9 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, voi
         note("launch", config->blockDimX);
         if (config->blockDimX == REFUSED)
             return CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES;
-        if (config->blockDimX == HANGS)
+        if (config->blockDimX == HANGS && setting("STAND_IN_WATCHDOG", 0))
+            state.sticky = CUDA_ERROR_LAUNCH_TIMEOUT;
+        else if (config->blockDimX == HANGS)
             sleep(60);
         if (config->blockDimX == FAULTS)
             state.sticky = CUDA_ERROR_ILLEGAL_ADDRESS;
