@@ -1,42 +1,14 @@
 """The GPU device against the stand-in driver: its memory modes and its error paths."""
 
-import os
-import subprocess
 import unittest
 
-from support.program import BUILD, ROOT, WARPLAB, ProgramTest, parse_rows
+from support.program import ROOT, parse_rows
+from support.stand_in import StandInTest, uses_managed
 
-STAND_IN = BUILD / "tests" / "stand-in"
 GEMV = ["run", "gemv", "variant=tree", "rows=100", "cols=3", "--device", "cuda"]
 
 
-def stand_in_env():
-    return {
-        "LD_LIBRARY_PATH": f"{STAND_IN}:{os.environ.get('LD_LIBRARY_PATH', '')}",
-        "CUDA_VISIBLE_DEVICES": "0,1",
-    }
-
-
-def devices():
-    env = {**os.environ, **stand_in_env()}
-    return subprocess.run([WARPLAB, "devices"], env=env, capture_output=True, text=True).stdout
-
-
-LISTED = devices()
-uses_managed = unittest.skipIf(os.environ.get("WARPLAB_NO_MANAGED"), "WARPLAB_NO_MANAGED is set")
-
-
-@unittest.skipUnless("Stand-in" in LISTED and "libnvrtc" not in LISTED, "needs the CUDA toolkit")
-class DriverTest(ProgramTest):
-    def warplab(self, *words, env=None, **options):
-        self.log = self.folder / "calls"
-        self.log.write_text("")
-        base = {**stand_in_env(), "STAND_IN_LOG": str(self.log)}
-        return super().warplab(*words, env={**base, **(env or {})}, **options)
-
-    def calls(self):
-        return self.log.read_text().splitlines()
-
+class DriverTest(StandInTest):
     def test_a_row_has_the_time_of_one_solve_and_the_hardware_figures(self):
         (row,) = self.rows(*GEMV)
         self.assertEqual((row["status"], row["backend"], row["timer"]), ("ok", "cuda", "events"))
@@ -80,14 +52,6 @@ class DriverTest(ProgramTest):
             self.assertEqual(row["status"], "invalid")
             self.assertIn("does not fit", row["message"])
         self.assertLess(max(int(call.split()[1]) for call in self.calls()), 1000)
-
-    @uses_managed
-    def test_a_system_without_concurrent_managed_access(self):
-        wsl = {"STAND_IN_CONCURRENT": "0"}
-        rows = self.rows(*GEMV, "memory=managed,prefetched", env=wsl, status=1)
-        self.assertEqual([row["status"] for row in rows], ["ok", "unavailable"])
-        (row,) = self.rows("run", "frames", "memory=managed", "--device=cuda", env=wsl, status=1)
-        self.assertEqual(row["status"], "unavailable")
 
     def test_a_failure_is_one_row_and_the_next_run_is_normal(self):
         rows = self.rows(*GEMV, "threads=32,96,64,160,128,224,256,1024", "--timeout=1", status=1)

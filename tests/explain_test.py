@@ -4,7 +4,7 @@ import re
 import unittest
 
 from support.program import ROOT, ProgramTest, has_gpu, parse_rows
-from support.stand_in import STAND_IN
+from support.stand_in import STAND_IN, needs_cuda
 
 CPU = ("--device", "cpu")
 PATTERNS = ("patterns", "--load", ROOT / "examples/patterns")
@@ -101,11 +101,10 @@ class ExplainTest(ProgramTest):
         done = self.warplab("explain", "gemv", "cols=1", "--source", name, *CPU, status=1)
         self.assertIn("100%.cu:24: race: ", done.stderr)
 
+    @needs_cuda
     def test_a_gpu_adds_its_figures(self):
         env = None if has_gpu() else STAND_IN
         words = ["gemv", "variant=tree", "--device", "cuda"]
-        if self.warplab("run", *words, env=env, status=None).returncode == 2:
-            self.skipTest("needs the CUDA toolkit")
         listing = " ".join(self.warplab("explain", *words, env=env).stdout.split())
         self.assertRegex(listing, r"\d+ registers, no spills, .* Occupancy \d+%, limited by \w+")
         self.assertRegex(listing, r"waves, \d+ idle SMs")

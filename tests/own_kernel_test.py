@@ -4,7 +4,7 @@ import re
 import unittest
 from pathlib import Path
 
-from support.program import ProgramTest, has_gpu
+from support.program import HAS_CUDA, ProgramTest, has_gpu
 from support.stand_in import STAND_IN
 
 CPU = ("--device", "cpu")
@@ -87,13 +87,13 @@ class OwnKernel(ProgramTest):
         self.warplab("run", "gemv", *SMALL["gemv"], "--source", "mine.cu")
 
     def compile_errors(self, *names):
-        """For the emulator and, if there is a toolkit, for NVRTC: each file's message, or ""."""
+        """For the emulator and, in a build with CUDA, for NVRTC: each file's message, or ""."""
         sources = [word for name in names for word in ("--source", name)]
         words = ["run", "gemv", *SMALL["gemv"], "variant=" + ",".join(Path(n).name for n in names)]
-        for device in ("cpu", "cuda"):
+        for device in ("cpu", "cuda") if HAS_CUDA else ("cpu",):
             rows = self.rows(*words, *sources, "--device", device, env=STAND_IN, status=None)
-            if rows or device == "cpu":
-                yield [row["message"] * (row["status"] == "compile-error") for row in rows]
+            self.assertEqual(len(rows), len(names), device)
+            yield [row["message"] * (row["status"] == "compile-error") for row in rows]
 
     def test_both_devices_name_a_common_mistake_alike(self):
         mistakes = [

@@ -4,14 +4,14 @@ import re
 import subprocess
 import unittest
 
-from support.program import ROOT, WARPLAB, ProgramTest
+from support.program import DEADLINE, ROOT, WARPLAB, ProgramTest
 
 PACKAGING = ROOT / "scripts/packaging"
 
 
 class Packaging(ProgramTest):
     def output(self, *words):
-        return subprocess.check_output(words, cwd=self.folder, text=True)
+        return subprocess.check_output(words, cwd=self.folder, text=True, timeout=DEADLINE)
 
     def complete(self, typed):
         script = '. "$0"; COMP_LINE=$1 COMP_POINT=${#1}; _warplab; echo "${COMPREPLY[@]}"'

@@ -8,7 +8,6 @@ import select
 import shlex
 import signal
 import struct
-import subprocess
 import termios
 import time
 import unittest
@@ -36,8 +35,17 @@ def children(pid):
     return [child for child in processes if process_fields(child)[1:2] == [str(pid)]]
 
 
+def all_end(pids):
+    deadline = time.monotonic() + 20
+    while any(map(process_fields, pids)) and time.monotonic() < deadline:
+        time.sleep(0.02)
+    return not any(map(process_fields, pids))
+
+
 def wake_ups(pid):
-    return re.findall(r"ctxt_switches:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())
+    """Counts that grow whenever one of its threads has run."""
+    threads = sorted(Path(f"/proc/{pid}/task").glob("*/status"))
+    return [re.findall(r"ctxt_switches:\s*(\d+)", thread.read_text()) for thread in threads]
 
 
 class Wire:
@@ -83,8 +91,12 @@ class Wire:
     def finish(self, keys=b""):
         """The exit status, after all that it sends."""
         os.write(self.fd, keys)
+        deadline = time.monotonic() + 60
         while self.read():
-            pass
+            if time.monotonic() > deadline:
+                raise AssertionError(f"it keeps sending: {self.output[-2000:]!r}")
+        if not all_end([self.pid]):
+            raise AssertionError("it closed the terminal, and did not end")
         return os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
 
 
@@ -108,16 +120,16 @@ class TerminalTest(ProgramTest):
                     both = [wire.pid, *children(wire.pid)]
                     self.assertEqual(len(both), 2)
                     wire.hang_up()
-                    deadline = time.monotonic() + 20
-                    while any(map(process_fields, both)) and time.monotonic() < deadline:
-                        time.sleep(0.02)
-                    self.assertEqual([pid for pid in both if process_fields(pid)], [])
+                    self.assertTrue(all_end(both))
 
     def test_an_idle_console_never_wakes(self):
+        """It may take a while to settle. A timer of up to 2.5 s then fires in every try."""
         wire = self.start()
-        for _ in range(20):
+        for _ in range(8):
+            if select.select([wire.fd], [], [], 0.2)[0]:
+                wire.read()  # a console that waits for room to write would look idle
             before = wake_ups(wire.pid)
-            time.sleep(0.5)
+            time.sleep(2.5)
             if wake_ups(wire.pid) == before and process_fields(wire.pid)[0] == "S":
                 return
         self.fail("it keeps waking")
@@ -126,8 +138,6 @@ class TerminalTest(ProgramTest):
         for term in ["xterm", "screen", "linux", "vt100"]:
             for locale in ["C", "C.UTF-8", "xx_YY.UTF-8"]:
                 with self.subTest(term=term, locale=locale):
-                    if subprocess.run(["tput", "-T", term, "cup"], capture_output=True).returncode:
-                        self.skipTest(f"terminfo lacks {term}")
                     wire = self.start(TERM=term, LC_ALL=locale)
                     self.assertEqual(wire.finish(b"q"), 0)
                     self.assertEqual(wire.output.isascii(), locale != "C.UTF-8")

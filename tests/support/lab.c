@@ -28,25 +28,36 @@ static int share_lab(void **state) {
     return 0;
 }
 
+bool has_gpu(void) {
+    return text_equal(getenv("WARPLAB_TEST_DEVICE") ?: "", "cuda") ||
+           system("\"${WARPLAB_ROOT:-.}/tests/support/has-gpu\"") == 0;
+}
+
 int lab_run_tests(const struct CMUnitTest *tests, size_t count,
                   const wl_experiment *const *experiments) {
     const char *only = getenv("WARPLAB_TEST_DEVICE"), *const devices[] = {"cpu", "cuda"};
+    if (only && !text_equal(only, "cpu") && !text_equal(only, "cuda")) {
+        printf("WARPLAB_TEST_DEVICE is '%s', not cpu or cuda\n", only);
+        return 1;
+    }
     failure why = {0};
-    int failed = !registry_open(
-        &current.registry, experiments ? experiments : built_in_experiments(), NULL, NULL, &why);
+    int failed = 0;
+    registry_open(&current.registry, experiments ? experiments : built_in_experiments(), NULL, NULL,
+                  &why);
     for (size_t i = 0; why.status == WL_OK && i < COUNT_OF(devices); i++) {
-        if (only && !text_equal(only, devices[i]))
-            continue;
-        current.engine = engine_open(&current.registry, devices[i], &why);
         current.emulated = i == 0;
+        if ((only && !text_equal(only, devices[i])) || (!current.emulated && !has_gpu())) {
+            printf("[  SKIPPED ] %zu test(s) on %s\n", count, devices[i]);
+            continue;
+        }
+        current.engine = engine_open(&current.registry, devices[i], &why);
         if (current.engine)
             failed += _cmocka_run_group_tests(devices[i], tests, count, share_lab, NULL);
-        failed += only && !current.engine;
         engine_close(current.engine);
     }
     if (why.status != WL_OK)
-        printf("not run on a GPU: %s\n", why.text);
+        printf("the tests could not start: %s\n", why.text);
     record_free(&current.row);
     registry_close(&current.registry);
-    return failed != 0;
+    return failed != 0 || why.status != WL_OK;
 }

@@ -22,8 +22,11 @@ const record *lab_run(lab *l, job_kind kind, const char *format, ...)
 // Fails with the row's request and message. `words` must be in the message, and may be "".
 void assert_row(const record *row, const char *status, const char *words);
 
-// Runs the tests on the emulator, then on the GPU if there is one. WARPLAB_TEST_DEVICE=cpu or cuda
-// keeps to one of them, and then a missing GPU is a failure.
+// Whether tests must run on a GPU: see tests/support/has-gpu.
+bool has_gpu(void);
+
+// Runs the tests on the emulator, then on the GPU if there is one. A device that does not open is a
+// failure. WARPLAB_TEST_DEVICE=cpu or cuda keeps to one of them.
 #define run_on_devices(tests) lab_run_tests(tests, COUNT_OF(tests), NULL)
 // The same for experiments of the test's own, which end with NULL.
 int lab_run_tests(const struct CMUnitTest *tests, size_t count,

@@ -12,12 +12,13 @@ from pathlib import Path
 ROOT = Path(os.environ.get("WARPLAB_ROOT", Path(__file__).resolve().parents[2]))
 BUILD = Path(os.environ.get("WARPLAB_BUILD", ROOT / "build"))
 WARPLAB = os.environ.get("WARPLAB", str(BUILD / "warplab"))
+HAS_CUDA = os.environ.get("WARPLAB_TEST_CUDA", "true") == "true"
+DEADLINE = 300  # seconds for any one command
 
 
 @functools.lru_cache(maxsize=None)
 def has_gpu():
-    command = [WARPLAB, "run", "gemv", "rows=1", "cols=1", "--device", "cuda"]
-    return subprocess.run(command, capture_output=True, check=False).returncode != 2
+    return subprocess.run([ROOT / "tests/support/has-gpu"], timeout=DEADLINE).returncode == 0
 
 
 def parse_rows(text):
@@ -39,7 +40,7 @@ class ProgramTest(unittest.TestCase):
             capture_output=True,
             encoding="utf-8",
             errors="replace",
-            timeout=300,
+            timeout=DEADLINE,
             check=False,
             **options,
         )

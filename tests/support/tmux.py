@@ -34,12 +34,12 @@ class Terminal:
         self.close()
 
     def close(self):
-        subprocess.run(["tmux", "-S", self.socket, "kill-server"], capture_output=True, check=False)
+        subprocess.run(["tmux", "-S", self.socket, "kill-server"], capture_output=True, timeout=60)
         self.scratch.cleanup()
 
     def tmux(self, *words):
         command = ["tmux", "-u", "-f", os.devnull, "-S", self.socket, *map(str, words)]
-        return subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stdout
+        return subprocess.check_output(command, encoding="utf-8", timeout=60)
 
     def press(self, *keys):
         """Keys by their tmux names: Enter, Down, C-z, q."""
