@@ -3,6 +3,8 @@
 
 #include "cli/command.h"
 #include "export/csv.h"
+#include "lab/base/process.h"
+#include "lab/model/rows.h"
 #include "lab/model/settings.h"
 #include <math.h>
 #include <stdlib.h>
@@ -101,17 +103,14 @@ static const char *add_cub_time(const bench *b, record *row) {
     char *program = cub_program(b);
     if (!program)
         return "tests/cub_peer, which needs nvcc, was not found; name it with --cub";
-    char *word = text_shell_word(program);
-    char *line = text_format("%s %.0f %.0f", word, record_number(row, "panels"),
-                             record_number(row, "levels"));
-    FILE *peer = popen(line, "r");
-    free(line);
-    free(word);
-    free(program);
+    const char *words[] = {program, record_get(row, "panels"), record_get(row, "levels"), NULL};
+    int status;
+    char *answer = process_output((process){words}, NULL, &status), card[128] = "";
     double hot = 0, cold = 0;
-    char card[128] = "";
-    bool answered = peer && fscanf(peer, "%lf %lf %127[^\n]", &hot, &cold, card) == 3;
-    if (!peer || pclose(peer) != 0 || !answered)
+    bool answered = sscanf(answer, "%lf %lf %127[^\n]", &hot, &cold, card) == 3;
+    free(answer);
+    free(program);
+    if (status != 0 || !answered)
         return "the peer program failed";
     if (!record_is(row, "device", card))
         return "the peer ran on another card; choose one with CUDA_VISIBLE_DEVICES";
@@ -129,7 +128,7 @@ static int measure(bench *b, const bench_case *c, const char *variant, const cha
     free(request);
     if (!finished)
         return EXIT_INTERRUPTED;
-    if (c->peer == PEER_CUB && text_equal(variant, "tuned") && record_is(&row, "status", "ok")) {
+    if (c->peer == PEER_CUB && text_equal(variant, "tuned") && row_ok(&row)) {
         const char *problem = add_cub_time(b, &row);
         if (problem && text_equal(cache, "hot"))
             complain("no time for CUB: %s", problem);
@@ -148,7 +147,7 @@ static int measure_case(bench *b, const bench_case *c) {
             continue;
         status = measure(b, c, variants[i], "hot");
         if (status == EXIT_ALL_OK && b->table.layout != BENCH_SIZES &&
-            record_is(&b->rows.items[b->rows.count - 1], "status", "ok"))
+            row_ok(&b->rows.items[b->rows.count - 1]))
             status = measure(b, c, variants[i], "cold");
     }
     return status;

@@ -1,6 +1,7 @@
 // The table of `warplab bench`. It is made from result rows alone, so a saved run prints as it did.
 #include "cli/bench.h"
 
+#include "lab/model/rows.h"
 #include "lab/model/settings.h"
 #include "views/canvas.h"
 #include "views/format.h"
@@ -67,7 +68,7 @@ static const record *row_of(const bench_case *c, const record_list *rows, const 
 }
 
 static double number_of(const record *row, const char *column) {
-    return row && record_is(row, "status", "ok") ? record_number(row, column) : NAN;
+    return row && row_ok(row) ? record_number(row, column) : NAN;
 }
 
 static double time_of(const bench_case *c, const record *row, const char *column) {
@@ -101,9 +102,9 @@ static void explain_gaps(bench_table *t, const bench_case *c, const record_list 
     const char *variants[] = {c->original, "cublas", "tuned"};
     for (size_t i = 0; i < COUNT_OF(variants); i++) {
         const record *row = row_of(c, rows, variants[i], "hot");
-        if (row && record_is(row, "status", "ok"))
+        if (row && row_ok(row))
             row = row_of(c, rows, variants[i], "cold");
-        if (!row || record_is(row, "status", "ok"))
+        if (!row || row_ok(row))
             continue;
         const char *status = record_get(row, "status");
         bool skipped = text_equal(status, "invalid") || text_equal(status, "unavailable");
@@ -156,7 +157,7 @@ void bench_table_add(bench_table *t, const bench_case *c, const record_list *row
 }
 
 static void print_ceilings(const bench_table *t, const record *ceilings) {
-    if (!record_is(ceilings, "status", "ok")) {
+    if (!row_ok(ceilings)) {
         line(t, ROLE_WARNING, "no ceilings: %s", record_get(ceilings, "message"));
         return;
     }

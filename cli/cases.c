@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define LAUNCH_PARAMETERS "threads,blocks,tile"
-
 // What the variant would choose; one warp; a warp and a lane; three warps; a single thread; more
 // blocks than there is work for; and the largest block. Each further tile costs a compilation.
 static const char *const usual_shapes[][3] = {
@@ -51,7 +49,7 @@ static bool vary_shapes(record_list *shapes, const wl_parameter *p, const char *
 
 static bool build_shapes(record_list *shapes, const experiment_info *e, const variant_info *v,
                          const record *words, failure *why) {
-    const wl_parameter *launch = catalogue_parameter(e, "threads", NULL); // then blocks and tile
+    const wl_parameter *launch = &e->parameters[COMMON_THREADS]; // then blocks and tile
     for (size_t i = 0; i < COUNT_OF(usual_shapes); i++) {
         record shape = {0};
         for (size_t k = 0; k < COUNT_OF(usual_shapes[i]); k++)
@@ -71,7 +69,7 @@ static bool add_problem(record_list *problems, const experiment_info *e, const c
     record typed = {0}, problem = {0};
     bool good = request_parse(check, &typed, why);
     for (field f = {0}; record_next(words, &f);)
-        if (text_position("variant," LAUNCH_PARAMETERS, f.name) < 0)
+        if (role_by_name(e, f.name) != PARAMETER_VARIANT && !is_launch_parameter(f.name))
             record_set(&typed, f.name, f.value);
     good = good && settings_read(e, &typed, &problem, why);
     add_once(problems, &problem);
@@ -124,7 +122,7 @@ char *case_words(const record *settings) {
 
 char *case_command(const char *verb, const experiment_info *e, const variant_info *v,
                    const record *problem, const record *shape) {
-    bool own = *v->forked_from;
+    bool own = v->origin == ORIGIN_FORK;
     char *start = fork_arguments(e, own ? v->source : NULL);
     char *sizes = case_words(problem), *launch = case_words(shape);
     char *line = text_format("warplab %s %s%s%s%s%s", verb, start,

@@ -1,6 +1,7 @@
 #include "cli/cases.h"
 #include "cli/command.h"
 #include "export/csv.h"
+#include "lab/model/rows.h"
 #include "lab/model/settings.h"
 #include "views/canvas.h"
 
@@ -30,7 +31,7 @@ typedef struct {
 } grade;
 
 static bool run_job(grader *g, job_kind kind, const char *request, record *row,
-                    record_list *findings) {
+                    finding_list *findings) {
     job j = {.kind = kind, .request = request};
     g->interrupted = g->interrupted || !workbench_run(&g->bench, &j, NULL, row, findings);
     return !g->interrupted;
@@ -42,16 +43,13 @@ static void add_reason(grade *mark, const char *key, const char *sentence) {
 }
 
 // Returns how many there are. The first becomes the row's message.
-static int note_faults(grade *mark, const record_list *findings, record *row) {
+static int note_faults(grade *mark, const finding_list *findings, record *row) {
     int faults = 0;
-    for (size_t i = 0; i < findings->count; i++) {
-        const record *f = &findings->items[i];
-        if (!record_is(f, "finding", "fault"))
+    FOR_FINDINGS(f, findings) {
+        if (!is_fault(f))
             continue;
-        char *place = text_format("%s:%s: %s", record_get(row, "source"), record_get(f, "line"),
-                                  record_get(f, "kind"));
-        char *sentence = text_format("%s: %s (block %s, thread %s)", place, record_get(f, "detail"),
-                                     record_get(f, "block"), record_get(f, "thread"));
+        char *place = text_format("%d %d", f->line, f->fault.kind);
+        char *sentence = fault_message(record_get(row, "source"), f);
         add_reason(mark, place, sentence);
         if (faults++ == 0)
             record_set(row, "message", sentence);
@@ -64,25 +62,24 @@ static int note_faults(grade *mark, const record_list *findings, record *row) {
 // The trace comes first: it names a fault's line, where the device would only crash. Returns true
 // if it found faults, which are then among the grade's reasons.
 static bool judge(grader *g, grade *mark, const char *request, record *row) {
-    record_list findings = {0};
+    finding_list findings = {0};
     record trace = {0};
     bool traced = !(mark->variant->flags & WL_CUBLAS) &&
                   run_job(g, JOB_TRACE_ALL, request, &trace, &findings);
     bool faulty = note_faults(mark, &findings, &trace) > 0;
     bool emulated = record_is(g->bench.device, "backend", "emulated");
-    bool settled = record_is(&trace, "status", "fault") || record_is(&trace, "status", "timeout") ||
-                   (emulated && record_is(&trace, "status", "compile-error"));
+    bool settled = row_status(&trace) == WL_FAULT || row_status(&trace) == WL_TIMEOUT ||
+                   (emulated && row_status(&trace) == WL_COMPILE_ERROR);
     if (settled) {
         *row = record_copy(&trace);
-    } else if (run_job(g, JOB_CHECK, request, row, NULL) && traced &&
-               record_is(row, "status", "ok") && !record_is(&trace, "status", "ok") &&
-               !record_is(&trace, "status", "invalid")) {
-        record_set(row, "status", "unavailable");
+    } else if (run_job(g, JOB_CHECK, request, row, NULL) && traced && row_ok(row) &&
+               !row_ok(&trace) && row_status(&trace) != WL_INVALID) {
+        record_set(row, "status", status_name(WL_UNAVAILABLE));
         record_setf(row, "message", "the answer is right, but the fault checks cannot run: %s",
                     record_get(&trace, "message"));
     }
     record_free(&trace);
-    record_list_free(&findings);
+    findings_free(&findings);
     return faulty;
 }
 
@@ -90,27 +87,26 @@ static bool judge(grader *g, grade *mark, const char *request, record *row) {
 // is that the original kernel is refused too: a changed argument list is also `invalid`.
 static bool refused(grader *g, const variant_info *v, const record *problem, const record *shape,
                     const record *row) {
-    const char *status = record_get(row, "status");
-    bool missing_library = v->flags & WL_CUBLAS && text_equal(status, "unavailable");
-    if (!missing_library && text_position("invalid,diverged", status) < 0)
+    wl_status status = row_status(row);
+    bool missing_library = v->flags & WL_CUBLAS && status == WL_UNAVAILABLE;
+    if (!missing_library && status != WL_INVALID && status != WL_DIVERGED)
         return false;
-    if (!*v->forked_from)
+    if (v->origin != ORIGIN_FORK)
         return true;
-    char *request = case_request(g->bench.experiment, v->forked_from, problem, shape);
+    char *request = case_request(g->bench.experiment, v->host_variant, problem, shape);
     record original = {0};
-    bool same =
-        run_job(g, JOB_CHECK, request, &original, NULL) && record_is(&original, "status", status);
+    bool same = run_job(g, JOB_CHECK, request, &original, NULL) && row_status(&original) == status;
     record_free(&original);
     free(request);
     return same;
 }
 
 static void note_failure(grade *mark, const record *row, bool faulty) {
-    const char *status = record_get(row, "status");
-    mark->hopeless = text_position("compile-error,timeout,unavailable", status) >= 0;
+    wl_status status = row_status(row);
+    mark->hopeless = status == WL_COMPILE_ERROR || status == WL_TIMEOUT || status == WL_UNAVAILABLE;
     if (!faulty) {
-        char *sentence = text_format("%s: %s", status, record_get(row, "message"));
-        add_reason(mark, status, sentence);
+        char *sentence = text_format("%s: %s", status_name(status), record_get(row, "message"));
+        add_reason(mark, status_name(status), sentence);
         free(sentence);
     }
     mark->failed++;
@@ -126,7 +122,7 @@ static const char *try_case(grader *g, grade *mark, const record *problem, const
     if (skipped || g->interrupted) {
         mark->skipped++;
         add_reason(mark, "refused", record_get(&row, "message"));
-    } else if (record_is(&row, "status", "ok")) {
+    } else if (row_ok(&row)) {
         mark->passed++;
         word = "ok";
     } else {
@@ -134,9 +130,9 @@ static const char *try_case(grader *g, grade *mark, const record *problem, const
         if (!mark->first_failure)
             mark->first_failure = case_command(faulty ? "explain" : "run", g->bench.experiment,
                                                mark->variant, problem, shape);
-        word = record_is(&row, "status", "wrong")   ? "wrong"
-               : record_is(&row, "status", "fault") ? "fault"
-                                                    : "fail";
+        word = row_status(&row) == WL_WRONG   ? "wrong"
+               : row_status(&row) == WL_FAULT ? "fault"
+                                              : "fail";
     }
     if (g->csv && !text_equal(word, "-"))
         csv_append(g->csv, &row, &g->why);
@@ -162,8 +158,8 @@ static void append(char **line, int width, const char *word) {
 static void print_heading(const grader *g, const variant_info *v, const record_list *shapes) {
     const char *experiment = g->bench.experiment->name;
     print_line(g, STYLE_BOLD,
-               *v->forked_from
-                   ? text_format("%s, in place of %s/%s", v->source, experiment, v->forked_from)
+               v->origin == ORIGIN_FORK
+                   ? text_format("%s, in place of %s/%s", v->source, experiment, v->host_variant)
                    : text_format("%s/%s", experiment, v->name));
     for (field f = {0}; record_next(&shapes->items[0], &f);) {
         char *line = text_copy("");
@@ -250,13 +246,13 @@ static bool choose_variants(const workbench *w, const record *words, text_list *
     const char *named = record_get(words, "variant");
     if (*named && !text_equal(named, "all"))
         return values_parse(catalogue_parameter(e, "variant", NULL), named, names, why);
-    bool files = !*named && *e->variants[e->variant_count - 1].forked_from;
+    bool files = !*named && e->variants[e->variant_count - 1].origin == ORIGIN_FORK;
     if (!*named && !files && !*e->folder)
         return failure_set(why, WL_BAD_INPUT,
                            "check needs a kernel of %s to grade: --source FILE.cu, or variant=NAME",
                            e->name);
     for (const variant_info *v = e->variants; v < e->variants + e->variant_count; v++)
-        if (files ? *v->forked_from
+        if (files ? v->origin == ORIGIN_FORK
                   : !(v->flags & WL_CUBLAS) || record_is(w->device, "cublas", "yes"))
             text_list_add(names, v->name);
     return true;

@@ -1,5 +1,6 @@
 // A subcommand, and what all of them share. Results go to stdout and messages to stderr.
 #pragma once
+#include "lab/model/findings.h"
 #include "lab/series/series.h"
 #include "lab/worker/client.h"
 
@@ -54,4 +55,4 @@ void workbench_close(workbench *w);
 // Runs a job to its final row, passing the log to stderr and showing progress there if it is a
 // terminal. `findings` and `of` (the series that the job is from) may be NULL. False on Ctrl-C.
 bool workbench_run(workbench *w, const job *j, const series *of, record *row,
-                   record_list *findings);
+                   finding_list *findings);

@@ -39,7 +39,7 @@ int console_play(console *c) {
 static const char *first_experiment(const console *c) {
     for (size_t i = c->tab_count; i-- > 0;) {
         const tab *t = c->tabs[i];
-        if (*tab_variant(t)->forked_from)
+        if (tab_variant(t)->origin == ORIGIN_FORK)
             return t->name;
     }
     const tab *last = c->tabs[c->tab_count - 1];

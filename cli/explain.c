@@ -2,8 +2,9 @@
 #include "views/explain.h"
 #include "cli/command.h"
 #include "cli/output.h"
+#include "lab/base/files.h"
 #include "lab/model/diagnosis.h"
-#include <errno.h>
+#include "lab/model/rows.h"
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -16,8 +17,8 @@ typedef struct {
     const char *csv; // "" for none
     int line;        // 0 to let the view choose
     record trace, measured;
-    record_list findings;
-} inquiry;
+    finding_list findings;
+} explain_state;
 
 // Only counts from an earlier trace may be replaced.
 static bool may_write(const char *path, failure *why) {
@@ -34,28 +35,33 @@ static bool may_write(const char *path, failure *why) {
 }
 
 // No field needs quotes: each is a number or one of a few words.
-static bool write_csv(const inquiry *q, failure *why) {
-    FILE *file = text_equal(q->csv, "-") ? stdout : fopen(q->csv, "we");
-    if (!file)
-        return failure_set(why, WL_BAD_INPUT, "cannot write %s: %s", q->csv, strerror(errno));
-    text_list columns = {0};
-    text_list_split(&columns, CSV_HEADER, ",");
+static void write_counts(FILE *file, const void *context) {
     fputs(CSV_HEADER "\r\n", file);
-    for (const record *f = q->findings.items; f < q->findings.items + q->findings.count; f++)
-        for (size_t i = 0; record_is(f, "finding", "access") && i < columns.count; i++)
-            fprintf(file, "%s%s", record_get(f, columns.items[i]),
-                    i + 1 < columns.count ? "," : "\r\n");
-    text_list_free(&columns);
-    bool written = !ferror(file);
-    written &= (file == stdout ? fflush(file) : fclose(file)) == 0;
-    return written ||
-           failure_set(why, WL_BAD_INPUT, "cannot write %s: %s", q->csv, strerror(errno));
+    FOR_FINDINGS(f, (const finding_list *)context) {
+        if (f->type != FINDING_ACCESS)
+            continue;
+        const request_cost *total = &f->access.total;
+        fprintf(file, "%d,%s,%s,%.0f,", f->line, space_names[f->access.space],
+                access_names[f->access.kind], total->requests);
+        if (f->access.space == SPACE_SHARED)
+            fprintf(file, ",,%.0f", total->bank_conflicts);
+        else
+            fprintf(file, "%.0f,%.0f,", total->sectors, total->ideal_sectors);
+        fprintf(file, ",%.4g\r\n", active_lanes_pct(total));
+    }
 }
 
-static bool print_listing(const inquiry *q, failure *why) {
+static bool write_csv(const explain_state *q, failure *why) {
+    if (!text_equal(q->csv, "-"))
+        return replace_file(q->csv, write_counts, &q->findings, why);
+    write_counts(stdout, &q->findings);
+    return fflush(stdout) == 0 || write_failed(q->csv, why);
+}
+
+static bool print_listing(const explain_state *q, failure *why) {
     const experiment_info *e = q->bench.experiment;
     const variant_info *v = catalogue_variant(e, record_get(&q->trace, "variant"), why);
-    char *text = v ? source_text(e, v, record_get(&q->trace, "source"), why) : NULL;
+    char *text = v ? source_text(v, record_get(&q->trace, "source"), why) : NULL;
     if (!text)
         return false;
     record figures = record_copy(&q->measured);
@@ -80,48 +86,43 @@ static bool print_listing(const inquiry *q, failure *why) {
 }
 
 // In the form of a compiler's messages, so that an editor can jump to them.
-static size_t print_faults(const inquiry *q) {
-    size_t count = 0;
-    for (const record *f = q->findings.items; f < q->findings.items + q->findings.count; f++) {
-        if (!record_is(f, "finding", "fault"))
-            continue;
+static void print_faults(const explain_state *q) {
+    FOR_FINDINGS(f, &q->findings) {
         char *text =
-            text_format("%s:%s: %s: %s (block %s, thread %s)", record_get(&q->trace, "source"),
-                        record_get(f, "line"), record_get(f, "kind"), record_get(f, "detail"),
-                        record_get(f, "block"), record_get(f, "thread"));
-        print_harmless("", text);
+            f->type == FINDING_FAULT ? fault_message(record_get(&q->trace, "source"), f) : NULL;
+        if (text)
+            print_harmless("", text);
         free(text);
-        count++;
     }
-    return count;
 }
 
-static int report(const inquiry *q) {
+static int report(const explain_state *q) {
     failure why = {0};
     bool quiet = text_equal(q->csv, "-");
     if (q->findings.count) {
         if ((!quiet && !print_listing(q, &why)) || (*q->csv && !write_csv(q, &why)))
             return complain("%s", why.text);
-        if (quiet && record_has(&q->findings.items[0], "note"))
-            complain("%s", record_get(&q->findings.items[0], "note"));
+        if (quiet && *q->findings.items[0].summary.note)
+            complain("%s", q->findings.items[0].summary.note);
     }
-    if (print_faults(q))
+    print_faults(q);
+    if (findings_first_fault(&q->findings))
         return EXIT_NOT_OK;
     const record *last = q->measured.size ? &q->measured : &q->trace;
-    if (record_is(last, "status", "ok"))
+    if (row_ok(last))
         return EXIT_ALL_OK;
     complain("%s: %s", record_get(last, "status"), record_get(last, "message"));
     return q->bench.bad_input ? EXIT_USAGE : EXIT_NOT_OK;
 }
 
 // A kernel with a fault is kept off the card, where it might never end. False on Ctrl-C.
-static bool investigate(inquiry *q, job j, bool whole) {
+static bool investigate(explain_state *q, job j, bool whole) {
     j.kind = whole ? JOB_TRACE_ALL : JOB_TRACE;
     if (!workbench_run(&q->bench, &j, NULL, &q->trace, &q->findings))
         return false;
     j.kind = JOB_TIME;
-    bool measure = record_is(q->bench.device, "backend", "cuda") &&
-                   record_is(&q->trace, "status", "ok") && !text_equal(q->csv, "-");
+    bool measure = record_is(q->bench.device, "backend", "cuda") && row_ok(&q->trace) &&
+                   !text_equal(q->csv, "-");
     return !measure || workbench_run(&q->bench, &j, NULL, &q->measured, NULL);
 }
 
@@ -134,7 +135,7 @@ static bool read_line_option(const char *typed, int *line, failure *why) {
 }
 
 static int explain(const arguments *a) {
-    inquiry q = {.csv = record_get(&a->options, "csv")};
+    explain_state q = {.csv = record_get(&a->options, "csv")};
     failure why = {0};
     if (!read_line_option(record_get(&a->options, "line"), &q.line, &why) ||
         (*q.csv && !may_write(q.csv, &why)))
@@ -156,7 +157,7 @@ static int explain(const arguments *a) {
     series_free(runs);
     record_free(&q.trace);
     record_free(&q.measured);
-    record_list_free(&q.findings);
+    findings_free(&q.findings);
     workbench_close(&q.bench);
     return status;
 }

@@ -1,6 +1,7 @@
 #include "cli/console.h"
 
 #include "lab/base/embedded.h"
+#include "lab/base/files.h"
 #include "tui/player.h"
 #include <stdlib.h>
 #include <string.h>
@@ -46,7 +47,7 @@ static char *lesson_text(const char *wanted, failure *why) {
         free(name);
     }
     if (!text && (strpbrk(wanted, "./") || access(wanted, F_OK) == 0))
-        text = text_read_file(wanted, LESSON_BYTE_LIMIT, why);
+        text = read_text_file(wanted, LESSON_BYTE_LIMIT, why);
     else if (!text)
         unknown_name(why, "lesson", wanted, &names);
     text_list_free(&names);

@@ -18,13 +18,12 @@ static void print_variant(const variant_info *v) {
     char *text = text_format("%s%s", v->idea, v->flags & WL_BASELINE ? " (the baseline)" : "");
     print_term(v->name, 14, text);
     free(text);
-    const char *names[] = {"threads", "blocks", "tile"},
-               *meanings[] = {v->threads, v->blocks, v->tile};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        if (*meanings[i]) {
-            int column = printf("%19s%s%s: ", "", names[i],
-                                v->flags & (WL_THREADS << i) ? "" : " (not settable)");
-            print_wrapped(meanings[i], column, 21);
+    for (const common_parameter *c = FIRST_LAUNCH; c->role == PARAMETER_LAUNCH; c++) {
+        const char *meaning = variant_meaning(v, c->parameter.name);
+        if (*meaning) {
+            int column = printf("%19s%s%s: ", "", c->parameter.name,
+                                v->flags & c->flag ? "" : " (not settable)");
+            print_wrapped(meaning, column, 21);
         }
     }
 }

@@ -1,7 +1,7 @@
 #include "cli/command.h"
 #include "kernels/experiments.h"
-#include "lab/base/cache.h"
 #include "lab/base/embedded.h"
+#include "lab/base/files.h"
 #include "lab/model/fork.h"
 #include "lab/registry/descriptor.h"
 

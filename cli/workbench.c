@@ -27,10 +27,10 @@ bool workbench_open(workbench *w, const arguments *a, bool named) {
     if (w->client && named)
         w->experiment = catalogue_experiment(client_catalogue(w->client), a->words.items[0], &why);
     // A kernel file that is not used must not pass for having run.
-    size_t rungs = 0;
+    size_t forks = 0;
     for (size_t i = 0; w->experiment && i < w->experiment->variant_count; i++)
-        rungs += *w->experiment->variants[i].forked_from != '\0';
-    if (w->experiment && rungs < a->client.sources.count)
+        forks += w->experiment->variants[i].origin == ORIGIN_FORK;
+    if (w->experiment && forks < a->client.sources.count)
         failure_set(&why, WL_BAD_INPUT,
                     "a --source file is not for %s: see its line // warplab:", w->experiment->name);
     if (why.status == WL_OK)
@@ -77,7 +77,7 @@ static void draw_progress(const series *of, const record *progress) {
 }
 
 bool workbench_run(workbench *w, const job *j, const series *of, record *row,
-                   record_list *findings) {
+                   finding_list *findings) {
     bool terminal = isatty(STDERR_FILENO) && !text_equal(getenv("TERM") ?: "dumb", "dumb");
     double bar_from_us = wl_now_us() + (of && series_measure(of).total > 1 ? 0 : BAR_AFTER_US);
     record progress = {0};
@@ -97,7 +97,7 @@ bool workbench_run(workbench *w, const job *j, const series *of, record *row,
         if (e.kind == EVENT_LOG) {
             print_harmless(drawn ? "\r\033[K" : "", record_get(&e.body, "line"));
         } else if (e.kind == EVENT_FINDING && findings) {
-            record_list_take(findings, &e.body);
+            findings_add(findings, finding_decode(&e.body));
         } else if (e.kind == EVENT_PROGRESS) {
             record_free(&progress);
             progress = record_copy(&e.body);

@@ -1,7 +1,7 @@
 // Each row locks the file afresh and checks that it still begins and ends as it did, since another
 // warplab or a spreadsheet may have written to it meanwhile.
-#include "export/replace.h"
 #include "export/sheet.h"
+#include "lab/base/files.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -45,15 +45,15 @@ static bool ends_line(int fd, off_t end) {
     return end == 0 || (pread(fd, &last, 1, end - 1) == 1 && (last == '\n' || last == '\r'));
 }
 
-static bool read_file(csv_appender *a, int fd, record_list *rows, text_list *warnings,
-                      failure *why) {
+static bool read_sheet(csv_appender *a, int fd, record_list *rows, text_list *warnings,
+                       failure *why) {
     sheet_free(&a->sheet);
     free(a->head);
     a->head = NULL;
     failure cause = {0};
     size_t size;
     lseek(fd, 0, SEEK_SET);
-    char *text = sheet_text(fd, a->path, &size, &cause);
+    char *text = read_descriptor(fd, a->path, CSV_BYTE_LIMIT, &size, &cause);
     if (!text || !sheet_read(&a->sheet, a->path, text, size, rows, warnings, &cause)) {
         free(text);
         return failure_set(why, WL_BAD_INPUT, "%s; the file was left alone", cause.text);
@@ -89,7 +89,7 @@ csv_appender *csv_append_open(const char *path, record_list *existing, text_list
         record_list unwanted = {0};
         int fd = lock_file(path, why);
         a->created = fd >= 0 && !exists;
-        good = fd >= 0 && read_file(a, fd, existing ? existing : &unwanted, warnings, why);
+        good = fd >= 0 && read_sheet(a, fd, existing ? existing : &unwanted, warnings, why);
         if (good && a->end < lseek(fd, 0, SEEK_END))
             good = ftruncate(fd, a->end) == 0 || write_failed(path, why);
         if (fd >= 0)
@@ -176,7 +176,7 @@ static void write_contents(FILE *stream, const void *context) {
 
 static bool rewrite(csv_appender *a, int fd, const record *row, failure *why) {
     contents all = {a};
-    bool good = read_file(a, fd, &all.rows, NULL, why);
+    bool good = read_sheet(a, fd, &all.rows, NULL, why);
     if (good) {
         record copy = record_copy(row);
         record_list_take(&all.rows, &copy);
@@ -196,7 +196,7 @@ bool csv_append(csv_appender *a, const record *row, failure *why) {
     if (fd < 0)
         return false;
     record_list unwanted = {0};
-    bool good = looks_the_same(a, fd) || read_file(a, fd, &unwanted, NULL, why);
+    bool good = looks_the_same(a, fd) || read_sheet(a, fd, &unwanted, NULL, why);
     record_list_free(&unwanted);
     if (good && a->sheet.columns.count && !sheet_holds(&a->sheet, row))
         good = rewrite(a, fd, row, why);

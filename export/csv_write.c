@@ -1,6 +1,6 @@
 #include "export/cell.h"
-#include "export/replace.h"
 #include "export/sheet.h"
+#include "lab/base/files.h"
 #include "lab/model/columns.h"
 #include "views/canvas.h"
 

@@ -60,7 +60,7 @@ static bool has_setting(const record *candidate, const experiment_info *e, field
                         const char *used) {
     field theirs = {wanted.name, record_get(candidate, wanted.name)};
     const char *asked = parameter_asked(record_get(candidate, "request"), theirs);
-    if (parameter_is_problem(e, wanted.name) && *used && !text_equal(used, "auto"))
+    if (role_by_name(e, wanted.name) == PARAMETER_PROBLEM && *used && !text_equal(used, "auto"))
         return text_equal(theirs.value, used);
     if (text_equal(wanted.value, "auto"))
         return text_equal(asked, "auto");
@@ -73,7 +73,7 @@ static bool has_settings(const record *candidate, const record *asked, const rec
         // The CPU's threads change no GPU time, and the recorded row tells how many it had.
         if (text_equal(f.name, "cpu_threads"))
             continue;
-        bool problem = parameter_is_problem(e, f.name) && !text_equal(f.value, "auto");
+        bool problem = role_by_name(e, f.name) == PARAMETER_PROBLEM && !text_equal(f.value, "auto");
         const char *used = record_has(row, f.name) ? record_get(row, f.name)
                            : problem               ? f.value
                                                    : "";

@@ -1,7 +1,7 @@
 #include "export/report.h"
 
 #include "export/markup.h"
-#include "export/replace.h"
+#include "lab/base/files.h"
 #include "lab/base/index.h"
 #include "lab/model/settings.h"
 #include "views/plot/model.h"

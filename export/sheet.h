@@ -16,8 +16,6 @@ typedef struct {
 #define OUR_SHEET ((sheet){.delimiter = ',', .line_end = "\r\n"})
 void sheet_free(sheet *s);
 
-// All that `fd` has from its position on, which the caller frees; or NULL.
-char *sheet_text(int fd, const char *name, size_t *size, failure *why);
 // As csv_load_text. `s` starts as OUR_SHEET.
 bool sheet_read(sheet *s, const char *name, const char *text, size_t size, record_list *rows,
                 text_list *warnings, failure *why);

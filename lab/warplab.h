@@ -49,12 +49,13 @@ typedef struct {
 } wl_plan;
 
 enum {
-    WL_THREADS = 1,   // obeys `threads`
-    WL_BLOCKS = 2,    // obeys `blocks`
-    WL_TILE = 4,      // obeys `tile`
-    WL_HOSTED = 8,    // the host takes part: timed by the wall clock, answers in wl_answer
-    WL_CUBLAS = 16,   // needs cuBLAS, and so a GPU
-    WL_BASELINE = 32, // what the other rungs are compared with
+    WL_THREADS = 1,      // obeys `threads`
+    WL_BLOCKS = 2,       // obeys `blocks`
+    WL_TILE = 4,         // obeys `tile`
+    WL_HOSTED = 8,       // the host takes part: timed by the wall clock, answers in wl_answer
+    WL_CUBLAS = 16,      // needs cuBLAS, and so a GPU
+    WL_BASELINE = 32,    // what the other variants are compared with
+    WL_TAKES_TURNS = 64, // WL_HOSTED, but the host leaves its buffers alone while a kernel runs
 };
 
 typedef struct {
@@ -190,6 +191,7 @@ typedef struct {
     int cluster_blocks;    // the largest cluster; 0 without clusters
     bool cooperative;      // grids that are resident all at once
     bool dependent_launch; // wl_shape.early
+    bool own_source;       // the plan must keep the variant's own source file, as for a fork of it
 } wl_limits;
 
 const wl_limits *wl_device_limits(const wl_run *run);

@@ -1,4 +1,5 @@
 // The worker as its parent sees it: cancelling, the newest job, death, and a long life.
+#include "lab/base/files.h"
 #include "lab/worker/client.h"
 #include "tests/support/lab.h"
 #include <poll.h>
@@ -55,7 +56,7 @@ static void await_stage(client *c, const char *stage) {
 }
 
 static long read_number(const char *path, int skipped) {
-    char *text = text_read_file(path, 4096, NULL), *rest = text;
+    char *text = read_text_file(path, 4096, NULL), *rest = text;
     assert_non_null(text);
     long number = 0;
     for (int i = 0; i <= skipped; i++)

@@ -52,9 +52,9 @@ static void wrong_arguments_are_a_refused_launch(void **state) {
     rig *r = *state;
     int *x = rig_array(r, "x", 256);
     rig_launch(r, rig_shape("poke", 1, 1), WL_ARG(x));
-    assert_failed(r, WL_INVALID, "poke has 2 parameters, but its launch passes 1");
+    assert_failed(r, WL_INVALID, "poke takes 2 arguments, and the host passes 1");
     rig_launch(r, rig_shape("poke", 1, 1), WL_ARG(x), WL_ARG(1));
-    assert_failed(r, WL_INVALID, "parameter 2 of poke has 8 bytes, but its launch passes 4");
+    assert_failed(r, WL_INVALID, "parameter 2 of poke has 8 bytes, and the host passes 4");
     assert_int_equal(x[1], 0);
 }
 

@@ -154,10 +154,10 @@ static void assert_diagnosis(double time_us, double gb_per_s, double gflop_per_s
         record_setf(&row, names[i], "%g", values[i]);
     f.sms = 100;
     f.launch_us = f.launches = 1;
-    char *sentence = diagnose_run(&row, &f);
+    diagnose_run(&row, &f);
+    const char *sentence = record_get(&row, "diagnosis");
     if (!text_starts(sentence, start))
         fail_msg("'%s' does not start with '%s'", sentence, start);
-    free(sentence);
     record_free(&row);
 }
 

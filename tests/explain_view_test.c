@@ -18,37 +18,39 @@ static const char KERNEL[] = "// The opening comment.\n"
                              "    b[x * 32 + y] = square[x][y];\n"
                              "}\n";
 
-static void add(record_list *findings, const char *fields, int stride, int active) {
-    record finding = {0};
-    assert_true(request_parse(fields, &finding, NULL));
-    char lanes[400] = "";
-    for (int lane = 0, used = 0; lane < 32; lane++)
-        used += snprintf(lanes + used, 12, lane < active ? "%d " : "- ", lane * stride);
-    record_set(&finding, "lanes", lanes);
-    record_list_take(findings, &finding);
+static void add(finding_list *findings, int line, access_finding access, int stride, int active) {
+    access.width = 4;
+    access.total.lanes = access.total.requests * active;
+    for (int lane = 0; lane < WARP_LANES; lane++)
+        access.offsets[lane] = lane < active ? lane * stride : IDLE_LANE;
+    findings_add(findings, (finding){FINDING_ACCESS, line, .access = access});
 }
 
 static explanation *example(bool fault) {
-    record_list findings = {0};
-    add(&findings, "finding=summary note='Traced 2 of 90 blocks.'", 0, 0);
-#define ACCESS "finding=access width=4 requests=100 active_lanes_pct=100 "
-    add(&findings, ACCESS "line=6 space=global access=store sectors=3200 ideal_sectors=400", 128,
+    finding_list findings = {0};
+    findings_add(&findings, (finding){FINDING_SUMMARY, .summary.note = "Traced 2 of 90 blocks."});
+    add(&findings, 6, (access_finding){SPACE_GLOBAL, ACCESS_STORE, {100, 0, 3200, 400}}, 128, 32);
+    add(&findings, 6, (access_finding){SPACE_SHARED, ACCESS_LOAD, {100, .bank_conflicts = 100}}, 8,
         32);
-    add(&findings, ACCESS "line=6 space=shared access=load bank_conflicts=100", 8, 32);
-    add(&findings,
-        ACCESS "line=4 space=global access=load sectors=300 ideal_sectors=300 active_lanes_pct=75",
-        4, 24);
-    add(&findings, ACCESS "line=4 space=shared access=store bank_conflicts=0", 4, 32);
+    add(&findings, 4, (access_finding){SPACE_GLOBAL, ACCESS_LOAD, {100, 0, 300, 300}}, 4, 24);
+    add(&findings, 4, (access_finding){SPACE_SHARED, ACCESS_STORE, {100}}, 4, 32);
     if (fault)
-        add(&findings, "finding=fault line=5 kind=barrier block=7 thread=33 detail='not reached'",
-            0, 0);
+        findings_add(
+            &findings,
+            (finding){FINDING_FAULT, 5, .fault = {FAULT_BARRIER, false, "7", "33", "not reached"}});
+    // The view gets them as they come from the worker.
+    for (finding *f = findings.items; f < findings.items + findings.count; f++) {
+        record encoded = finding_encode(f);
+        *f = finding_decode(&encoded);
+        record_free(&encoded);
+    }
     record row = {0};
     request_parse("registers=24 spill_bytes=0 shared_bytes=4096 occupancy_pct=50 waves=2.5 "
                   "occupancy_limit=registers idle_sms=0 diagnosis='Stores are not coalesced.'",
                   &row, NULL);
     explanation *x = explanation_new(KERNEL, &findings, &row);
     record_free(&row);
-    record_list_free(&findings);
+    findings_free(&findings);
     return x;
 }
 
@@ -103,7 +105,7 @@ static void a_fault_comes_first(void **state) {
 
 static void the_selection_is_in_sight_at_every_size(void **state) {
     (void)state;
-    record_list none = {0};
+    finding_list none = {0};
     explanation *x = example(true), *empty = explanation_new("", &none, NULL);
     for (int size = 0; size < 30 * 32; size++) {
         canvas c = canvas_new(size % 30 * 4 + size / 30 % 4, size / 30, size % 2);

@@ -1,6 +1,7 @@
 // What the console's keys do, with a real worker and no terminal.
 #include "tests/support/desk.h"
 
+#include "lab/base/files.h"
 #include "lab/model/settings.h"
 #include "tui/runner.h"
 #include <stdlib.h>
@@ -205,7 +206,7 @@ static void export_neither_overwrites_nor_repeats(void **state) {
     desk_write("marks.csv", "name,mark\nA,1\n");
     desk_do(d, "ema\t\rra");
     assert_int_not_equal(d->console->dialog.problem.status, WL_OK);
-    char *text = text_read_file("marks.csv", 100, NULL);
+    char *text = read_text_file("marks.csv", 100, NULL);
     assert_string_equal(text, "name,mark\nA,1\n");
     free(text);
 }
@@ -262,7 +263,7 @@ static void a_crash_and_a_time_out_are_a_row_each(void **state) {
     desk_do(d, "Emine.cu\r");
     assert_int_equal(d->console->wish, WISH_EDITOR);
     assert_row(desk_shown(d), "ok", "");
-    char *text = text_read_file("mine.cu", 1 << 20, NULL);
+    char *text = read_text_file("mine.cu", 1 << 20, NULL);
     const char *body = strchr(strstr(text, "__global__"), '{') + 1;
     char *broken = text_format("%.*s *(volatile int *)8 = 0;%s", (int)(body - text), text, body);
     desk_write("mine.cu", broken);

@@ -1,4 +1,5 @@
 // Matrix files: what is read, what is refused and with which words, and what --dump writes.
+#include "lab/base/files.h"
 #include "lab/base/text.h"
 #include "lab/matrix/dump.h"
 #include "lab/matrix/matrix.h"
@@ -204,7 +205,7 @@ static void a_list_is_split_and_a_changed_file_is_refused(void **state) {
 static void assert_dumps(wl_array array, const void *values, const char *expected) {
     failure why = {0};
     assert_true(dump_array(folder, "A", &array, values, &why));
-    char *text = text_read_file(path, 1000, &why);
+    char *text = read_text_file(path, 1000, &why);
     assert_string_equal(text, expected);
     free(text);
 }

@@ -42,7 +42,7 @@ static void check_line(course *c, const lesson_step *step, const experiment_info
     const variant_info *v = catalogue_variant(e, record_get(&step->settings, "variant"), NULL);
     assert_non_null(v);
     failure why = {0};
-    char *source = source_text(e, v, v->source, &why);
+    char *source = source_text(v, v->source, &why);
     assert_non_null(source);
     if (!strstr(source, line))
         complain(c, step, "no line of the kernel has", line);

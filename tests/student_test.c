@@ -53,12 +53,12 @@ static void under_the_tracer_with_no_fault(void **state) {
     (void)state;
     rig r = {tracer_open(true)};
     run_kernels(&r);
-    record_list findings = {0};
+    finding_list findings = {0};
     tracer_findings(r.device, &findings);
-    for (const record *f = findings.items; f < findings.items + findings.count; f++)
-        if (record_is(f, "finding", "fault"))
-            fail_msg("student.cu:%s: %s", record_get(f, "line"), record_get(f, "detail"));
-    record_list_free(&findings);
+    const finding *f = findings_first_fault(&findings);
+    if (f)
+        fail_msg("%s", fault_message("student.cu", f));
+    findings_free(&findings);
     rig_close(&r);
 }
 

@@ -1,6 +1,7 @@
 // The tracer: counts that can be worked out on paper, faults at their lines, and sampling.
 #include "lab/emulator/emulator.h"
 #include "tests/support/rig.h"
+#include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -37,7 +38,7 @@ static const struct {
 
 typedef struct {
     rig rig;
-    record_list findings;
+    finding_list findings;
     int *x;
 } bench;
 
@@ -59,19 +60,19 @@ static int open_bench(void **state) {
 
 static int close_bench(void **state) {
     bench *b = *state;
-    record_list_free(&b->findings);
+    findings_free(&b->findings);
     rig_close(&b->rig);
     return 0;
 }
 
 // Returns the summary.
-static const record *collect(bench *b) {
-    record_list_free(&b->findings);
+static const trace_summary *collect(bench *b) {
+    findings_free(&b->findings);
     tracer_findings(b->rig.device, &b->findings);
-    return &b->findings.items[0];
+    return &b->findings.items[0].summary;
 }
 
-static const record *trace(bench *b, const char *kernel, int64_t blocks) {
+static const trace_summary *trace(bench *b, const char *kernel, int64_t blocks) {
     memset(b->x, 0, 4096);
     assert_true(rig_launch(&b->rig, ((wl_shape){kernel, {blocks}, {64}, 256}), WL_ARG(b->x)));
     return collect(b);
@@ -80,16 +81,18 @@ static const record *trace(bench *b, const char *kernel, int64_t blocks) {
 static size_t count_faults(const bench *b) {
     size_t count = 0;
     for (size_t i = 0; i < b->findings.count; i++)
-        count += record_is(&b->findings.items[i], "finding", "fault");
+        count += is_fault(&b->findings.items[i]);
     return count;
 }
 
 // The first access of a space and kind, on `line` unless that is 0.
-static const record *access_at(const bench *b, int line, const char *space, const char *access) {
-    for (const record *f = b->findings.items; f < b->findings.items + b->findings.count; f++)
-        if (record_is(f, "space", space) && record_is(f, "access", access) &&
-            (!line || record_number(f, "line") == line))
-            return f;
+static const access_finding *access_at(const bench *b, int line, const char *space,
+                                       const char *access) {
+    FOR_FINDINGS(f, &b->findings) {
+        if (f->type == FINDING_ACCESS && text_equal(space_names[f->access.space], space) &&
+            text_equal(access_names[f->access.kind], access) && (!line || f->line == line))
+            return &f->access;
+    }
     fail_msg("no %s %s on line %d", space, access, line);
     return NULL;
 }
@@ -98,15 +101,14 @@ static void each_fault_is_found_once_at_its_line(void **state) {
     bench *b = *state;
     for (size_t i = 0; i < COUNT_OF(faults); i++) {
         trace(b, faults[i].kernel, 3);
-        const record *f = &b->findings.items[b->findings.count - 1];
+        const finding *f = &b->findings.items[b->findings.count - 1];
         char *marker = text_format("// %s\n", faults[i].kernel);
         int line = rig_line_of(FAULTS, marker);
         free(marker);
-        if (count_faults(b) != 1 || record_number(f, "line") != line ||
-            !record_is(f, "kind", faults[i].kind) ||
-            !strstr(record_get(f, "detail"), faults[i].detail))
-            fail_msg("%s has %zu faults; line %s: %s: %s", faults[i].kernel, count_faults(b),
-                     record_get(f, "line"), record_get(f, "kind"), record_get(f, "detail"));
+        if (count_faults(b) != 1 || f->line != line || !text_equal(f->kernel, faults[i].kernel) ||
+            !text_equal(fault_names[f->fault.kind], faults[i].kind) ||
+            !strstr(f->fault.detail, faults[i].detail))
+            fail_msg("%zu faults; %s", count_faults(b), fault_message(faults[i].kernel, f));
     }
     trace(b, "ordered", 3);
     assert_int_equal(count_faults(b), 0);
@@ -116,10 +118,10 @@ static void each_fault_is_found_once_at_its_line(void **state) {
 
 static void a_sample_has_the_last_block(void **state) {
     bench *b = *state;
-    const record *summary = trace(b, "last_block_only", INT32_MAX);
-    assert_non_null(strstr(record_get(summary, "note"), "of 2147483647 blocks"));
-    assert_string_equal(record_get(&b->findings.items[1], "block"), "2147483646");
-    assert_string_equal(record_get(&b->findings.items[1], "thread"), "63");
+    const trace_summary *summary = trace(b, "last_block_only", INT32_MAX);
+    assert_non_null(strstr(summary->note, "of 2147483647 blocks"));
+    assert_string_equal(b->findings.items[1].fault.block, "2147483646");
+    assert_string_equal(b->findings.items[1].fault.thread, "63");
 }
 
 static void skipped_blocks_are_counted_and_cause_no_fault(void **state) {
@@ -129,41 +131,41 @@ static void skipped_blocks_are_counted_and_cause_no_fault(void **state) {
         rig_launch(&b->rig, rig_shape("fill_indices", 16384, 64), WL_ARG(b->x), WL_ARG(indices)));
     assert_true(
         rig_launch(&b->rig, rig_shape("use_indices", 1, 64), WL_ARG(b->x), WL_ARG(indices)));
-    assert_true(record_number(collect(b), "traced_blocks") < 1000);
+    assert_true(collect(b)->traced_blocks < 1000);
     assert_int_equal(count_faults(b), 0);
-    assert_string_equal(record_get(access_at(b, 0, "global", "load"), "requests"), "32768000");
+    assert_int_equal(lround(access_at(b, 0, "global", "load")->total.requests), 32768000);
 }
 
 static void skipped_launches_are_counted(void **state) {
     bench *b = *state;
     for (int i = 0; i < 10000; i++)
         assert_true(rig_launch(&b->rig, rig_shape("innocent", 4, 64), WL_ARG(b->x)));
-    const record *summary = collect(b);
-    assert_string_equal(record_get(summary, "launches"), "10000");
-    assert_true(record_number(summary, "traced_launches") < 5000);
-    assert_string_equal(record_get(access_at(b, 0, "global", "store"), "sectors"), "320000");
+    const trace_summary *summary = collect(b);
+    assert_int_equal(summary->launches, 10000);
+    assert_true(summary->traced_launches < 5000);
+    assert_int_equal(lround(access_at(b, 0, "global", "store")->total.sectors), 320000);
 }
 
 static void an_endless_block_is_cut_short(void **state) {
     bench *b = *state;
-    assert_non_null(strstr(record_get(trace(b, "endless", 2), "note"), "too long to finish"));
-    assert_string_equal(record_get(access_at(b, 0, "global", "load"), "active_lanes_pct"), "100");
+    assert_non_null(strstr(trace(b, "endless", 2)->note, "too long to finish"));
+    assert_float_equal(active_lanes_pct(&access_at(b, 0, "global", "load")->total), 100, 0.05);
 }
 
 static void assert_requests(const bench *b, const char *marker, const char *access, int requests,
-                            const char *lanes_pct) {
-    const record *f = access_at(b, rig_line_of(FAULTS, marker), "global", access);
-    assert_int_equal(record_number(f, "requests"), requests);
-    assert_string_equal(record_get(f, "active_lanes_pct"), lanes_pct);
+                            double lanes_pct) {
+    const access_finding *f = access_at(b, rig_line_of(FAULTS, marker), "global", access);
+    assert_int_equal(f->total.requests, requests);
+    assert_float_equal(active_lanes_pct(&f->total), lanes_pct, 0.005);
 }
 
 // In each round, half of the lanes go through the inner loop: 16, 12, 8 and then 4 of them.
 static void lanes_meet_again_after_every_branch_and_loop(void **state) {
     bench *b = *state;
     trace(b, "nested_loops", 1);
-    assert_requests(b, "// inner", "load", 2 * 300 * 4, "31.25");
-    assert_requests(b, "// outer", "load", 2 * 300, "50");
-    assert_requests(b, "// after", "store", 2, "100");
+    assert_requests(b, "// inner", "load", 2 * 300 * 4, 31.25);
+    assert_requests(b, "// outer", "load", 2 * 300, 50);
+    assert_requests(b, "// after", "store", 2, 100);
 }
 
 // For each warp, in its first access of the kind. `cost` is sectors, or else bank conflicts.
@@ -185,12 +187,12 @@ static void assert_counts(bench *b, const char *space, const paper_count *counts
     for (const paper_count *c = counts; c < counts + count; c++) {
         assert_true(
             rig_launch(&b->rig, rig_shape(c->kernel, BLOCKS, THREADS), WL_ARG(x), WL_ARG(y)));
-        assert_string_equal(record_get(collect(b), "note"), "");
-        const record *f = access_at(b, 0, space, c->access);
-        double cost = record_number(f, global ? "sectors" : "bank_conflicts");
-        if (record_number(f, "requests") != WARPS * c->requests || cost != WARPS * c->cost ||
-            (global && record_number(f, "ideal_sectors") != WARPS * c->ideal_sectors))
-            fail_msg("%s has %s requests that cost %g", c->kernel, record_get(f, "requests"), cost);
+        assert_string_equal(collect(b)->note, "");
+        const access_finding *f = access_at(b, 0, space, c->access);
+        double cost = global ? f->total.sectors : f->total.bank_conflicts;
+        if (f->total.requests != WARPS * c->requests || cost != WARPS * c->cost ||
+            (global && f->total.ideal_sectors != WARPS * c->ideal_sectors))
+            fail_msg("%s has %g requests that cost %g", c->kernel, f->total.requests, cost);
     }
     text_list_free(&names);
     free(kernels);
@@ -208,10 +210,10 @@ static void sectors_are_those_on_paper(void **state) {
         {"misaligned", "load", 1, 5, 4},
     };
     assert_counts(*state, "global", counts, COUNT_OF(counts));
-    const record *last = access_at(*state, 0, "global", "load");
-    assert_string_equal(record_get(last, "width"), "4");
-    assert_true(text_starts(record_get(last, "lanes"), "4 8 12 "));
-    assert_true(text_ends(record_get(last, "lanes"), " 124 128"));
+    const access_finding *last = access_at(*state, 0, "global", "load");
+    assert_int_equal(last->width, 4);
+    for (int lane = 0; lane < WARP_LANES; lane++)
+        assert_int_equal(last->offsets[lane], 4 + 4 * lane);
 }
 
 static void bank_conflicts_are_those_on_paper(void **state) {

@@ -1,5 +1,6 @@
 #include "tui/code_pane.h"
 
+#include "lab/model/rows.h"
 #include "lab/model/settings.h"
 #include "tui/log_pane.h"
 #include "tui/panes.h"
@@ -14,7 +15,7 @@ static const char *source_of(const variant_info *v, const record *row) {
     const char *slash = strrchr(v->source, '/');
     size_t folder = slash ? (size_t)(slash - v->source) + 1 : 0;
     bool beside = slash && strncmp(ran, v->source, folder) == 0 && !strchr(ran + folder, '/');
-    return beside && !*v->forked_from && text_ends(ran, ".cu") ? ran : v->source;
+    return beside && v->origin != ORIGIN_FORK && text_ends(ran, ".cu") ? ran : v->source;
 }
 
 const char *code_source(const console *c) {
@@ -24,8 +25,8 @@ const char *code_source(const console *c) {
 
 // For a fork, the rung that it was copied from.
 static const variant_info *rung_before(const experiment_info *e, const variant_info *v) {
-    if (*v->forked_from)
-        return catalogue_variant(e, v->forked_from, NULL);
+    if (v->origin == ORIGIN_FORK)
+        return catalogue_variant(e, v->host_variant, NULL);
     while (v-- > e->variants)
         if (*v->source)
             return v;
@@ -85,9 +86,8 @@ static bool update_listing(console *c, const variant_info *v, const char *source
         code->listing && text_equal(code->source, source) && text_equal(code->before, before);
     if (same && !code->outdated && !code->line_wanted)
         return true;
-    const experiment_info *e = c->tab->experiment;
-    char *text = source_text(e, v, source, why);
-    char *old = text && earlier ? source_text(e, earlier, before, why) : NULL;
+    char *text = source_text(v, source, why);
+    char *old = text && earlier ? source_text(earlier, before, why) : NULL;
     if (!why->status) {
         text_replace(&code->source, text_copy(source));
         text_replace(&code->before, text_copy(before));
@@ -146,7 +146,7 @@ void code_outdate(code_pane *code) {
 
 void code_note_errors(console *c, const record *row) {
     code_pane *code = &c->code;
-    if (record_is(row, "status", status_name(WL_COMPILE_ERROR))) {
+    if (row_status(row) == WL_COMPILE_ERROR) {
         char *log = log_of_job(&c->log);
         text_replace(&code->errors, text_format("%s%s", log, record_get(row, "message")));
         text_replace(&code->failed_source, text_copy(record_get(row, "source")));
@@ -167,25 +167,18 @@ static void forget_explanation(code_pane *code) {
     code->explanation = NULL;
 }
 
-static bool has_fault(const record_list *findings) {
-    for (size_t i = 0; i < findings->count; i++)
-        if (record_is(&findings->items[i], "finding", "fault"))
-            return true;
-    return false;
-}
-
 void code_take_trace(code_pane *code, const char *request, const record *row,
-                     record_list *findings) {
-    bool keeps_place = code->explanation && !has_fault(findings) &&
+                     finding_list *findings) {
+    bool keeps_place = code->explanation && !findings_first_fault(findings) &&
                        record_is(row, "source", record_get(&code->trace_row, "source"));
     code->explained_line = keeps_place ? explanation_line(code->explanation) : 0;
     forget_explanation(code);
     text_replace(&code->traced, text_copy(request));
     record_free(&code->trace_row);
     code->trace_row = record_copy(row);
-    record_list_free(&code->findings);
+    findings_free(&code->findings);
     code->findings = *findings;
-    *findings = (record_list){0};
+    *findings = (finding_list){0};
 }
 
 static void update_explanation(console *c, failure *why) {
@@ -195,7 +188,7 @@ static void update_explanation(console *c, failure *why) {
     if (code->explanation && code->figures == row && !code->line_wanted)
         return;
     const variant_info *v = tab_variant(c->tab);
-    char *text = source_text(c->tab->experiment, v, source_of(v, &code->trace_row), why);
+    char *text = source_text(v, source_of(v, &code->trace_row), why);
     if (!text)
         return;
     int line = take_wanted_line(code, text);
@@ -228,7 +221,8 @@ char *code_draw_explain(console *c, const canvas *area) {
                                      : "Tracing these settings on the emulator…");
     else if (!code->trace_row.size)
         failure_set(&why, WL_CANCELLED, "The trace was cancelled; r starts it again.");
-    else if (!code->findings.count || (!row_ok(&code->trace_row) && !has_fault(&code->findings)))
+    else if (!code->findings.count ||
+             (!row_ok(&code->trace_row) && !findings_first_fault(&code->findings)))
         failure_set(&why, WL_UNAVAILABLE, "There is no trace: %s",
                     record_get(&code->trace_row, "message"));
     else
@@ -254,7 +248,7 @@ void code_move(console *c, int right, int down) {
 void code_pane_free(code_pane *code) {
     listing_free(code->listing);
     forget_explanation(code);
-    record_list_free(&code->findings);
+    findings_free(&code->findings);
     record_free(&code->trace_row);
     char *texts[] = {code->source, code->before,      code->failed_source,
                      code->errors, code->line_wanted, code->traced};

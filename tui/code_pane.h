@@ -1,5 +1,6 @@
 // The two views of a kernel's text: Source, with its difference and compile errors, and Explain.
 #pragma once
+#include "lab/model/findings.h"
 #include "tui/console.h"
 
 // Each returns a caption for its frame, which the caller frees.
@@ -17,5 +18,5 @@ void code_note_errors(console *c, const record *row);
 bool code_traced(const code_pane *code, const char *request);
 // Moves the findings in. An empty row stands for a trace that was cancelled.
 void code_take_trace(code_pane *code, const char *request, const record *row,
-                     record_list *findings);
+                     finding_list *findings);
 void code_pane_free(code_pane *code);

@@ -2,6 +2,7 @@
 // it to a real terminal, and tests drive it directly. Each part of the state below is changed by
 // the file that its comment names.
 #pragma once
+#include "lab/model/findings.h"
 #include "lab/series/series.h"
 #include "lab/worker/client.h"
 #include "tui/input.h"
@@ -48,7 +49,7 @@ typedef struct {
     series *series;
     bool tuning;
     size_t failed; // rows of the series
-    record_list findings;
+    finding_list findings;
 } runner;
 
 // code_pane.c
@@ -61,7 +62,7 @@ typedef struct {
     char *line_wanted;            // by a lesson
     int marked_line;              // that line in the listing; or 0
     char *traced;                 // the request that the next three are about
-    record_list findings;
+    finding_list findings;
     record trace_row;
     explanation *explanation;
     const record *figures; // only compared: the row that the explanation was made with

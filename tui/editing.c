@@ -49,18 +49,16 @@ static bool leads_to(const char *path, const char *real) {
     return same;
 }
 
-static bool is_users(const tab *t, const variant_info *v) {
-    return *v->source && (*v->forked_from || *t->experiment->folder);
-}
+static bool is_users(const variant_info *v) { return *v->source && v->origin != ORIGIN_BUILT_IN; }
 
 // The variant in the form goes first, since several may share a file.
 static const variant_info *variant_in(const tab *t, const char *path) {
     const variant_info *v = tab_variant(t);
-    if (is_users(t, v) && leads_to(v->source, path))
+    if (is_users(v) && leads_to(v->source, path))
         return v;
     for (v = t->experiment->variants; v < t->experiment->variants + t->experiment->variant_count;
          v++)
-        if (is_users(t, v) && leads_to(v->source, path))
+        if (is_users(v) && leads_to(v->source, path))
             return v;
     return NULL;
 }
@@ -171,7 +169,7 @@ void editing_edit(console *c, int which) {
     const variant_info *v = tab_variant(c->tab);
     if (!*v->source) {
         console_warn(c, "%s calls a library, and has no kernel to edit", v->name);
-    } else if (is_users(c->tab, v)) {
+    } else if (is_users(v)) {
         c->wish = WISH_EDITOR;
     } else {
         char *offer = text_format("my-%s-%s.cu", c->tab->name, v->name);

@@ -25,16 +25,10 @@ const char *form_used(const console *c, const wl_parameter *p) {
     return text_equal(used, "auto") ? "" : used;
 }
 
-// What the variant says of a launch parameter; "" for any other.
-static const char *meaning(const variant_info *v, const wl_parameter *p) {
-    const char *meanings[] = {"", v->threads, v->blocks, v->tile};
-    return meanings[1 + text_position("threads,blocks,tile", p->name)];
-}
-
 char *form_help(const console *c) {
     const wl_parameter *p = form_selected(c->tab);
     const variant_info *v = tab_variant(c->tab);
-    const char *own = meaning(v, p);
+    const char *own = variant_meaning(v, p->name);
     if (p == c->tab->experiment->parameters)
         return text_copy(v->idea);
     if (variant_obeys(v, p))
@@ -50,7 +44,7 @@ static char *value_text(const tab *t, const wl_parameter *p, const record *row) 
     const char *value = asked(t, p), *used = row ? record_get(row, p->name) : "";
     bool known = *used && !text_equal(used, "auto");
     if (!variant_obeys(tab_variant(t), p)) {
-        if (!*meaning(tab_variant(t), p) || (row && row_ok(row) && !known))
+        if (!*variant_meaning(tab_variant(t), p->name) || (row && row_ok(row) && !known))
             return text_copy("not used");
         return text_format("%s%sderived", known ? used : "", known ? " " : "");
     }

@@ -1,6 +1,6 @@
 #include "tui/journal.h"
 
-#include "lab/base/cache.h"
+#include "lab/base/files.h"
 #include <stdlib.h>
 #include <time.h>
 

@@ -1,5 +1,6 @@
 #include "tui/loop.h"
 
+#include "lab/base/process.h"
 #include "tui/editing.h"
 #include "tui/terminal.h"
 #include <errno.h>
@@ -7,7 +8,6 @@
 #include <math.h>
 #include <poll.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -60,7 +60,7 @@ static void start_editor(loop *l, const char *path) {
     terminal_release(l->terminal);
     // Curses would repaint over the editor after a Ctrl-Z there.
     sigaction(SIGTSTP, &(struct sigaction){.sa_handler = SIG_DFL}, &l->stop_action);
-    int error = posix_spawn(&l->editor, "/bin/sh", NULL, NULL, (char *const *)words, environ);
+    int error = process_start(&(process){words, "/bin/sh"}, &l->editor);
     if (error) {
         take_back(l);
         console_warn(l->console, "the editor cannot be started: %s", strerror(error));

@@ -1,6 +1,7 @@
 #include "tui/runner.h"
 
 #include "export/recorded.h"
+#include "lab/model/rows.h"
 #include "lab/model/settings.h"
 #include "tui/code_pane.h"
 #include "tui/log_pane.h"
@@ -22,7 +23,7 @@ static char *baseline_request(const experiment_info *e, const record *row) {
     if (rung && request_parse(record_get(row, "request"), &given, NULL)) {
         for (size_t i = 0; i < e->parameter_count; i++) {
             const wl_parameter *p = &e->parameters[i];
-            if (!parameter_shapes_problem(p) && text_position("cache,cpu_threads", p->name) < 0)
+            if (role_of(p) != PARAMETER_PROBLEM && role_of(p) != PARAMETER_MEASURING)
                 record_remove(&given, p->name);
         }
         record_set(&given, "variant", rung->name);
@@ -54,7 +55,7 @@ static void forget_job(runner *r) {
     text_replace(&r->request, NULL);
     record_free(&r->progress);
     record_free(&r->provisional);
-    record_list_free(&r->findings);
+    findings_free(&r->findings);
 }
 
 // A run that gives way to another job is still wanted.
@@ -245,7 +246,7 @@ static void take_event(console *c, event *e) {
     else if (e->kind == EVENT_PROVISIONAL && r->task == TASK_RUN)
         keep(&r->provisional, &e->body);
     else if (e->kind == EVENT_FINDING)
-        record_list_take(&r->findings, &e->body);
+        findings_add(&r->findings, finding_decode(&e->body));
     else if (e->kind == EVENT_ROW)
         finish_job(c, &e->body);
 }
@@ -298,7 +299,7 @@ void runner_escape(console *c, int which) {
         c->focus = PANE_FORM;
     }
     if (r->task == TASK_TRACE)
-        code_take_trace(&c->code, r->request, &(record){0}, &(record_list){0});
+        code_take_trace(&c->code, r->request, &(record){0}, &(finding_list){0});
     // Nothing is to start by itself straight after a cancel.
     const record *row = ledger_shown(tab_ledger(c->tab));
     if (r->task == TASK_BASELINE)

@@ -111,7 +111,7 @@ static char *status_text(const console *c, style *s) {
     const record *row = ledger_shown(tab_ledger(c->tab));
     bool result_seen = c->view == VIEW_RESULT && c->layout.view.height;
     *s = ROLE_PLAIN;
-    bool buggy = row && text_position("fault,wrong", record_get(row, "status")) >= 0;
+    bool buggy = row && (row_status(row) == WL_FAULT || row_status(row) == WL_WRONG);
     if (buggy && result_seen) {
         *s = STYLE_BOLD;
         return text_copy("w traces the kernel, and names the line of any fault");

@@ -23,7 +23,7 @@ static char *suggest_numbers(const console *c, const wl_parameter *p) {
     if (text_equal(p->name, "threads"))
         return text_copy("32:1024:x2");
     // Bigger problems are slow to emulate, and bigger launches are not.
-    double top = !parameter_shapes_problem(p) ? 8 : console_emulated(c) ? 1 : 16;
+    double top = role_of(p) != PARAMETER_PROBLEM ? 8 : console_emulated(c) ? 1 : 16;
     now = exp2(round(log2(fmax(now, 1))));
     return text_format("%.15g:%.15g:x2", fmax(fmax(least, 1), now / 16), fmin(most, now * top));
 }
@@ -142,13 +142,8 @@ void sweep_variants(console *c, int which) {
 void sweep_tune(console *c, int which) {
     (void)which;
     failure why = {0};
-    record given = record_copy(&c->tab->given);
-    record_remove(&given, "threads");
-    record_remove(&given, "blocks");
-    record_remove(&given, "tile");
-    series *s =
-        series_tune(c->tab->experiment, &given, &(text_list){0}, &c->device, TUNE_SECONDS, &why);
-    record_free(&given);
+    series *s = series_tune(c->tab->experiment, &c->tab->given, &(text_list){0}, &c->device,
+                            TUNE_SECONDS, &why);
     if (!s) {
         console_warn(c, "%s", why.text);
         return;

@@ -1,6 +1,7 @@
 #include "views/comparison.h"
 
 #include "lab/base/index.h"
+#include "lab/model/rows.h"
 #include "lab/model/settings.h"
 #include "views/format.h"
 #include "views/survey.h"
@@ -65,7 +66,7 @@ static side side_of(const record_list *rows, const catalogue *c) {
 static bool same_problem(const record *old, const record *new, const catalogue *c) {
     row_facts facts = row_study(new, c);
     for (field f = {0}; row_next_parameter(new, &f);)
-        if (*f.value && parameter_is_problem(facts.info, f.name) &&
+        if (*f.value && role_by_name(facts.info, f.name) == PARAMETER_PROBLEM &&
             text_equal(parameter_asked(facts.request, f), "auto") && record_has(old, f.name) &&
             !record_is(old, f.name, f.value))
             return false;

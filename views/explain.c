@@ -20,8 +20,9 @@ typedef struct {
 
 struct explanation {
     code_text code;
-    record_list findings; // accesses and faults
-    record summary, row;
+    finding_list findings; // accesses and faults
+    trace_summary summary;
+    record row;
     entry *entries;
     int count, faults, selected; // `selected` is an entry, or NONE
     int cost_width;
@@ -30,36 +31,33 @@ struct explanation {
     bool brief;     // and whether it left out the lines without findings
 };
 
-static bool is_fault(const record *finding) { return record_is(finding, "finding", "fault"); }
-
-static const record *finding_at(const explanation *x, int index) {
-    int finding = index == NONE ? NONE : x->entries[index].finding;
-    return finding == NONE ? NULL : &x->findings.items[finding];
+static const finding *finding_at(const explanation *x, int index) {
+    int number = index == NONE ? NONE : x->entries[index].finding;
+    return number == NONE ? NULL : &x->findings.items[number];
 }
 
 // What the tracer could not place goes to the first line.
-static int line_of(const explanation *x, const record *finding) {
-    double line = record_number(finding, "line");
-    return line >= 1 && line <= x->code.count ? (int)line : 1;
+static int line_of(const explanation *x, const finding *f) {
+    return f->line >= 1 && f->line <= x->code.count ? f->line : 1;
 }
 
 static int by_place(const void *left, const void *right, void *context) {
-    static const char *const keys[] = {"finding", "access", "space", "kind"};
-    int order = line_of(context, left) - line_of(context, right);
-    for (size_t i = 0; order == 0 && i < COUNT_OF(keys); i++)
-        order = strcmp(record_get(left, keys[i]), record_get(right, keys[i]));
-    return order;
+    const finding *a = left, *b = right;
+    int order = line_of(context, a) - line_of(context, b) ?: (int)a->type - (int)b->type;
+    if (order || a->type == FINDING_FAULT)
+        return order ?: (int)a->fault.kind - (int)b->fault.kind;
+    return (int)a->access.kind - (int)b->access.kind ?: (int)a->access.space - (int)b->access.space;
 }
 
 static void lay_out(explanation *x) {
-    const record *findings = x->findings.items;
+    const finding *findings = x->findings.items;
     int next = 0, count = (int)x->findings.count;
     if (count > 0)
-        qsort_r(x->findings.items, count, sizeof(record), by_place, x);
+        qsort_r(x->findings.items, count, sizeof(finding), by_place, x);
     x->entries = allocate((size_t)x->code.count + count, sizeof(entry));
     for (int line = 1; line <= x->code.count; line++) {
         bool busy = next < count && line_of(x, &findings[next]) == line;
-        bool beside = busy && !is_fault(&findings[next]);
+        bool beside = busy && findings[next].type != FINDING_FAULT;
         bool opening = x->count == 0 && !busy && !code_does_something(&x->code.lines[line - 1]);
         if (!opening)
             x->entries[x->count++] = (entry){line, beside ? next++ : NONE, true, busy};
@@ -71,11 +69,12 @@ static void lay_out(explanation *x) {
 static void select_worst(explanation *x) {
     double worst = -1;
     for (int i = 0; i < x->count; i++) {
-        const record *f = finding_at(x, i);
+        const finding *f = finding_at(x, i);
         // Of accesses that waste nothing, the busiest is of most interest.
-        double weight = !f            ? -1
-                        : is_fault(f) ? INFINITY
-                                      : access_waste(f) + 1e-9 * record_number(f, "requests");
+        double weight = !f ? -1
+                        : f->type == FINDING_FAULT
+                            ? INFINITY
+                            : request_waste(&f->access.total) + 1e-9 * f->access.total.requests;
         if (weight > worst) {
             worst = weight;
             x->selected = i;
@@ -83,23 +82,21 @@ static void select_worst(explanation *x) {
     }
 }
 
-explanation *explanation_new(const char *text, const record_list *findings, const record *row) {
+explanation *explanation_new(const char *text, const finding_list *findings, const record *row) {
     explanation *x = allocate(1, sizeof *x);
     x->code = code_split(text);
     x->selected = NONE;
     if (row)
         x->row = record_copy(row);
-    for (size_t i = 0; i < findings->count; i++) {
-        record copy = record_copy(&findings->items[i]);
-        if (record_is(&copy, "finding", "summary")) {
-            record_free(&x->summary);
-            x->summary = copy;
+    FOR_FINDINGS(f, findings) {
+        if (f->type == FINDING_SUMMARY) {
+            x->summary = f->summary;
             continue;
         }
-        int width = is_fault(&copy) ? 0 : text_width(access_cost(&copy).text);
+        int width = f->type == FINDING_ACCESS ? text_width(access_cost(&f->access).text) : 0;
         x->cost_width = width > x->cost_width ? width : x->cost_width;
-        x->faults += is_fault(&copy);
-        record_list_take(&x->findings, &copy);
+        x->faults += is_fault(f);
+        findings_add(&x->findings, *f);
     }
     x->cost_width = x->cost_width > 11 ? x->cost_width : 11; // that of its heading
     lay_out(x);
@@ -111,8 +108,7 @@ void explanation_free(explanation *x) {
     if (!x)
         return;
     code_free(&x->code);
-    record_list_free(&x->findings);
-    record_free(&x->summary);
+    findings_free(&x->findings);
     record_free(&x->row);
     free(x->entries);
     free(x);
@@ -183,15 +179,17 @@ static void draw_heading(const explanation *x, const canvas *c) {
 
 static void draw_entry(const explanation *x, int index, const canvas *c, bool brief) {
     const entry *e = &x->entries[index];
-    const record *f = finding_at(x, index);
+    const finding *f = finding_at(x, index);
     int left = counts_width(x) + !brief;
-    if (f && is_fault(f)) {
-        int after = canvas_textf(c, 0, 0, ROLE_BAD | STYLE_BOLD, "↑ %s: ", record_get(f, "kind"));
-        canvas_field(c, after, 0, c->width - after, ALIGN_LEFT, ROLE_BAD, record_get(f, "detail"));
+    if (f && f->type == FINDING_FAULT) {
+        int after =
+            canvas_textf(c, 0, 0, ROLE_BAD | STYLE_BOLD, "↑ %s: ", fault_names[f->fault.kind]);
+        canvas_field(c, after, 0, c->width - after, ALIGN_LEFT, ROLE_BAD, f->fault.detail);
     } else if (f) {
-        double lanes = record_number(f, "active_lanes_pct");
-        canvas_text(c, 0, 0, ROLE_PLAIN, record_get(f, "access"));
-        canvas_field(c, 7, 0, x->cost_width, ALIGN_RIGHT, access_style(f), access_cost(f).text);
+        double lanes = active_lanes_pct(&f->access.total);
+        canvas_text(c, 0, 0, ROLE_PLAIN, access_names[f->access.kind]);
+        canvas_field(c, 7, 0, x->cost_width, ALIGN_RIGHT, access_style(&f->access),
+                     access_cost(&f->access).text);
         canvas_textf(c, left - 4, 0, lanes < 50 ? ROLE_WARNING : ROLE_PLAIN, "%3.0f%%", lanes);
     }
     if (!e->source)
@@ -235,9 +233,8 @@ static void draw_rule(const explanation *x, const canvas *c) {
     if (x->selected != NONE)
         canvas_textf(c, 1, 0, ROLE_ACCENT, " line %d ", explanation_line(x));
     // A block that ends at its fault has a note too, but is no sample.
-    const char *note = record_get(&x->summary, "note");
-    const char *sampled = (x->faults ? text_starts(note, "sampled") : *note) ? " in a sample" : "";
-    bool crashed = record_has(&x->summary, "crashed");
+    const char *sampled = (x->faults ? x->summary.sampled : *x->summary.note) ? " in a sample" : "";
+    bool crashed = x->summary.crashed;
     char *verdict = x->faults
                         ? text_format(" %d fault%s%s ", x->faults, &"s"[x->faults == 1], sampled)
                     : crashed ? text_copy(" the kernel crashed ")
@@ -254,18 +251,18 @@ static int wrap_and_free(const canvas *c, int y, style s, char *text) {
 }
 
 static int draw_detail(const explanation *x, int index, const canvas *c, int most) {
-    const record *f = finding_at(x, index);
+    const finding *f = finding_at(x, index);
     if (!f)
         return canvas_wrap(c, 0, ROLE_PLAIN, "The kernel touched no global or shared memory.");
-    if (is_fault(f))
+    if (f->type == FINDING_FAULT)
         return wrap_and_free(c, 0, ROLE_BAD,
-                             text_format("%s in block %s, thread %s: %s", record_get(f, "kind"),
-                                         record_get(f, "block"), record_get(f, "thread"),
-                                         record_get(f, "detail")));
-    int used = wrap_and_free(c, 0, ROLE_PLAIN, access_sentence(f, most > 4));
+                             text_format("%s in block %s, thread %s: %s",
+                                         fault_names[f->fault.kind], f->fault.block,
+                                         f->fault.thread, f->fault.detail));
+    int used = wrap_and_free(c, 0, ROLE_PLAIN, access_sentence(&f->access, most > 4));
     canvas below = canvas_part(c, 0, used, c->width, c->height - used);
     below.width = c->width;
-    return used + lanes_draw(f, &below, most - used);
+    return used + lanes_draw(&f->access, &below, most - used);
 }
 
 static char *hardware_text(const record *row, bool room) {
@@ -290,8 +287,8 @@ static int draw_figures(const explanation *x, const canvas *c, bool room) {
         used += canvas_wrap(c, used, STYLE_BOLD, record_get(&x->row, "diagnosis"));
     if (record_has(&x->row, "registers"))
         used += wrap_and_free(c, used, ROLE_PLAIN, hardware_text(&x->row, room));
-    if (room && record_has(&x->summary, "note"))
-        used += canvas_wrap(c, used, ROLE_FAINT, record_get(&x->summary, "note"));
+    if (room && *x->summary.note)
+        used += canvas_wrap(c, used, ROLE_FAINT, x->summary.note);
     return used;
 }
 

@@ -3,15 +3,16 @@
 // lines; and the selected access is drawn lane by lane.
 #pragma once
 #include "lab/base/record.h"
+#include "lab/model/findings.h"
 #include "views/canvas.h"
 
 typedef struct explanation explanation;
 
-// `text` is the file that was traced (the trace row's `source`), and `findings` are those of
-// lab/emulator/emulator.h. `row`, or NULL, is a measured run of the same settings: it gives the
+// `text` is the file that was traced (the trace row's `source`).
+// `row`, or NULL, is a measured run of the same settings: it gives the
 // hardware figures and the diagnosis. It keeps no pointer to its arguments.
 // The selection starts on the first fault, or else on the access that wastes most.
-explanation *explanation_new(const char *text, const record_list *findings, const record *row);
+explanation *explanation_new(const char *text, const finding_list *findings, const record *row);
 void explanation_free(explanation *x); // takes NULL
 
 // Steps through the accesses and faults in the order of the file, and stops at the ends.

@@ -6,54 +6,44 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LANES = 32, BANKS = 32, WORD = 4, SECTOR = 32, WIDEST = 32, IDLE = -1 };
+enum { BANKS = 32, WORD = 4, SECTOR = 32, WIDEST = 16 };
 enum { LABEL_WIDTH = 21, NUMBER_WIDTH = 3, BOX_WIDTH = SECTOR / WORD + 1 };
 
-static bool is_shared(const record *access) { return record_is(access, "space", "shared"); }
-
-static double per_request(const record *access, const char *name) {
-    double mean = record_number(access, name) / record_number(access, "requests");
-    return isfinite(mean) ? mean : 0;
-}
+static bool is_shared(const access_finding *access) { return access->space == SPACE_SHARED; }
 
 // A decimal only where it tells something.
-static figure mean_of(const record *access, const char *name) {
-    double mean = per_request(access, name);
+static figure mean_of(const access_finding *access, double total) {
+    double mean = access->total.requests > 0 ? total / access->total.requests : 0;
     bool whole = mean >= 9.95 || fabs(mean - round(mean)) < 0.05;
     figure f;
     snprintf(f.text, sizeof f.text, "%.*f", whole ? 0 : 1, mean);
     return mean > 0 && mean < 0.05 ? (figure){"<0.1"} : f;
 }
 
-figure access_cost(const record *access) {
-    figure f = {"no conflict"}, conflicts = mean_of(access, "bank_conflicts");
+figure access_cost(const access_finding *access) {
+    figure f = {"no conflict"}, conflicts = mean_of(access, access->total.bank_conflicts);
     if (!is_shared(access))
-        snprintf(f.text, sizeof f.text, "%s/%s sectors", mean_of(access, "sectors").text,
-                 mean_of(access, "ideal_sectors").text);
-    else if (access_waste(access) > 0)
+        snprintf(f.text, sizeof f.text, "%s/%s sectors",
+                 mean_of(access, access->total.sectors).text,
+                 mean_of(access, access->total.ideal_sectors).text);
+    else if (request_waste(&access->total) > 0)
         snprintf(f.text, sizeof f.text, "%s conflict%s", conflicts.text,
                  text_equal(conflicts.text, "1") ? "" : "s");
     return f;
 }
 
-double access_waste(const record *access) {
-    double waste = is_shared(access)
-                       ? record_number(access, "bank_conflicts")
-                       : record_number(access, "sectors") - record_number(access, "ideal_sectors");
-    return waste > 0 ? waste : 0;
-}
-
-style access_style(const record *access) {
-    double excess = access_waste(access) /
-                    record_number(access, is_shared(access) ? "requests" : "ideal_sectors");
+style access_style(const access_finding *access) {
+    double excess = request_waste(&access->total) /
+                    (is_shared(access) ? access->total.requests : access->total.ideal_sectors);
     return excess >= 1 ? ROLE_BAD : excess >= 0.1 ? ROLE_WARNING : ROLE_GOOD;
 }
 
-static char *cost_clause(const record *access) {
-    figure taken = mean_of(access, "sectors"), ideal = mean_of(access, "ideal_sectors");
-    figure conflicts = mean_of(access, "bank_conflicts");
+static char *cost_clause(const access_finding *access) {
+    figure taken = mean_of(access, access->total.sectors),
+           ideal = mean_of(access, access->total.ideal_sectors);
+    figure conflicts = mean_of(access, access->total.bank_conflicts);
     const char *plural = text_equal(taken.text, "1") ? "" : "s";
-    if (is_shared(access) && access_waste(access) > 0)
+    if (is_shared(access) && request_waste(&access->total) > 0)
         return text_format("has %s bank conflict%s", conflicts.text,
                            text_equal(conflicts.text, "1") ? "" : "s");
     if (is_shared(access))
@@ -65,8 +55,8 @@ static char *cost_clause(const record *access) {
 
 // The words and sectors that one request touches, each in rising order.
 typedef struct {
-    long long offsets[LANES]; // in bytes, or IDLE
-    long long words[LANES * (WIDEST / WORD + 1)], sectors[LANES * 2];
+    long long offsets[WARP_LANES]; // in bytes, or IDLE_LANE
+    long long words[WARP_LANES * (WIDEST / WORD + 1)], sectors[WARP_LANES * 2];
     int word_count, sector_count, width;
     bool shared;
 } request;
@@ -87,39 +77,35 @@ static void include(long long *set, int *count, long long value) {
     ++*count;
 }
 
-static request request_of(const record *access) {
-    double width = record_number(access, "width");
-    request r = {.width = width >= 1 ? (int)fmin(width, WIDEST) : WORD,
-                 .shared = is_shared(access)};
-    text_list lanes = {0};
-    text_list_split(&lanes, record_get(access, "lanes"), " ");
-    for (size_t lane = 0; lane < LANES; lane++) {
-        bool active = lane < lanes.count && lanes.items[lane][0] != '-';
-        long long at = r.offsets[lane] = active ? strtoll(lanes.items[lane], NULL, 10) : IDLE;
+static request request_of(const access_finding *access) {
+    request r = {.width = access->width ? access->width : WORD, .shared = is_shared(access)};
+    for (size_t lane = 0; lane < WARP_LANES; lane++) {
+        long long at = r.offsets[lane] = (long long)access->offsets[lane];
+        bool active = at != IDLE_LANE;
         for (int byte = 0; active && byte < r.width; byte++) {
             long long word = at / WORD + (at % WORD + byte) / WORD;
             include(r.words, &r.word_count, word);
             include(r.sectors, &r.sector_count, word / (SECTOR / WORD));
         }
     }
-    text_list_free(&lanes);
     return r;
 }
 
 // The requests of a line may differ, as when it loads from two arrays. The figures are their mean,
 // and the drawing is of one.
-char *access_sentence(const record *access, bool room) {
+char *access_sentence(const access_finding *access, bool room) {
     request drawn = request_of(access);
-    bool mixed = !drawn.shared && fabs(drawn.sector_count - per_request(access, "sectors")) >= 0.5;
-    double requests = round(record_number(access, "requests"));
+    bool mixed = !drawn.shared &&
+                 fabs(drawn.sector_count - access->total.sectors / access->total.requests) >= 0.5;
+    double requests = round(access->total.requests);
     char *cost = cost_clause(access);
     char *counts = text_format(" %s request%s of %d bytes a lane, with %s of the lanes active.%s",
                                format_number(requests).text, requests == 1 ? "" : "s", drawn.width,
-                               format_percent(record_number(access, "active_lanes_pct")).text,
+                               format_percent(active_lanes_pct(&access->total)).text,
                                mixed ? " One of them:" : "");
     char *sentence =
         text_format("%s %s%s %s.%s", mixed ? "The mean" : "A warp's", drawn.shared ? "shared " : "",
-                    record_get(access, "access"), cost, room ? counts : "");
+                    access_names[access->kind], cost, room ? counts : "");
     free(counts);
     free(cost);
     return sentence;
@@ -128,14 +114,14 @@ char *access_sentence(const record *access, bool room) {
 // A lane's bank, or its sector counted among those that the request touches.
 static int target_of(const request *r, int lane) {
     long long at = r->offsets[lane];
-    if (at == IDLE)
-        return IDLE;
+    if (at == IDLE_LANE)
+        return IDLE_LANE;
     return r->shared ? (int)(at / WORD % BANKS)
                      : place_in(r->sectors, r->sector_count, at / SECTOR);
 }
 
 static style target_style(int target) {
-    return target == IDLE ? ROLE_FAINT : ROLE_SERIES + target % SERIES_ROLES;
+    return target == IDLE_LANE ? ROLE_FAINT : ROLE_SERIES + target % SERIES_ROLES;
 }
 
 // A cell for each lane, so the digits go on with letters.
@@ -143,9 +129,10 @@ static int draw_narrow(const request *r, const canvas *c) {
     static const char digits[] = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz#@";
     canvas_text(c, 0, 0, ROLE_FAINT, "lane    0       8       16      24    31");
     int left = canvas_text(c, 0, 1, ROLE_FAINT, r->shared ? "bank    " : "sector  ");
-    for (int lane = 0; lane < LANES; lane++) {
+    for (int lane = 0; lane < WARP_LANES; lane++) {
         int target = target_of(r, lane);
-        canvas_put(c, left + lane, 1, target == IDLE ? '.' : digits[target], target_style(target));
+        canvas_put(c, left + lane, 1, target == IDLE_LANE ? '.' : digits[target],
+                   target_style(target));
     }
     return 2;
 }
@@ -153,17 +140,17 @@ static int draw_narrow(const request *r, const canvas *c) {
 // 32 numbers, on one line if they fit and else on two. Returns the lines.
 static int draw_numbers(const canvas *c, int y, const char *of, const char *what,
                         const int *numbers, const style *styles) {
-    int across = c->width >= LABEL_WIDTH + LANES * NUMBER_WIDTH ? LANES : LANES / 2;
-    for (int i = 0; i < LANES; i++) {
+    int across = c->width >= LABEL_WIDTH + WARP_LANES * NUMBER_WIDTH ? WARP_LANES : WARP_LANES / 2;
+    for (int i = 0; i < WARP_LANES; i++) {
         int x = LABEL_WIDTH + i % across * NUMBER_WIDTH, line = y + i / across;
         if (i % across == 0)
             canvas_textf(c, 0, line, ROLE_FAINT, "%-6s %s %2d-%d", what, of, i, i + across - 1);
-        if (numbers[i] == IDLE)
+        if (numbers[i] == IDLE_LANE)
             canvas_text(c, x + 2, line, ROLE_FAINT, ".");
         else
             canvas_textf(c, x, line, styles[i], "%*d", NUMBER_WIDTH, numbers[i]);
     }
-    return LANES / across;
+    return WARP_LANES / across;
 }
 
 // A bank serves one word at a time, so the fullest one sets the time of the request.
@@ -174,7 +161,7 @@ static int draw_banks(const request *r, const canvas *c, int y) {
         words[r->words[i] % BANKS]++;
     for (int bank = 0; bank < BANKS; bank++) {
         styles[bank] = words[bank] > even ? ROLE_BAD | STYLE_BOLD : ROLE_PLAIN;
-        words[bank] = words[bank] > 0 ? words[bank] : IDLE;
+        words[bank] = words[bank] > 0 ? words[bank] : IDLE_LANE;
     }
     return draw_numbers(c, y, "in banks", "words", words, styles);
 }
@@ -199,13 +186,13 @@ static int draw_sectors(const request *r, const canvas *c, int y, int most) {
     return most;
 }
 
-int lanes_draw(const record *access, const canvas *c, int most) {
+int lanes_draw(const access_finding *access, const canvas *c, int most) {
     request r = request_of(access);
-    if (c->width < LABEL_WIDTH + LANES / 2 * NUMBER_WIDTH)
+    if (c->width < LABEL_WIDTH + WARP_LANES / 2 * NUMBER_WIDTH)
         return draw_narrow(&r, c);
-    int targets[LANES];
-    style styles[LANES];
-    for (int lane = 0; lane < LANES; lane++) {
+    int targets[WARP_LANES];
+    style styles[WARP_LANES];
+    for (int lane = 0; lane < WARP_LANES; lane++) {
         targets[lane] = target_of(&r, lane);
         styles[lane] = target_style(targets[lane]);
     }

@@ -41,7 +41,7 @@ row_printer *row_printer_new(const experiment_info *e, const text_list *swept, F
         if (text_equal(q->name, "variant"))
             continue;
         int width = swept_width(q, swept);
-        if (width || text_position("threads,blocks,tile", q->name) >= 0)
+        if (width || role_of(q) == PARAMETER_LAUNCH)
             layout_add_parameter(&p->layout, q->name, width, q->kind <= WL_REAL,
                                  width ? RANK_ALWAYS : RANK_LAUNCH);
     }

@@ -53,7 +53,7 @@ void survey_add(survey *s, const record *row, const row_facts *facts) {
         add_value(p, f.value);
         // A run with no file is of another problem than one with a file.
         if (!*f.value && !p->lacked && facts->ok)
-            p->lacked = parameter_is_problem(facts->info, f.name);
+            p->lacked = role_by_name(facts->info, f.name) == PARAMETER_PROBLEM;
         p->varies |= p->lacked && *p->first;
     }
 }
@@ -73,7 +73,7 @@ char *survey_shared(const survey *s) {
     for (size_t i = 0; i < s->parameter_count; i++) {
         const parameter_survey *p = &s->parameters[i];
         if (p->varies || setting_is_quiet(p->name, p->first) ||
-            !(parameter_is_problem(NULL, p->name) || text_equal(p->name, "cache")))
+            !(role_by_name(NULL, p->name) == PARAMETER_PROBLEM || text_equal(p->name, "cache")))
             continue;
         char *longer = text_format("%s %s=%s", text, p->name, p->first);
         free(text);

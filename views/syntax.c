@@ -1,8 +1,8 @@
 #include "views/syntax.h"
 
 #include "lab/base/text.h"
+#include "lab/base/tokens.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,84 +14,53 @@ static const char KEYWORDS[] =
     "struct,switch,template,true,typedef,typename,union,unsigned,using,void,volatile,while,"
     "float2,float4,double2,int2,int4,threadIdx,blockIdx,blockDim,gridDim,warpSize";
 
-static char *expanded(const char *text, size_t length) {
-    while (length > 0 && strchr(" \t\r", text[length - 1]))
-        length--;
-    size_t tabs = 0, used = 0;
-    for (size_t i = 0; i < length; i++)
-        tabs += text[i] == '\t';
-    char *line = allocate(length + tabs * TAB_WIDTH + 1, 1);
-    for (size_t i = 0; i < length; i++)
-        do
-            line[used++] = text[i] == '\t' ? ' ' : text[i];
-        while (text[i] == '\t' && used % TAB_WIDTH != 0);
-    return line;
-}
-
-static size_t word_length(const char *text, bool number) {
-    size_t length = 0;
-    while (isalnum((unsigned char)text[length]) || text[length] == '_' ||
-           (number && text[length] == '.'))
-        length++;
-    return length;
-}
-
-static size_t quoted_length(const char *text) {
-    size_t length = 1;
-    while (text[length] && text[length] != text[0])
-        length += text[length] == '\\' && text[length + 1] ? 2 : 1;
-    return length + (text[length] != '\0');
-}
-
 // CUDA's own words all begin with two underscores.
-static bool is_keyword(const char *text, size_t length) {
+static bool is_keyword(token t) {
     char word[16];
-    snprintf(word, sizeof word, "%.*s", (int)length, text);
+    snprintf(word, sizeof word, "%.*s", token_length(t), t.start);
     return text_starts(word, "__") || text_position(KEYWORDS, word) >= 0;
 }
 
-// The length of the token at the start of `text`, which is not empty.
-static size_t next_token(const char *text, bool *in_comment, unsigned char *role) {
-    *role = ROLE_COMMENT;
-    if (*in_comment || text_starts(text, "/*")) {
-        const char *end = strstr(*in_comment ? text : text + 2, "*/");
-        *in_comment = !end;
-        return end ? (size_t)(end + 2 - text) : strlen(text);
-    }
-    if (text_starts(text, "//"))
-        return strlen(text);
-    *role = ROLE_LITERAL;
-    if (*text == '"' || *text == '\'')
-        return quoted_length(text);
-    if (isdigit((unsigned char)*text))
-        return word_length(text, true);
-    size_t length = (*text == '#') + word_length(text + (*text == '#'), false);
-    *role = *text == '#' || (length > 0 && is_keyword(text, length)) ? ROLE_KEYWORD : ROLE_PLAIN;
-    return length > 0 ? length : 1;
+static unsigned char role_of_token(token t, token before) {
+    if (t.kind == TOKEN_COMMENT)
+        return ROLE_COMMENT;
+    if (t.kind == TOKEN_QUOTED || t.kind == TOKEN_NUMBER)
+        return ROLE_LITERAL;
+    bool directive = token_is(t, "#") || (token_is(before, "#") && before.end == t.start);
+    return directive || is_keyword(t) ? ROLE_KEYWORD : ROLE_PLAIN;
 }
 
-static code_line coloured(char *text, bool *in_comment) {
-    code_line line = {text, allocate(strlen(text) + 1, 1)};
-    for (size_t at = 0; text[at];) {
-        unsigned char role = ROLE_PLAIN;
-        size_t length = next_token(text + at, in_comment, &role);
-        memset(line.roles + at, role, length);
-        at += length;
-    }
+// One line with its tabs expanded, and no blanks at its end.
+static code_line expanded(const char *text, const unsigned char *roles, size_t length) {
+    while (length > 0 && strchr(" \t\r", text[length - 1]))
+        length--;
+    size_t room = length + 1, used = 0;
+    for (size_t i = 0; i < length; i++)
+        room += text[i] == '\t' ? TAB_WIDTH : 0;
+    code_line line = {allocate(room, 1), allocate(room, 1)};
+    for (size_t i = 0; i < length; i++)
+        do {
+            line.roles[used] = roles[i];
+            line.text[used++] = text[i] == '\t' ? ' ' : text[i];
+        } while (text[i] == '\t' && used % TAB_WIDTH != 0);
     return line;
 }
 
 code_text code_split(const char *text) {
+    unsigned char *roles = memset(allocate(strlen(text) + 1, 1), ROLE_PLAIN, strlen(text));
+    for (token t = token_at(text), before = {0}; t.kind; before = t, t = token_at(t.end))
+        memset(roles + (t.start - text), role_of_token(t, before), (size_t)token_length(t));
     size_t most = 1;
     for (const char *at = text; *at; at++)
         most += *at == '\n';
     code_text code = {allocate(most, sizeof(code_line)), 0};
-    bool in_comment = false;
+    const char *at = text;
     do {
-        size_t length = strcspn(text, "\n");
-        code.lines[code.count++] = coloured(expanded(text, length), &in_comment);
-        text += length + (text[length] == '\n');
-    } while (*text);
+        size_t length = strcspn(at, "\n");
+        code.lines[code.count++] = expanded(at, roles + (at - text), length);
+        at += length + (at[length] == '\n');
+    } while (*at);
+    free(roles);
     return code;
 }
 

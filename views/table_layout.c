@@ -43,7 +43,7 @@ void layout_add_settings(table_layout *l, const survey *s, bool launch) {
             layout_add_parameter(l, p->name, p->width, true, RANK_EXTRA); // it follows the machine
         else if (p->varies)
             layout_add_parameter(l, p->name, p->width, !p->text, RANK_VARIES);
-        else if (launch && text_position("threads,blocks,tile,memory", p->name) >= 0)
+        else if (launch && (is_launch_parameter(p->name) || text_equal(p->name, "memory")))
             layout_add_parameter(l, p->name, p->width, !p->text, RANK_LAUNCH);
     }
 }

@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 bool failure_set(failure *why, wl_status status, const char *format, ...) {
     if (!why || why->status != WL_OK)
@@ -28,4 +29,11 @@ const char *status_name(wl_status status) {
         [WL_CANCELLED] = "cancelled",
     };
     return names[status];
+}
+
+wl_status status_named(const char *name) {
+    wl_status status = WL_OK;
+    while (status < WL_CANCELLED && strcmp(status_name(status), name) != 0)
+        status++;
+    return status;
 }

@@ -14,3 +14,4 @@ bool failure_set(failure *why, wl_status status, const char *format, ...)
 
 // The word in the `status` column.
 const char *status_name(wl_status status);
+wl_status status_named(const char *name); // WL_CANCELLED for any other text

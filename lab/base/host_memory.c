@@ -1,25 +1,14 @@
 #include "lab/base/host_memory.h"
 
+#include "lab/base/files.h"
 #include "lab/base/text.h"
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-// What follows `start` on the first line of a file that begins with it, or NULL.
-static char *line_after(const char *path, const char *start) {
-    FILE *file = fopen(path, "re");
-    char line[4096], *rest = NULL;
-    while (file && !rest && fgets(line, sizeof line, file))
-        if (text_starts(line, start))
-            rest =
-                text_format("%.*s", (int)strcspn(line + strlen(start), "\n"), line + strlen(start));
-    if (file)
-        fclose(file);
-    return rest;
-}
-
 static double number_after(const char *folder, const char *name, const char *start) {
-    char *path = text_format("%s/%s", folder, name), *text = line_after(path, start), *end = text;
+    char *path = text_format("%s/%s", folder, name), *text = read_line_after(path, start),
+         *end = text;
     double value = text ? strtod(text, &end) : NAN;
     if (end == text)
         value = NAN;
@@ -31,7 +20,7 @@ static double number_after(const char *folder, const char *name, const char *sta
 // Slurm and containers set their limit on some ancestor of the process's control group.
 static double available_bytes(void) {
     double available = fmin(INFINITY, 1024 * number_after("/proc", "meminfo", "MemAvailable:"));
-    char *group = line_after("/proc/self/cgroup", "0::");
+    char *group = read_line_after("/proc/self/cgroup", "0::");
     char *folder = text_format("/sys/fs/cgroup%s/", group ? group : "");
     for (char *slash; (slash = strrchr(folder, '/')) >= folder + strlen("/sys/fs/cgroup");) {
         *slash = '\0';

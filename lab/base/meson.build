@@ -1,2 +1,2 @@
-sources += files('cache.c', 'embedded.c', 'failure.c', 'host_memory.c', 'index.c', 'record.c',
-  'samples.c', 'text.c')
+sources += files('cache.c', 'clock.c', 'embedded.c', 'failure.c', 'files.c', 'host_memory.c',
+  'index.c', 'process.c', 'record.c', 'samples.c', 'text.c', 'tokens.c')

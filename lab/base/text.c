@@ -1,7 +1,6 @@
 #include "lab/base/text.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -52,27 +51,6 @@ char *text_shell_word(const char *text) {
     }
     *end = '\'';
     return word;
-}
-
-char *text_read_file(const char *path, size_t limit, failure *why) {
-    FILE *file = fopen(path, "re");
-    if (!file) {
-        failure_set(why, WL_BAD_INPUT, "cannot read %s: %s", path, strerror(errno));
-        return NULL;
-    }
-    char *text = allocate(limit + 2, 1);
-    size_t size = fread(text, 1, limit + 1, file);
-    bool good = true;
-    if (ferror(file))
-        good = failure_set(why, WL_BAD_INPUT, "cannot read %s: %s", path, strerror(errno));
-    else if (size > limit)
-        good = failure_set(why, WL_BAD_INPUT, "%s is over the limit of %zu KiB", path, limit >> 10);
-    else if (strlen(text) != size)
-        good = failure_set(why, WL_BAD_INPUT, "%s is not UTF-8 text: it has a NUL byte", path);
-    fclose(file);
-    char *whole = good ? text_copy(text + (text_starts(text, "\xef\xbb\xbf") ? 3 : 0)) : NULL;
-    free(text);
-    return whole;
 }
 
 bool text_equal(const char *a, const char *b) { return strcmp(a, b) == 0; }

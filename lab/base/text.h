@@ -6,6 +6,8 @@
 #include <stdio.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+// Into an array of characters, cut short if it must be.
+#define COPY_TEXT(array, text) snprintf(array, sizeof(array), "%s", text)
 
 void *allocate(size_t count, size_t size) __attribute__((returns_nonnull)); // zeroed
 void *reallocate(void *items, size_t count, size_t size) __attribute__((returns_nonnull));
@@ -17,8 +19,6 @@ char *text_vformat(const char *format, va_list values)
     __attribute__((format(printf, 1, 0), returns_nonnull));
 // One shell word, in single quotes unless it needs none.
 char *text_shell_word(const char *text);
-// A whole text file without its byte-order mark, or NULL. Refuses NUL bytes and over `limit` bytes.
-char *text_read_file(const char *path, size_t limit, failure *why);
 
 bool text_equal(const char *a, const char *b);
 bool text_starts(const char *text, const char *start);

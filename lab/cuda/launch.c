@@ -10,7 +10,7 @@ typedef struct {
     int registers, most_threads, static_shared, spill_bytes;
     size_t dynamic_shared; // that it has opted in to
     bool large_clusters;
-    size_t parameter_sizes[MOST_ARGUMENTS], parameter_count;
+    size_t parameter_sizes[MOST_ARGUMENTS + 1]; // ends with 0
 } loaded_kernel;
 
 struct module {
@@ -40,7 +40,7 @@ static bool find_kernel(card *c, const module *m, loaded_kernel *k, const char *
     text_list parts = {0};
     text_list_split(&parts, description, ":");
     for (size_t i = 1; i < parts.count && i <= MOST_ARGUMENTS; i++)
-        k->parameter_sizes[k->parameter_count++] = strtoul(parts.items[i], NULL, 10);
+        k->parameter_sizes[i - 1] = strtoul(parts.items[i], NULL, 10);
     bool found = c->cu.module_function(&k->function, m->handle, parts.items[0]) == CUDA_SUCCESS;
     text_list_free(&parts);
     if (!found)
@@ -75,25 +75,9 @@ module *card_compile(device *d, const kernel_source *source, failure *why) {
     return NULL;
 }
 
-static bool check_arguments(const loaded_kernel *k, const wl_argument *arguments, size_t count,
-                            failure *why) {
-    if (count != k->parameter_count)
-        return failure_set(
-            why, WL_INVALID,
-            "the launch was refused: %s takes %zu arguments, and the host passes %zu", k->name,
-            k->parameter_count, count);
-    for (size_t i = 0; i < count; i++)
-        if (k->parameter_sizes[i] != arguments[i].size)
-            return failure_set(why, WL_INVALID,
-                               "the launch was refused: parameter %zu of %s has %zu bytes, and the "
-                               "host passes %zu",
-                               i + 1, k->name, k->parameter_sizes[i], arguments[i].size);
-    return true;
-}
-
 static bool opt_in(card *c, loaded_kernel *k, const wl_shape *shape, failure *why) {
     size_t shared = shape->shared_bytes + (size_t)k->static_shared;
-    if (shape->block[0] * shape->block[1] * shape->block[2] > k->most_threads)
+    if (extent_volume(shape->block) > k->most_threads)
         return failure_set(why, WL_INVALID,
                            "the launch was refused: %s allows at most %d threads a block, by its "
                            "%d registers a thread or its __launch_bounds__",
@@ -122,10 +106,10 @@ bool card_launch(device *d, module *m, size_t kernel, const wl_shape *shape,
     card *c = (card *)d;
     loaded_kernel *k = &m->kernels[kernel];
     void *values[MOST_ARGUMENTS];
-    size_t count = 0;
-    for (; count < MOST_ARGUMENTS && arguments[count].value; count++)
+    for (size_t count = 0; count < MOST_ARGUMENTS && arguments[count].value; count++)
         values[count] = (void *)arguments[count].value;
-    if (!check_arguments(k, arguments, count, why) || !opt_in(c, k, shape, why))
+    if (!launch_check_arguments(k->name, k->parameter_sizes, arguments, why) ||
+        !opt_in(c, k, shape, why))
         return false;
 
     CUlaunchAttribute attributes[3];
@@ -159,7 +143,7 @@ bool card_usage(device *d, module *m, size_t kernel, const wl_shape *shape, kern
     const loaded_kernel *k = &m->kernels[kernel];
     *usage =
         (kernel_usage){k->registers, k->spill_bytes, k->static_shared + (int)shape->shared_bytes};
-    int threads = (int)(shape->block[0] * shape->block[1] * shape->block[2]);
+    int threads = (int)(extent_volume(shape->block));
     return ((card *)d)->cu.occupancy(&usage->blocks_per_sm, k->function, threads,
                                      shape->shared_bytes) == CUDA_SUCCESS &&
            usage->blocks_per_sm > 0;

@@ -1,4 +1,5 @@
 #include "lab/device/advice.h"
+#include "lab/base/tokens.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -66,14 +67,7 @@ static const char *find_cause(const cause *causes, size_t count, const char *err
 
 // The lines of a text, with blanks for its comments.
 static text_list lines_of_code(const char *text) {
-    char *code = text_copy(text);
-    for (char *at = code; (at = strchr(at, '/')); at++) {
-        const char *end = at[1] == '/'   ? strchrnul(at, '\n')
-                          : at[1] == '*' ? strstr(at + 2, "*/")
-                                         : NULL;
-        for (char *blank = at; end && blank < end; blank++)
-            *blank = *blank == '\n' ? '\n' : ' ';
-    }
+    char *code = tokens_without_comments(text);
     text_list lines = {0};
     for (char *rest = code; rest;)
         text_list_add(&lines, strsep(&rest, "\n"));

@@ -6,6 +6,7 @@
 #include "lab/base/failure.h"
 #include "lab/base/text.h"
 #include "lab/device/blas.h"
+#include "lab/device/launch.h"
 
 typedef struct device device;
 typedef struct module module; // a compiled source file; each device has its own
@@ -91,6 +92,7 @@ struct device {
     wl_limits limits;
     char name[128], driver[64];
     bool exclusive_managed; // the host must not touch managed memory while a kernel runs
+    bool integrated;        // it shares the host's memory, so zero-copy crosses no link
     // The engine sets these. The emulator asks between blocks, from any thread, and on false gives
     // up the launch with WL_CANCELLED. May be NULL.
     bool (*keep_going)(void *context);

@@ -1,20 +1,17 @@
 #include "lab/device/hostcc.h"
 
 #include "lab/base/cache.h"
+#include "lab/base/files.h"
+#include "lab/base/process.h"
 #include "lab/base/text.h"
 #include <dlfcn.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <ftw.h>
 #include <glob.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
-
-enum { NOT_FOUND = 127 }; // the shell's exit status
 
 bool compile_failure(failure *why, const char *log) {
     fputs(log, stderr);
@@ -29,15 +26,6 @@ bool compile_failure(failure *why, const char *log) {
                        *line ? line : "the compiler failed without a message");
 }
 
-static char *read_all(int fd, size_t *size) {
-    char *bytes = NULL, chunk[16384];
-    FILE *stream = open_memstream(&bytes, size);
-    for (ssize_t count; (count = read(fd, chunk, sizeof chunk)) > 0;)
-        fwrite(chunk, 1, (size_t)count, stream);
-    fclose(stream);
-    return bytes;
-}
-
 // Runs the compiler in `folder`, and returns its exit status and all that it printed.
 static int run_compiler(bool cxx, const char *folder, const char *own_flags,
                         const char *const *arguments, char **output) {
@@ -50,36 +38,19 @@ static int run_compiler(bool cxx, const char *folder, const char *own_flags,
     const char **words = allocate(count + 5, sizeof(char *));
     memcpy(words, (const char *[]){"sh", "-c", script, "sh"}, 4 * sizeof(char *));
     memcpy(words + 4, arguments, count * sizeof(char *));
-
-    int log = memfd_create("log", MFD_CLOEXEC), status = NOT_FOUND << 8;
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, log, STDOUT_FILENO);
-    posix_spawn_file_actions_addchdir_np(&actions, folder);
-    pid_t child;
-    if (posix_spawn(&child, "/bin/sh", &actions, NULL, (char *const *)words, environ) == 0)
-        TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
-    posix_spawn_file_actions_destroy(&actions);
-    size_t size;
-    lseek(log, 0, SEEK_SET);
-    *output = read_all(log, &size);
-    close(log);
+    int status;
+    *output = process_output((process){words, "/bin/sh", folder}, NULL, &status);
     free(words);
     free(script);
-    return WIFEXITED(status) ? WEXITSTATUS(status) : 1;
+    return status;
 }
 
 // Code built for this CPU must not be taken from a home folder that other machines share.
 static uint64_t hash_cpu(uint64_t hash) {
-    FILE *file = fopen("/proc/cpuinfo", "re");
-    char *line = NULL;
-    size_t capacity = 0;
-    while (file && getline(&line, &capacity, file) > 1)
-        if (text_starts(line, "flags") || text_starts(line, "Features"))
-            hash = text_hash_string(hash, line);
-    free(line);
-    if (file)
-        fclose(file);
+    char *features =
+        read_line_after("/proc/cpuinfo", "flags") ?: read_line_after("/proc/cpuinfo", "Features");
+    hash = text_hash_string(hash, features ? features : "");
+    free(features);
     return hash;
 }
 
@@ -132,13 +103,13 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
     return remove(path);
 }
 
-static char *folder_pattern(int process, const char *end) {
+static char *folder_pattern(int owner, const char *end) {
     const char *base = getenv("TMPDIR");
-    return text_format("%s/warplab-build-%d-%s", base && *base ? base : "/tmp", process, end);
+    return text_format("%s/warplab-build-%d-%s", base && *base ? base : "/tmp", owner, end);
 }
 
-void host_builds_clean(int process) {
-    char *pattern = folder_pattern(process, "*");
+void host_builds_clean(int owner) {
+    char *pattern = folder_pattern(owner, "*");
     glob_t found = {0};
     glob(pattern, 0, NULL, &found);
     for (size_t i = 0; i < found.gl_pathc; i++)
@@ -160,9 +131,7 @@ static char *build_object(const host_build *build, size_t *size, failure *why) {
         good = build_step(build, folder, "-I. -fPIC -shared -o built.so", build->arguments, why);
     if (good) {
         char *path = text_format("%s/built.so", folder);
-        int fd = open(path, O_RDONLY | O_CLOEXEC);
-        object = read_all(fd, size);
-        close(fd);
+        object = read_file(path, SIZE_MAX, size, why);
         free(path);
     }
     host_builds_clean(getpid());

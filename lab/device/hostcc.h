@@ -26,7 +26,7 @@ bool host_library_open(host_library *library, const host_build *build, failure *
 void host_library_close(host_library *library);
 
 // Removes the build folder that a process left behind when it was killed.
-void host_builds_clean(int process);
+void host_builds_clean(int owner);
 
 // Prints a compiler's log to stderr and sets `why` from its first error. Returns false.
 bool compile_failure(failure *why, const char *log);

@@ -1,9 +1,8 @@
 #include "lab/device/kernel.h"
 
-#include "lab/engine/run.h"
-#include "lab/registry/loader.h"
+#include "lab/base/files.h"
+#include "lab/base/tokens.h"
 #include <dirent.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -53,7 +52,7 @@ static bool add_folder(kernel_source *source, const char *folder, failure *why) 
     bool good = true;
     for (int i = 0; i < count; i++) {
         char *path = text_format("%s/%s", folder, entries[i]->d_name);
-        char *text = text_read_file(path, SOURCE_LIMIT, why);
+        char *text = read_text_file(path, SOURCE_LIMIT, why);
         if (text)
             add_header(source, entries[i]->d_name, text);
         good &= text != NULL;
@@ -65,23 +64,23 @@ static bool add_folder(kernel_source *source, const char *folder, failure *why) 
     return good;
 }
 
-// Adds the files beside a user's kernel that `text` includes. Others in that folder may be
-// anybody's, so they are not read.
-static bool add_included(kernel_source *source, const char *text, failure *why) {
+bool kernel_source_add_included(kernel_source *source, const char *text, failure *why) {
     int folder_length = (int)(basename(source->path) - source->path);
     bool good = true;
-    for (const char *at = text; good && (at = strchr(at, '#')); at++) {
-        char *line = strndup(at, strcspn(at, "\n")), name[256], end = '\0';
-        bool wanted = line && sscanf(line, "# include \"%255[^\"/]%c", name, &end) == 2 &&
-                      end == '"' && !has_header(source, name);
-        free(line);
+    for (token t = token_code_at(text); good && t.kind; t = token_after(t)) {
+        if (!token_is(t, "#") || !token_is(token_after(t), "include"))
+            continue;
+        char name[256], end = '\0';
+        bool wanted =
+            sscanf(token_after(token_after(t)).start, "\"%255[^\"/\n]%c", name, &end) == 2 &&
+            end == '"' && !has_header(source, name);
         char *path = wanted ? text_format("%.*s%s", folder_length, source->path, name) : NULL;
         char *header = NULL;
         if (path && access(path, F_OK) == 0)
-            good = (header = text_read_file(path, SOURCE_LIMIT, why)) != NULL;
+            good = (header = read_text_file(path, SOURCE_LIMIT, why)) != NULL;
         if (header) {
             add_header(source, name, header);
-            good = add_included(source, header, why);
+            good = kernel_source_add_included(source, header, why);
         }
         free(header);
         free(path);
@@ -122,66 +121,4 @@ void kernel_source_release(kernel_source *source) {
     }
     free((void *)source->headers);
     text_list_free(&source->kernels);
-}
-
-static module *load(wl_run *run, const kernel_source *source) {
-    engine *e = run->engine;
-    bool kept = run->device == e->device;
-    for (size_t i = 0; kept && i < MOST_MODULES; i++)
-        if (e->modules[i].module && e->modules[i].hash == source->hash)
-            return e->modules[i].module;
-    run_stage(run, "compiling");
-    module *m =
-        wl_failed(run) ? NULL : run->device->ops->compile(run->device, source, &run->failure);
-    if (m && kept) {
-        loaded_module *slot = &e->modules[e->modules_loaded++ % MOST_MODULES];
-        if (slot->module)
-            e->device->ops->unload(e->device, slot->module);
-        *slot = (loaded_module){source->hash, m};
-    }
-    return m;
-}
-
-// The rung's host code was chosen when the worker started, from this line.
-static bool fork_line_unchanged(wl_run *run, const char *path, const char *text) {
-    char *experiment = NULL, *variant = NULL;
-    if (loader_fork_line(path, text, &experiment, &variant, &run->failure) &&
-        !(text_equal(experiment, run->info->name) && text_equal(variant, run->variant->name)))
-        wl_fail(run, WL_INVALID, "%s now names %s/%s: start warplab again to change its rung", path,
-                experiment, variant);
-    free(experiment);
-    free(variant);
-    return !wl_failed(run);
-}
-
-static char *define_lines(const record *defines) {
-    char *lines;
-    size_t size;
-    FILE *stream = open_memstream(&lines, &size);
-    for (field f = {0}; record_next(defines, &f);)
-        fprintf(stream, "#define %s %s\n", f.name, f.value);
-    fclose(stream);
-    return lines;
-}
-
-bool kernel_compile(wl_run *run) {
-    if (!run->plan.source)
-        return true;
-    char *path = text_copy(record_get(run->row, "source")), *defines = define_lines(&run->defines);
-    char *text = source_text(run->info, run->rung, path, &run->failure);
-    kernel_source source = {.path = path, .text = text, .defines = defines};
-    if (text && (!*run->rung->forked_from || (fork_line_unchanged(run, path, text) &&
-                                              add_included(&source, text, &run->failure)))) {
-        record_setf(run->row, "source_hash", "h%012" PRIx64,
-                    text_hash_string(TEXT_HASH_START, text) >> 16);
-        text_list_split(&source.kernels, run->plan.kernels ? run->plan.kernels : "", " ");
-        text_list_split(&run->kernels, run->plan.kernels ? run->plan.kernels : "", " ");
-        if (kernel_source_complete(&source, run->info->name, run->info->folder, &run->failure))
-            run->module = load(run, &source);
-    }
-    kernel_source_release(&source);
-    free(text);
-    free(defines);
-    free(path);
-    return !wl_failed(run);
 }

@@ -1,1 +1,1 @@
-sources += files('advice.c', 'ceilings.c', 'hostcc.c', 'kernel.c')
+sources += files('advice.c', 'ceilings.c', 'hostcc.c', 'kernel.c', 'launch.c')

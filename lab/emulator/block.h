@@ -2,9 +2,11 @@
 // only one that waits keeps a stack. A warp goes on for as long as it can before the next one does.
 #pragma once
 #include "lab/base/failure.h"
+#include "lab/device/launch.h"
 #include "lab/emulator/include/emulator_abi.h"
+#include "lab/model/findings.h"
 
-enum { WARP_LANES = 32, BLOCK_THREADS = 1024, BLOCK_WARPS = BLOCK_THREADS / WARP_LANES };
+enum { BLOCK_THREADS = 1024, BLOCK_WARPS = BLOCK_THREADS / WARP_LANES };
 
 // Visits the set bits of a mask, lowest first.
 #define FOR_LANES(lane, mask)                                                                      \
@@ -41,9 +43,6 @@ void block_runner_end(block_runner *r);
 // Blocks and threads are numbered with x running fastest. False if the block did not finish.
 bool block_run(block_runner *r, int64_t block, failure *why);
 
-static inline int64_t extent_volume(const int64_t extent[3]) {
-    return extent[0] * extent[1] * extent[2];
-}
 // "7" in one dimension, "(7,2)" in two.
 typedef struct {
     char text[48];

@@ -1,5 +1,6 @@
 #include "lab/emulator/machine.h"
 
+#include "lab/base/files.h"
 #include "lab/base/host_memory.h"
 #include "lab/emulator/fiber.h"
 #include <signal.h>
@@ -88,18 +89,9 @@ void machine_close(device *d) {
 }
 
 static void name_machine(device *d) {
-    snprintf(d->name, sizeof d->name, "emulator on the CPU");
-    FILE *file = fopen("/proc/cpuinfo", "re");
-    char *line = NULL;
-    size_t capacity = 0;
-    while (file && getline(&line, &capacity, file) > 1)
-        if (text_starts(line, "model name") && strstr(line, ": ")) {
-            const char *model = strstr(line, ": ") + 2;
-            snprintf(d->name, sizeof d->name, "emulator on %.*s", (int)strcspn(model, "\n"), model);
-        }
-    free(line);
-    if (file)
-        fclose(file);
+    char *model = read_line_after("/proc/cpuinfo", "model name\t: ");
+    snprintf(d->name, sizeof d->name, "emulator on %s", model ? model : "the CPU");
+    free(model);
 }
 
 void machine_init(machine *m) {
@@ -124,8 +116,8 @@ void machine_init(machine *m) {
                                    .threads_per_sm = 1024,
                                    .blocks_per_sm = 16,
                                    .registers_per_sm = 65536,
-                                   .shared_per_block = EMULATOR_SHARED_BYTES,
-                                   .shared_per_sm = EMULATOR_SHARED_BYTES,
+                                   .shared_per_block = 64 << 10,
+                                   .shared_per_sm = 64 << 10,
                                    .l2_bytes = 4 << 20,
                                    .texture_elements = 1 << 28};
     name_machine(&m->device);

@@ -178,23 +178,16 @@ bool host_module_pack(const host_module *m, size_t kernel, const wl_argument *ar
                       argument_pack *pack, failure *why) {
     const unsigned long *sizes = m->kernels[kernel].sizes;
     const char *name = m->names.items[kernel];
-    size_t wanted = 0, given = 0, bytes = 0;
-    for (; sizes[wanted]; wanted++)
-        bytes += sizes[wanted];
-    while (arguments[given].value)
-        given++;
-    if (wanted != given)
-        return failure_set(why, WL_INVALID, "%s has %zu parameters, but its launch passes %zu",
-                           name, wanted, given);
+    if (!launch_check_arguments(name, sizes, arguments, why))
+        return false;
+    size_t given = 0, bytes = 0;
+    for (; sizes[given]; given++)
+        bytes += sizes[given];
     if (given > ARGUMENT_LIMIT || bytes > ARGUMENT_BYTES)
         return failure_set(why, WL_INVALID, "%s has over %d parameters, or over %d bytes of them",
                            name, ARGUMENT_LIMIT, ARGUMENT_BYTES);
     char *next = pack->values;
     for (size_t i = 0; i < given; i++) {
-        if (sizes[i] != arguments[i].size)
-            return failure_set(why, WL_INVALID,
-                               "parameter %zu of %s has %lu bytes, but its launch passes %zu",
-                               i + 1, name, sizes[i], arguments[i].size);
         pack->pointers[i] = memcpy(next, arguments[i].value, sizes[i]);
         next += wl_ceil_div((int64_t)sizes[i], ARGUMENT_ALIGNMENT) * ARGUMENT_ALIGNMENT;
     }

@@ -1,11 +1,11 @@
 #include "lab/emulator/variables.h"
+#include "lab/base/files.h"
 
 #include <ctype.h>
 #include <dlfcn.h>
 #include <link.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #define DYNAMIC_SYMBOL "emulator_dynamic_shared"
 #define DYNAMIC_NAME "dynamic shared memory"
@@ -96,19 +96,18 @@ static void read_symbols(module_variables *v, const host_library *library, const
 
 void variables_read(module_variables *v, const host_library *library) {
     *v = (module_variables){0};
-    size_t size = (size_t)lseek(library->fd, 0, SEEK_END);
-    char *file = allocate(size, 1);
+    size_t size;
+    char *file = read_file(library->path, SIZE_MAX, &size, NULL);
     const Elf64_Ehdr *header = (const void *)file;
-    if (pread(library->fd, file, size, 0) == (ssize_t)size)
-        for (int i = 0; i < header->e_shnum; i++) {
-            const Elf64_Shdr *section = (const Elf64_Shdr *)(file + header->e_shoff) + i;
-            const Elf64_Shdr *names = section - i + header->e_shstrndx;
-            if (section->sh_type == SHT_SYMTAB)
-                read_symbols(v, library, file, section);
-            else if (text_equal(file + names->sh_offset + section->sh_name, ".rodata"))
-                add_variable(v, &v->constant, "the constants",
-                             load_address(library) + section->sh_addr, section->sh_size);
-        }
+    for (int i = 0; file && i < header->e_shnum; i++) {
+        const Elf64_Shdr *section = (const Elf64_Shdr *)(file + header->e_shoff) + i;
+        const Elf64_Shdr *names = section - i + header->e_shstrndx;
+        if (section->sh_type == SHT_SYMTAB)
+            read_symbols(v, library, file, section);
+        else if (text_equal(file + names->sh_offset + section->sh_name, ".rodata"))
+            add_variable(v, &v->constant, "the constants", load_address(library) + section->sh_addr,
+                         section->sh_size);
+    }
     free(file);
     for (size_t i = 0; i < v->shared.count; i++)
         if (text_equal(v->shared.items[i].name, DYNAMIC_NAME))

@@ -83,26 +83,28 @@ static void report_origin(wl_run *run) {
 // Everything that can be refused comes before anything that takes long.
 static bool set_up(wl_run *run) {
     run_send_draft(run);
-    if (!problem_select(run) || !plan_launch(run) || !placement_admit(run) || !kernel_compile(run))
+    if (!problem_select(run) || !plan_launch(run) || !placement_admit(run) || !compile_plan(run))
         return false;
     run_send_draft(run);
     return problem_allocate(run);
 }
 
 static void report_findings(wl_run *run, bool real_inputs) {
-    record_list findings = {0};
+    finding_list findings = {0};
     tracer_findings(run->device, &findings);
-    for (record *f = findings.items; f < findings.items + findings.count; f++) {
-        const char *note = record_get(f, "note");
-        if (!real_inputs && record_is(f, "finding", "summary"))
-            record_setf(f, "note", "%s%sinputs this large are traced as zeros", note,
-                        *note ? "; " : "");
-        run_tell(run, EVENT_FINDING, f);
-        if (record_is(f, "finding", "fault"))
-            wl_fail(run, WL_FAULT, "%s:%s: %s: %s", record_get(run->row, "source"),
-                    record_get(f, "line"), record_get(f, "kind"), record_get(f, "detail"));
+    char *note = findings.items[0].summary.note;
+    if (!real_inputs)
+        snprintf(note + strlen(note), sizeof findings.items[0].summary.note - strlen(note),
+                 "%sinputs this large are traced as zeros", *note ? "; " : "");
+    FOR_FINDINGS(f, &findings) {
+        record encoded = finding_encode(f);
+        run_tell(run, EVENT_FINDING, &encoded);
+        record_free(&encoded);
+        if (is_fault(f))
+            wl_fail(run, WL_FAULT, "%s:%d: %s: %s", record_get(run->row, "source"), f->line,
+                    fault_names[f->fault.kind], f->fault.detail);
     }
-    record_list_free(&findings);
+    findings_free(&findings);
 }
 
 // The plan is made for the engine's device, so a trace shows the launch that a GPU would get.

@@ -37,6 +37,10 @@ static void report_launch(wl_run *run, run_figures *figures) {
     run_set(run, "idle_sms", fmax(0, limits->sms - figures->blocks));
 }
 
+static bool crosses_link(const wl_run *run) {
+    return run->mode == MEMORY_ZERO_COPY && !run->device->integrated;
+}
+
 static void report_rates(wl_run *run, double time_us) {
     const problem *p = run->problem;
     const ceilings *c = &run->engine->ceilings;
@@ -46,7 +50,7 @@ static void report_rates(wl_run *run, double time_us) {
     run_set(run, "gflop_per_s", arithmetic);
     if (!c->known || run->streams_data)
         return;
-    bool over_link = run->mode == MEMORY_ZERO_COPY;
+    bool over_link = crosses_link(run);
     double most_bandwidth = over_link ? c->link_gb_per_s : c->read_gb_per_s;
     bool single = p->precision == WL_FLOAT || p->precision == WL_INT32;
     double most_arithmetic = single ? c->fp32_gflop_per_s : c->fp64_gflop_per_s;
@@ -55,7 +59,9 @@ static void report_rates(wl_run *run, double time_us) {
     run_set(run, "peak_pct", 100 * fmax(bandwidth / most_bandwidth, arithmetic / most_arithmetic));
     if (bandwidth > 1.03 * most_bandwidth)
         run_warn(run, "served from cache: the bandwidth is above that of %s",
-                 over_link ? "the host link" : "the card's memory");
+                 over_link                 ? "the host link"
+                 : run->device->integrated ? "the system's memory"
+                                           : "the card's memory");
 }
 
 // The share of the timeline in which the CPU was at work.
@@ -84,11 +90,9 @@ void hardware_report(wl_run *run, double time_us) {
                            .launches = (double)run->launches,
                            .launch_us = c->known ? c->launch_us : NAN,
                            .cpu_share = cpu_share(&run->timeline),
-                           .over_link = run->mode == MEMORY_ZERO_COPY,
+                           .over_link = crosses_link(run),
                            .streams_data = run->streams_data};
     report_launch(run, &figures);
     report_rates(run, time_us);
-    char *sentence = diagnose_run(run->row, &figures);
-    record_set(run->row, "diagnosis", sentence);
-    free(sentence);
+    diagnose_run(run->row, &figures);
 }

@@ -273,5 +273,5 @@ void measure_run(wl_run *run) {
                 verdict.tolerance);
     // Only a built-in kernel that was right is trusted to have left the inputs alone.
     run->placement->inputs_intact =
-        checked && passes(verdict) && !*run->rung->forked_from && !*run->info->folder;
+        checked && passes(verdict) && run->variant_info->origin == ORIGIN_BUILT_IN;
 }

@@ -9,11 +9,12 @@ static bool in_place(const wl_run *run) {
 }
 
 bool placement_admit(wl_run *run) {
-    if (run->mode == MEMORY_MANAGED && run->device->exclusive_managed && run_hosted(run))
+    if (run->mode == MEMORY_MANAGED && run->device->exclusive_managed && run_hosted(run) &&
+        !(run->variant->flags & WL_TAKES_TURNS))
         return failure_set(&run->failure, WL_UNAVAILABLE,
                            "%s works beside the GPU, and on this system the host cannot touch "
                            "managed memory during a kernel",
-                           run->rung->name);
+                           run->variant_info->name);
     if (in_place(run))
         return true;
     placement_free(run->placement);

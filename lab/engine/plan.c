@@ -32,16 +32,17 @@ static void add_columns(wl_run *run) {
 
 static bool take_settings(wl_run *run, const record *given) {
     const experiment_info *e = run->info;
-    run->rung = catalogue_variant(e, settings_value(e, given, &e->parameters[0]), &run->failure);
-    if (!run->rung)
+    run->variant_info = catalogue_variant(
+        e, settings_value(e, given, &e->parameters[COMMON_VARIANT]), &run->failure);
+    if (!run->variant_info)
         return false;
     run->experiment =
         run->engine->registry->experiments[e - run->engine->registry->catalogue.experiments];
-    const char *host_code = *run->rung->forked_from ? run->rung->forked_from : run->rung->name;
-    run->variant = registry_variant(run->experiment, host_code, &run->failure);
+    run->variant =
+        registry_variant(run->experiment, run->variant_info->host_variant, &run->failure);
     for (size_t i = 0; i < e->parameter_count; i++) {
         const wl_parameter *p = &e->parameters[i];
-        bool obeyed = variant_obeys(run->rung, p);
+        bool obeyed = variant_obeys(run->variant_info, p);
         // A descriptor may spell a default as people do, such as 2^20.
         const char *typed = obeyed ? settings_value(e, given, p) : p->initial;
         char *value = *typed ? value_parse(p, typed, &run->failure) : NULL;
@@ -71,7 +72,7 @@ bool plan_settings(wl_run *run) {
     record_free(&typed);
     record_free(&given);
     if (known) {
-        record_set(run->row, "source", run->rung->source);
+        record_set(run->row, "source", run->variant_info->source);
         record_set(run->row, "folder", run->info->folder);
     }
     if (wl_failed(run))
@@ -98,9 +99,10 @@ bool plan_launch(wl_run *run) {
         return failure_set(&run->failure, WL_UNAVAILABLE,
                            tracing ? "%s calls cuBLAS, which has no source to trace"
                                    : "%s calls cuBLAS, which needs a GPU",
-                           run->rung->name);
-    // A user's file and a trace both stand in for the variant's own, portable, source.
-    if (tracing || *run->rung->forked_from || switched_on("WARPLAB_PORTABLE")) {
+                           run->variant_info->name);
+    run->limits.own_source =
+        run->variant_info->origin == ORIGIN_FORK || switched_on("WARPLAB_PORTABLE");
+    if (tracing || run->limits.own_source) {
         run->limits.cluster_blocks = 0;
         run->limits.cooperative = run->limits.dependent_launch = false;
     }
@@ -113,17 +115,17 @@ bool plan_launch(wl_run *run) {
         v->plan(run, &run->plan);
     if (wl_failed(run))
         return false;
-    const char *names[] = {"threads", "blocks", "tile"};
     int64_t used[] = {run->plan.threads, run->plan.blocks, run->plan.tile};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
+    for (size_t i = 0; i < COUNT_OF(used); i++) {
+        const char *name = FIRST_LAUNCH[i].parameter.name;
         if (used[i])
-            wl_resolve(run, names[i], used[i]);
+            wl_resolve(run, name, used[i]);
         else
-            record_set(run->row, names[i], "");
+            record_set(run->row, name, "");
     }
     if (run->plan.tile && !record_has(&run->defines, "TILE"))
         wl_define(run, "TILE", "%" PRId64, run->plan.tile);
-    if (run->plan.source && !*run->rung->forked_from)
+    if (run->plan.source && run->variant_info->origin != ORIGIN_FORK)
         record_setf(run->row, "source", "%s/%s",
                     *run->info->folder ? run->info->folder : run->info->name, run->plan.source);
     return true;

@@ -1,5 +1,5 @@
 // A problem's life on the host: its sizes, its inputs and its reference.
-#include "lab/base/cache.h"
+#include "lab/base/files.h"
 #include "lab/engine/run.h"
 #include "lab/matrix/dump.h"
 #include <dlfcn.h>
@@ -126,7 +126,7 @@ static char *problem_key(wl_run *run) {
         const wl_parameter *p = &run->info->parameters[i];
         const char *value = record_get(&run->settings, p->name);
         struct stat file;
-        if (parameter_shapes_problem(p))
+        if (role_of(p) == PARAMETER_PROBLEM)
             fprintf(stream, " %zu:%s", strlen(value), value);
         if (p->kind == WL_PATH && stat(value, &file) == 0)
             fprintf(stream, " %ju %jd %jd.%ld", (uintmax_t)file.st_ino, (intmax_t)file.st_size,

@@ -5,15 +5,8 @@
 #include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
-#include <time.h>
 
 enum { POLL_US = 2000, PROGRESS_US = 50000 };
-
-double wl_now_us(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
-}
 
 void wl_fail(wl_run *run, wl_status status, const char *format, ...) {
     char text[sizeof run->failure.text];

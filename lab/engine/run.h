@@ -1,4 +1,4 @@
-// The engine's inside: one run, and what outlives it. Only files of lab/ include this.
+// The engine's inside: one run, and what outlives it. Only files of this room include this.
 #pragma once
 #include "lab/device/ceilings.h"
 #include "lab/device/device.h"
@@ -90,7 +90,7 @@ struct wl_run {
     failure failure;
 
     const experiment_info *info;
-    const variant_info *rung;
+    const variant_info *variant_info;
     const wl_experiment *experiment;
     const wl_variant *variant;
     record settings; // as asked; it never changes, so wl_text's strings stay valid
@@ -161,8 +161,8 @@ void placement_download(wl_run *run);
 void placement_collect(wl_run *run); // from the host sides into the answers
 void placement_free(placement *p);
 
-// kernel.c
-bool kernel_compile(wl_run *run);
+// compile.c
+bool compile_plan(wl_run *run);
 
 // solve.c
 void solve_once(wl_run *run); // does not wait

@@ -14,42 +14,6 @@ static bool usable_stream(wl_run *run, int stream) {
     return !wl_failed(run);
 }
 
-static bool check_shape(wl_run *run, const wl_shape *s) {
-    const wl_limits *limits = &run->limits;
-    const int64_t most_blocks[] = {INT32_MAX, 65535, 65535}, most_threads[] = {1024, 1024, 64};
-    for (int axis = 0; axis < 3; axis++) {
-        if (s->grid[axis] < 1 || s->grid[axis] > most_blocks[axis])
-            wl_fail(run, WL_INVALID,
-                    "the launch was refused: a grid has 1 to %" PRId64
-                    " blocks along %c, not %" PRId64,
-                    most_blocks[axis], "xyz"[axis], s -> grid[axis]);
-        if (s->block[axis] < 1 || s->block[axis] > most_threads[axis])
-            wl_fail(run, WL_INVALID,
-                    "the launch was refused: a block has 1 to %" PRId64
-                    " threads along %c, not %" PRId64,
-                    most_threads[axis], "xyz"[axis], s -> block[axis]);
-    }
-    if (wl_failed(run))
-        return false;
-    int64_t threads = s->block[0] * s->block[1] * s->block[2];
-    if (threads > limits->threads_per_block)
-        wl_fail(run, WL_INVALID,
-                "the launch was refused: a block has at most %d threads, not %" PRId64,
-                limits->threads_per_block, threads);
-    if (s->shared_bytes > (size_t)limits->shared_per_block)
-        wl_fail(run, WL_INVALID,
-                "the launch was refused: a block has at most %" PRId64
-                " bytes of shared memory, not %zu",
-                limits->shared_per_block, s->shared_bytes);
-    if ((s->cluster > 1 && s->cluster > limits->cluster_blocks) ||
-        (s->cooperative && !limits->cooperative) || (s->early && !limits->dependent_launch))
-        wl_fail(run, WL_UNAVAILABLE, "this device has no %s",
-                s->cluster > 1   ? "clusters of that size"
-                : s->cooperative ? "cooperative launch"
-                                 : "dependent launch");
-    return !wl_failed(run);
-}
-
 // The emulator could follow a host pointer, so this is the one place where a laptop notices.
 static void check_pointers(wl_run *run, const wl_argument *arguments) {
     const problem *p = run->problem;
@@ -77,7 +41,7 @@ void wl_launch_list(wl_run *run, const wl_shape *shape, const wl_argument *argum
                 run->variant->name, s.kernel ? s.kernel : "a kernel");
     if (run->checking)
         check_pointers(run, arguments);
-    if (!check_shape(run, &s))
+    if (wl_failed(run) || !launch_check_shape(&run->limits, &s, &run->failure))
         return;
     // The largest launch speaks for the solve in the hardware columns.
     const wl_shape *largest = &run->largest_shape;

@@ -1,10 +1,8 @@
 #include "lab/matrix/dump.h"
 
+#include "lab/base/files.h"
 #include "lab/base/text.h"
-#include <errno.h>
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 // A float gets a double's 17 digits, so that a checker that reads doubles sees the very same value.
 static void write_element(FILE *file, wl_type type, const void *values, int64_t i) {
@@ -28,8 +26,14 @@ static void write_element(FILE *file, wl_type type, const void *values, int64_t 
     }
 }
 
-// Closes the file. On failure errno says why.
-static bool write_array(FILE *file, const wl_array *array, const void *values) {
+typedef struct {
+    const wl_array *array;
+    const void *values;
+} contents;
+
+static void write_array(FILE *file, const void *context) {
+    const contents *c = context;
+    const wl_array *array = c->array;
     int64_t rows = array->rows, cols = wl_or(array->cols, 1);
     const char *field = array->type == WL_INT32     ? "integer"
                         : array->type == WL_COMPLEX ? "complex"
@@ -37,24 +41,14 @@ static bool write_array(FILE *file, const wl_array *array, const void *values) {
     fprintf(file, "%%%%MatrixMarket matrix array %s general\n%ld %ld\n", field, rows, cols);
     for (int64_t col = 0; col < cols; col++)
         for (int64_t row = 0; row < rows && !ferror(file); row++)
-            write_element(file, array->type, values,
+            write_element(file, array->type, c->values,
                           array->row_major ? row * cols + col : col * rows + row);
-    bool written = !ferror(file);
-    return fclose(file) == 0 && written;
 }
 
-// The file appears by rename, so a full disk or a kill never leaves half a matrix under its name.
 bool dump_array(const char *folder, const char *name, const wl_array *array, const void *values,
                 failure *why) {
     char *path = text_format("%s/%s.mtx", folder, name);
-    char *draft = text_format("%s.%d.part", path, getpid());
-    FILE *file = fopen(draft, "we");
-    bool ok = file && write_array(file, array, values) && rename(draft, path) == 0;
-    if (!ok) {
-        failure_set(why, WL_BAD_INPUT, "cannot write %s: %s", path, strerror(errno));
-        unlink(draft);
-    }
-    free(draft);
+    bool written = replace_file(path, write_array, &(contents){array, values}, why);
     free(path);
-    return ok;
+    return written;
 }

@@ -241,8 +241,8 @@ static bool read_body(scanner *s, matrix_size size, matrix_order order, destinat
     return read_entries(s, &h, &m);
 }
 
-static bool read_file(const char *path, matrix_size size, matrix_order order, destination to,
-                      failure *why) {
+static bool read_values(const char *path, matrix_size size, matrix_order order, destination to,
+                        failure *why) {
     scanner s;
     if (!scanner_open(&s, path, why))
         return false;
@@ -254,12 +254,12 @@ static bool read_file(const char *path, matrix_size size, matrix_order order, de
 bool matrix_read(const char *path, matrix_size size, matrix_order order, float *values,
                  failure *why) {
     int64_t count = size.rows * size.cols;
-    return read_file(path, size, order, (destination){values, NULL, count, count}, why);
+    return read_values(path, size, order, (destination){values, NULL, count, count}, why);
 }
 
 bool matrix_read_split(const char *path, matrix_size size, float *head, int64_t head_count,
                        float *tail, failure *why) {
     size.bare = true;
     destination to = {head, tail, head_count, size.rows};
-    return read_file(path, size, MATRIX_ROW_MAJOR, to, why);
+    return read_values(path, size, MATRIX_ROW_MAJOR, to, why);
 }

@@ -1,8 +1,8 @@
 #include "lab/model/catalogue.h"
 
 #include "lab/base/embedded.h"
+#include "lab/base/files.h"
 #include "lab/base/text.h"
-#include "lab/registry/loader.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -36,7 +36,8 @@ static variant_info read_variant(const record *r) {
         .threads = record_get(r, "threads"),
         .blocks = record_get(r, "blocks"),
         .tile = record_get(r, "tile"),
-        .forked_from = record_get(r, "forked_from"),
+        .origin = (code_origin)record_number(r, "origin"),
+        .host_variant = record_get(r, "host_variant"),
         .flags = (unsigned)record_number(r, "flags"),
     };
 }
@@ -103,25 +104,31 @@ const variant_info *catalogue_variant(const experiment_info *e, const char *name
 }
 
 bool variant_obeys(const variant_info *v, const wl_parameter *p) {
-    int launch = text_position("threads,blocks,tile", p->name);
-    if (launch >= 0)
-        return v->flags & (WL_THREADS << launch);
-    return !*p->only || text_position(p->only, *v->forked_from ? v->forked_from : v->name) >= 0;
+    if (role_of(p) == PARAMETER_LAUNCH)
+        return v->flags & common_find(p->name)->flag;
+    return !*p->only || text_position(p->only, v->host_variant) >= 0;
 }
 
-bool parameter_shapes_problem(const wl_parameter *p) {
-    return !*p->only &&
-           text_position("variant,threads,blocks,tile,memory,cache,cpu_threads", p->name) < 0;
+const char *variant_meaning(const variant_info *v, const char *parameter) {
+    const common_parameter *c = common_find(parameter);
+    unsigned flag = c ? c->flag : 0;
+    return flag == WL_THREADS ? v->threads : flag == WL_BLOCKS ? v->blocks : flag ? v->tile : "";
 }
 
-char *source_text(const experiment_info *e, const variant_info *v, const char *source,
-                  failure *why) {
+parameter_role role_by_name(const experiment_info *e, const char *name) {
+    for (size_t i = 0; e && i < e->parameter_count; i++)
+        if (*e->parameters[i].only && text_equal(e->parameters[i].name, name))
+            return PARAMETER_TUNING;
+    return role_of(&(wl_parameter){.name = name});
+}
+
+char *source_text(const variant_info *v, const char *source, failure *why) {
     if (!*source) {
         failure_set(why, WL_UNAVAILABLE, "%s calls a library, and has no source to show", v->name);
         return NULL;
     }
-    if (*e->folder || *v->forked_from)
-        return text_read_file(source, SOURCE_LIMIT, why);
+    if (v->origin != ORIGIN_BUILT_IN)
+        return read_text_file(source, SOURCE_LIMIT, why);
     char *path = text_format("kernels/%s", source);
     const char *text = embedded_text(path);
     free(path);

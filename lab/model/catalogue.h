@@ -2,6 +2,13 @@
 #pragma once
 #include "lab/base/failure.h"
 #include "lab/base/record.h"
+#include "lab/model/parameters.h"
+
+typedef enum {
+    ORIGIN_BUILT_IN,
+    ORIGIN_LOADED, // part of a folder that --load added
+    ORIGIN_FORK,   // a --source file, whose name it has
+} code_origin;
 
 // No string here or in a wl_parameter of the catalogue is NULL; what is missing is "".
 typedef struct {
@@ -9,15 +16,15 @@ typedef struct {
     const char *source; // as the `source` column names it: "gemv/tree.cu", or a user's path
     const char *kernels;
     const char *threads, *blocks, *tile; // see wl_variant
-    const char *forked_from; // for a --source rung, which has its file's name: the host code's rung
+    code_origin origin;
+    const char *host_variant; // the variant whose host code launches it: itself, but for a fork
     unsigned flags;
 } variant_info;
 
 typedef struct {
     const char *name, *title, *formula;
     const char *folder; // that of --load; "" if built in
-    // The common ones first (variant, threads, blocks, tile, memory), then the experiment's own,
-    // then cache, seed and cpu_threads. `variant` is a WL_CHOICE of the rungs' names.
+    // In the order of common_id. `variant` is a WL_CHOICE of the variants' names.
     wl_parameter *parameters;
     wl_column *columns;
     variant_info *variants;
@@ -42,9 +49,11 @@ const variant_info *catalogue_variant(const experiment_info *e, const char *name
 
 // False for a parameter that the variant derives or has no use for.
 bool variant_obeys(const variant_info *v, const wl_parameter *p);
-// True if a change of it needs new inputs and a new reference.
-bool parameter_shapes_problem(const wl_parameter *p);
+// What a launch parameter means to the variant or, if it is not obeyed, how it is derived. "" for
+// any other parameter.
+const char *variant_meaning(const variant_info *v, const char *parameter);
+// For a parameter of a row, whose experiment may be unknown (NULL).
+parameter_role role_by_name(const experiment_info *e, const char *name);
 
 // The text of a kernel file, named as in the `source` column. The caller frees it.
-char *source_text(const experiment_info *e, const variant_info *v, const char *source,
-                  failure *why);
+char *source_text(const variant_info *v, const char *source, failure *why);

@@ -44,6 +44,7 @@ const column_info result_columns[] = {
     {"timestamp", "when", "", false, "ISO 8601, in UTC"},
     {"version", "version", "", false, "of warplab"},
     {"format", "format", "", true, "of the result file"},
+    {"limit", "limit", "", false, "the kind of `diagnosis`: memory, L2, shared, arithmetic, latency, launch or CPU"},
 };
 // clang-format on
 const size_t result_column_count = COUNT_OF(result_columns);

@@ -1,6 +1,20 @@
-// One plain sentence on what most likely limits a run. The caller frees it; it may be empty.
+// What most likely limits a run: a kind, and one plain sentence.
 #pragma once
 #include "lab/base/record.h"
+#include "lab/model/findings.h"
+
+typedef enum {
+    LIMIT_MEMORY, // the card's, or the host link
+    LIMIT_L2,
+    LIMIT_SHARED, // shared memory and the L1, which are one unit
+    LIMIT_ARITHMETIC,
+    LIMIT_LATENCY,
+    LIMIT_LAUNCH,
+    LIMIT_CPU,
+    LIMIT_UNKNOWN,
+} limit_kind;
+extern const char *const limit_names[LIMIT_UNKNOWN + 1]; // as in the `limit` column
+limit_kind row_limit(const record *row);
 
 // What the engine knows beyond the row. 0 or NaN where it does not.
 typedef struct {
@@ -14,8 +28,9 @@ typedef struct {
     bool fits_cache;   // the data is read again and again, and fits the L2
 } run_figures;
 
-char *diagnose_run(const record *row, const run_figures *figures);
+// Sets `limit` and `diagnosis`. False if the figures show nothing.
+bool diagnose_run(record *row, const run_figures *figures);
 
 // A row's `diagnosis`, or a better one where a trace of the same settings shows wasted accesses.
-// The row may be emulated, or NULL.
-char *diagnose_trace(const record *row, const record_list *findings);
+// The row may be empty. The caller frees the sentence.
+char *diagnose_trace(const record *row, const finding_list *findings);

@@ -1,11 +1,11 @@
 #include "lab/model/fork.h"
 
+#include "lab/base/files.h"
 #include "lab/base/text.h"
+#include "lab/base/tokens.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { COMMENT_WIDTH = 76 };
 
@@ -29,24 +29,22 @@ static void comment_command(FILE *out, const char *verb, const char *words) {
         fprintf(out, "//   warplab %s %s\n", verb, words);
 }
 
-// The text between the brackets of a kernel's definition, without comments; or NULL.
+// A kernel's name and parameters as its definition has them, without comments; or NULL.
 static char *kernel_arguments(const char *source, const char *kernel) {
-    size_t length = strcspn(kernel, "<");
-    for (const char *at = source; (at = strstr(at, "__global__")); at++) {
-        const char *body = at + strcspn(at, "{;");
-        const char *name = at;
-        while ((name = memmem(name + 1, body - name - 1, kernel, length)))
-            if (strchr(" \n", name[-1]) && name[length] == '(')
-                break;
-        const char *end = name ? memrchr(name, ')', body - name) : NULL;
-        if (!end)
-            continue;
-        char *list = text_format("%.*s", (int)(end + 1 - name), name);
-        for (char *remark = list; (remark = strstr(remark, "//"));)
-            memset(remark, ' ', strcspn(remark, "\n"));
-        return list;
+    char *code = tokens_without_comments(source), *name = strndup(kernel, strcspn(kernel, "<"));
+    const char *start = NULL, *end = NULL;
+    bool global = false;
+    for (token t = token_at(code); t.kind && !(end && !global); t = token_after(t)) {
+        global = token_is(t, "__global__") || (global && !token_among(t, "{;"));
+        if (global && !start && token_is(t, name) && token_is(token_after(t), "("))
+            start = t.start;
+        if (start && token_is(t, ")"))
+            end = t.end;
     }
-    return NULL;
+    char *call = end ? strndup(start, (size_t)(end - start)) : NULL;
+    free(name);
+    free(code);
+    return call;
 }
 
 static void describe_kernels(FILE *out, const variant_info *v, const char *source) {
@@ -61,21 +59,18 @@ static void describe_kernels(FILE *out, const variant_info *v, const char *sourc
 }
 
 static void describe_launch(FILE *out, const variant_info *v) {
-    const struct {
-        const char *lead, *help, *usual;
-        unsigned flag;
-    } parts[] = {{"   threads ", v->threads, "threads per block", WL_THREADS},
-                 {"   blocks  ", v->blocks, "blocks in the grid", WL_BLOCKS},
-                 {"   tile    ", v->tile, "the unit of work", WL_TILE}};
-    for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        bool obeyed = v->flags & parts[i].flag;
-        if (!obeyed && !*parts[i].help)
+    for (const common_parameter *c = FIRST_LAUNCH; c->role == PARAMETER_LAUNCH; c++) {
+        const char *meaning = variant_meaning(v, c->parameter.name);
+        bool obeyed = v->flags & c->flag;
+        if (!obeyed && !*meaning)
             continue;
-        char *text = text_format("%s%s%s", *parts[i].help ? parts[i].help : parts[i].usual,
+        char *lead = text_format("   %-8s", c->parameter.name);
+        char *text = text_format("%s%s%s", *meaning ? meaning : c->parameter.help,
                                  obeyed ? " (a setting)" : "",
-                                 obeyed && parts[i].flag == WL_TILE ? "; defined as TILE" : "");
-        comment(out, parts[i].lead, text);
+                                 obeyed && c->flag == WL_TILE ? "; defined as TILE" : "");
+        comment(out, lead, text);
         free(text);
+        free(lead);
     }
 }
 
@@ -114,8 +109,8 @@ static char *fork_text(const experiment_info *e, const variant_info *v, const ch
         failure_set(why, WL_INVALID, "%s/%s has no kernel source to copy", e->name, v->name);
         return NULL;
     }
-    char *source = source_text(e, v, v->source, why);
-    if (!source || *v->forked_from) // a user's file has its opening already
+    char *source = source_text(v, v->source, why);
+    if (!source || v->origin == ORIGIN_FORK) // a user's file has its opening already
         return source;
     char *text = NULL;
     size_t size = 0;
@@ -127,20 +122,6 @@ static char *fork_text(const experiment_info *e, const variant_info *v, const ch
     fclose(out);
     free(source);
     return text;
-}
-
-bool write_new_file(const char *path, const char *text, failure *why) {
-    FILE *file = fopen(path, "wxe");
-    if (!file && errno == EEXIST)
-        return failure_set(why, WL_BAD_INPUT, "%s exists already, and is left as it is", path);
-    if (!file)
-        return failure_set(why, WL_BAD_INPUT, "cannot write %s: %s", path, strerror(errno));
-    bool written = fputs(text, file) >= 0;
-    if (fclose(file) == 0 && written)
-        return true;
-    failure_set(why, WL_BAD_INPUT, "cannot write %s: %s", path, strerror(errno));
-    unlink(path);
-    return false;
 }
 
 bool fork_write(const experiment_info *e, const variant_info *v, const char *path, failure *why) {

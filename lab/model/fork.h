@@ -6,9 +6,6 @@
 // leaves none behind on failure.
 bool fork_write(const experiment_info *e, const variant_info *v, const char *path, failure *why);
 
-// The same for any text and name.
-bool write_new_file(const char *path, const char *text, failure *why);
-
 // What follows `warplab run` or `warplab check` to use the file: "gemv --source mine.cu". `path`
 // may be NULL. The caller frees it.
 char *fork_arguments(const experiment_info *e, const char *path);

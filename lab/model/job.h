@@ -23,7 +23,7 @@ typedef struct {
 typedef enum {
     EVENT_PROGRESS,    // `stage` ("compiling", "reference", ...) and `share` (0 to 1, or empty)
     EVENT_PROVISIONAL, // the row so far, with a first time
-    EVENT_FINDING,     // see tracer_findings
+    EVENT_FINDING,     // for finding_decode
     EVENT_LOG,         // `line`: what the worker, a compiler or a kernel printed
     EVENT_ROW,         // the final row; every job that is not cancelled ends with one
 } event_kind;

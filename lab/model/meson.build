@@ -1,2 +1,2 @@
-sources += files('catalogue.c', 'columns.c', 'diagnosis.c', 'fork.c', 'rows.c', 'settings.c',
-  'values.c')
+sources += files('catalogue.c', 'columns.c', 'diagnosis.c', 'faults.c', 'findings.c', 'fork.c',
+  'parameters.c', 'rows.c', 'settings.c', 'values.c')

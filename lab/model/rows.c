@@ -6,7 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool row_ok(const record *row) { return record_is(row, "status", "ok"); }
+wl_status row_status(const record *row) { return status_named(record_get(row, "status")); }
+bool row_ok(const record *row) { return row_status(row) == WL_OK; }
 bool row_emulated(const record *row) { return record_is(row, "backend", "emulated"); }
 bool row_recorded(const record *row) { return record_has(row, "recorded"); }
 
@@ -60,18 +61,6 @@ const char *parameter_asked(const char *request, field parameter) {
     return parameter.value;
 }
 
-bool parameter_is_problem(const experiment_info *e, const char *name) {
-    static const char *const ways[] = {"variant", "threads", "blocks",     "tile",
-                                       "memory",  "cache",   "cpu_threads"};
-    for (size_t i = 0; i < COUNT_OF(ways); i++)
-        if (name[0] == ways[i][0] && strcmp(name, ways[i]) == 0)
-            return false;
-    for (size_t i = 0; e && i < e->parameter_count; i++)
-        if (*e->parameters[i].only && strcmp(e->parameters[i].name, name) == 0)
-            return false;
-    return true;
-}
-
 uint64_t settings_hash(uint64_t hash, const char *name, const char *value) {
     if (!*value)
         return hash;
@@ -98,9 +87,9 @@ row_facts row_study(const record *row, const catalogue *c) {
     while (row_next_parameter(row, &f))
         if (named(f, "variant"))
             facts.variant = f.value;
-        else if (named(f, "cache") || parameter_is_problem(facts.info, f.name))
+        else if (named(f, "cache") || role_by_name(facts.info, f.name) == PARAMETER_PROBLEM)
             facts.contest = settings_hash(facts.contest, f.name, f.value);
-    facts.ok = f.name && named(f, "status") && text_equal(f.value, "ok");
+    facts.ok = f.name && named(f, "status") && status_named(f.value) == WL_OK;
     while (f.name && record_next(row, &f))
         if (named(f, "time_us"))
             facts.time = strtod(f.value, NULL);

@@ -4,6 +4,7 @@
 #include "lab/base/text.h"
 #include "lab/model/catalogue.h"
 
+wl_status row_status(const record *row);
 bool row_ok(const record *row);
 bool row_emulated(const record *row);
 bool row_recorded(const record *row); // it came from export/recorded.h
@@ -34,8 +35,6 @@ void row_groups_free(row_groups *groups);
 bool row_next_parameter(const record *row, field *f);
 // A parameter as it was asked for: "auto", or else the value used. `request` is the row's.
 const char *parameter_asked(const char *request, field parameter);
-// True if it changes the problem, and not only the way in which it is solved. `e` may be NULL.
-bool parameter_is_problem(const experiment_info *e, const char *name);
 // Adds a name and value to a hash in which their order does not count, and "" counts as absent.
 uint64_t settings_hash(uint64_t hash, const char *name, const char *value);
 

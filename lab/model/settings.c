@@ -17,8 +17,8 @@ static void print_word(FILE *stream, const char *before, const char *text) {
 }
 
 char *request_format(const experiment_info *e, const record *given) {
-    const char *rung = settings_value(e, given, &e->parameters[0]);
-    const variant_info *v = catalogue_variant(e, rung, NULL);
+    const char *variant = settings_value(e, given, &e->parameters[COMMON_VARIANT]);
+    const variant_info *v = catalogue_variant(e, variant, NULL);
     char *request;
     size_t size;
     FILE *stream = open_memstream(&request, &size);

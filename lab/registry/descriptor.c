@@ -13,8 +13,6 @@
 #define UNENDED " (or does its list not end with {0}?)"
 #define refuse(why, ...) failure_set(why, WL_BAD_INPUT, __VA_ARGS__)
 
-static const char COMMON_PARAMETERS[] = "variant,threads,blocks,tile,memory,cache,seed,cpu_threads";
-
 static bool spelled_with(const char *name, const char *first, const char *rest) {
     return *name && strchr(first, *name) && !name[strspn(name, rest)] && strlen(name) <= NAME_LIMIT;
 }
@@ -42,7 +40,7 @@ static bool check_heading(const char *kind, const char *name, text_list *taken, 
                       "the %s name '%.40s' must be up to %d small letters, digits and _, the first "
                       "a letter" UNENDED,
                       kind, name, NAME_LIMIT);
-    if (text_position(COMMON_PARAMETERS, name) >= 0)
+    if (common_find(name))
         return refuse(why, "the %s '%s' needs another name: every experiment has that parameter",
                       kind, name);
     if (column_find(name) || text_equal(name, "experiment"))
@@ -56,7 +54,8 @@ static bool check_heading(const char *kind, const char *name, text_list *taken, 
 
 // An entry with just a common parameter's name and .initial changes that one's default.
 static bool only_sets_default(const wl_parameter *p) {
-    return text_position(COMMON_PARAMETERS, p->name) > 0 && !p->help && !empty(p->initial);
+    return common_find(p->name) && role_of(p) != PARAMETER_VARIANT && !p->help &&
+           !empty(p->initial);
 }
 
 static const wl_parameter *parameter_named(const wl_experiment *e, const char *name) {
@@ -152,7 +151,7 @@ static bool check_problem(const wl_experiment *e, const char *problem, failure *
         const wl_parameter *p = parameter_named(e, f.name);
         if (p)
             check_value(p, f.value, role, why);
-        else if (!text_equal(f.name, "experiment") && text_position(COMMON_PARAMETERS, f.name) < 0)
+        else if (!text_equal(f.name, "experiment") && !common_find(f.name))
             refuse(why, "%s sets '%s', which is no parameter", role, f.name);
     }
     record_free(&settings);

@@ -1,5 +1,6 @@
 #include "lab/registry/loader.h"
 
+#include "lab/base/files.h"
 #include "lab/device/hostcc.h"
 #include "lab/registry/descriptor.h"
 
@@ -42,7 +43,7 @@ static bool add_file(host_code *code, const char *folder, const char *name, fail
         return failure_set(why, WL_BAD_INPUT, "it has more than %d C files and headers",
                            FILE_LIMIT);
     char *path = text_format("%s/%s", folder, name);
-    char *text = text_read_file(path, SOURCE_LIMIT, why);
+    char *text = read_text_file(path, SOURCE_LIMIT, why);
     free(path);
     if (!text)
         return false;

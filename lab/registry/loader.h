@@ -2,8 +2,6 @@
 #pragma once
 #include "lab/base/failure.h"
 
-enum { SOURCE_LIMIT = 1 << 20 }; // bytes in one of their files
-
 // Compiles the folder's C files against warplab.h, and returns their `const wl_experiment
 // experiment`, checked for what a newcomer may leave out. It stays loaded.
 const wl_experiment *loader_open(const char *folder, failure *why);

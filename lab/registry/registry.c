@@ -1,33 +1,20 @@
 #include "lab/registry/registry.h"
 
+#include "lab/base/files.h"
 #include "lab/registry/loader.h"
 #include <stdlib.h>
 #include <string.h>
 
-static const wl_parameter leading[] = {
-    {"variant", "the rung of the ladder", WL_CHOICE},
-    {"threads", "threads per block", WL_INTEGER, "auto", 1, 1024},
-    {"blocks", "blocks in the grid", WL_INTEGER, "auto", 1, INT32_MAX},
-    {"tile", "the unit of reuse, or of work per thread", WL_INTEGER, "auto", 1, 1 << 20},
-    {"memory", "where inputs and outputs live", WL_CHOICE, "device",
-     .choices = "device,pinned,zero-copy,managed,prefetched"},
-};
-static const wl_parameter trailing[] = {
-    {"cache", "cold overwrites the L2 before each solve", WL_CHOICE, "hot", .choices = "hot,cold"},
-    {"seed", "of the generated inputs", WL_INTEGER, "1", 0, 0x1p53, 1},
-    {"cpu_threads", "OpenMP threads for the CPU's work", WL_INTEGER, "auto", 1, 1024},
-};
-
-// A --source file, and the rung whose host code it keeps.
+// A --source file, and the variant whose host code it keeps.
 typedef struct {
     const char *path, *name;
     char *experiment, *variant;
-} user_rung;
+} fork_file;
 
 typedef struct {
     record_list records;
-    user_rung *rungs;
-    size_t rung_count;
+    fork_file *forks;
+    size_t fork_count;
 } description;
 
 static void put(record *r, const char *name, const char *value) {
@@ -63,16 +50,8 @@ static void add_common(description *d, const wl_experiment *e, wl_parameter comm
     add_parameter(d, &common);
 }
 
-static bool is_common(const char *name) {
-    bool common = false;
-    for (size_t i = 0; i < COUNT_OF(leading); i++)
-        common |= text_equal(leading[i].name, name);
-    for (size_t i = 0; i < COUNT_OF(trailing); i++)
-        common |= text_equal(trailing[i].name, name);
-    return common;
-}
-
-static record *add_variant(description *d, const char *folder, const wl_variant *v) {
+static record *add_variant(description *d, const char *folder, const wl_variant *v,
+                           code_origin origin) {
     record *r = add_entry(d, "variant", v->name);
     put(r, "idea", v->idea);
     if (v->source)
@@ -82,6 +61,8 @@ static record *add_variant(description *d, const char *folder, const wl_variant 
     put(r, "blocks", v->blocks);
     put(r, "tile", v->tile);
     record_setf(r, "flags", "%u", v->flags);
+    record_setf(r, "origin", "%d", origin);
+    put(r, "host_variant", v->name);
     return r;
 }
 
@@ -96,25 +77,25 @@ const wl_variant *registry_variant(const wl_experiment *e, const char *name, fai
     return v->name ? v : NULL;
 }
 
-static bool add_user_rung(description *d, const wl_experiment *e, const user_rung *rung,
-                          text_list *names, failure *why) {
+static bool add_fork(description *d, const wl_experiment *e, const fork_file *file,
+                     text_list *names, failure *why) {
     failure unknown = {0};
-    const wl_variant *base = registry_variant(e, rung->variant, &unknown);
+    const wl_variant *base = registry_variant(e, file->variant, &unknown);
     if (!base)
-        return failure_set(why, WL_BAD_INPUT, "%s: %s", rung->path, unknown.text);
+        return failure_set(why, WL_BAD_INPUT, "%s: %s", file->path, unknown.text);
     if (!base->source)
-        return failure_set(why, WL_BAD_INPUT, "%s: %s has no kernel file to replace", rung->path,
+        return failure_set(why, WL_BAD_INPUT, "%s: %s has no kernel file to replace", file->path,
                            base->name);
-    if (text_list_find(names, rung->name) < names->count)
-        return failure_set(why, WL_BAD_INPUT, "two --source files are named %s", rung->name);
+    if (text_list_find(names, file->name) < names->count)
+        return failure_set(why, WL_BAD_INPUT, "two --source files are named %s", file->name);
     wl_variant own = *base;
-    own.name = rung->name;
+    own.name = file->name;
     own.flags &= ~(unsigned)WL_BASELINE;
-    record *r = add_variant(d, "", &own);
+    record *r = add_variant(d, "", &own, ORIGIN_FORK);
     record_setf(r, "idea", "your kernel, launched as %s is", base->name);
-    record_set(r, "source", rung->path);
-    put(r, "forked_from", base->name);
-    text_list_add(names, rung->name);
+    record_set(r, "source", file->path);
+    record_set(r, "host_variant", base->name);
+    text_list_add(names, file->name);
     return true;
 }
 
@@ -127,15 +108,15 @@ static bool add_experiment(description *d, const wl_experiment *e, const char *f
 
     text_list names = {0};
     for (const wl_variant *v = e->variants; v->name; v++) {
-        add_variant(d, folder ? folder : e->name, v);
+        add_variant(d, folder ? folder : e->name, v, folder ? ORIGIN_LOADED : ORIGIN_BUILT_IN);
         text_list_add(&names, v->name);
     }
     size_t built_in = names.count, tuned = text_list_find(&names, "tuned");
     bool good = true;
-    for (size_t i = 0; good && i < d->rung_count; i++)
-        if (text_equal(d->rungs[i].experiment, e->name))
-            good = add_user_rung(d, e, &d->rungs[i], &names, why);
-    wl_parameter variant = leading[0];
+    for (size_t i = 0; good && i < d->fork_count; i++)
+        if (text_equal(d->forks[i].experiment, e->name))
+            good = add_fork(d, e, &d->forks[i], &names, why);
+    wl_parameter variant = common_parameters[COMMON_VARIANT].parameter;
     char *choices = text_list_join(&names, ",");
     variant.choices = choices;
     const char *last = strrchr(choices, ',') ? strrchr(choices, ',') + 1 : choices;
@@ -144,13 +125,13 @@ static bool add_experiment(description *d, const wl_experiment *e, const char *f
     free(choices);
     text_list_free(&names);
 
-    for (size_t i = 1; i < COUNT_OF(leading); i++)
-        add_common(d, e, leading[i]);
+    for (common_id i = COMMON_THREADS; i < COMMON_CACHE; i++)
+        add_common(d, e, common_parameters[i].parameter);
     for (const wl_parameter *p = e->parameters; p && p->name; p++)
-        if (!is_common(p->name))
+        if (!common_find(p->name))
             add_parameter(d, p);
-    for (size_t i = 0; i < COUNT_OF(trailing); i++)
-        add_common(d, e, trailing[i]);
+    for (common_id i = COMMON_CACHE; i < COMMON_COUNT; i++)
+        add_common(d, e, common_parameters[i].parameter);
     for (const wl_column *c = e->columns; c && c->name; c++)
         put(add_entry(d, "column", c->name), "help", c->help);
     for (const char *const *check = e->checks; check && *check; check++)
@@ -158,13 +139,13 @@ static bool add_experiment(description *d, const wl_experiment *e, const char *f
     return good;
 }
 
-static bool read_rung(user_rung *rung, const char *path, failure *why) {
+static bool read_fork(fork_file *file, const char *path, failure *why) {
     const char *slash = strrchr(path, '/');
-    *rung = (user_rung){.path = path, .name = slash ? slash + 1 : path};
-    char *text = text_read_file(path, SOURCE_LIMIT, why);
-    bool good = text && loader_fork_line(path, text, &rung->experiment, &rung->variant, why);
+    *file = (fork_file){.path = path, .name = slash ? slash + 1 : path};
+    char *text = read_text_file(path, SOURCE_LIMIT, why);
+    bool good = text && loader_fork_line(path, text, &file->experiment, &file->variant, why);
     free(text);
-    if (good && (!text_ends(path, ".cu") || strchr(rung->name, ',')))
+    if (good && (!text_ends(path, ".cu") || strchr(file->name, ',')))
         return failure_set(why, WL_BAD_INPUT,
                            "%s: a kernel file's name ends in .cu and has no comma", path);
     return good;
@@ -191,25 +172,25 @@ bool registry_open(registry *r, const wl_experiment *const *built_in, const text
     while (built_in[count])
         count++;
     *r = (registry){.experiments = allocate(count + load_count, sizeof(wl_experiment *))};
-    description d = {.rung_count = sources ? sources->count : 0};
-    d.rungs = allocate(d.rung_count, sizeof *d.rungs);
+    description d = {.fork_count = sources ? sources->count : 0};
+    d.forks = allocate(d.fork_count, sizeof *d.forks);
     bool good = true;
-    for (size_t i = 0; good && i < d.rung_count; i++)
-        good = read_rung(&d.rungs[i], sources->items[i], why);
+    for (size_t i = 0; good && i < d.fork_count; i++)
+        good = read_fork(&d.forks[i], sources->items[i], why);
     for (size_t i = 0; good && i < count; i++)
         good = add_experiment(&d, r->experiments[i] = built_in[i], NULL, why);
     for (size_t i = 0; good && i < load_count; i++)
         good = add_loaded(r, &d, count + i, loads->items[i], why);
     catalogue_build(&r->catalogue, &d.records);
-    for (size_t i = 0; i < d.rung_count; i++) {
+    for (size_t i = 0; i < d.fork_count; i++) {
         failure unknown = {0};
-        if (good && !catalogue_experiment(&r->catalogue, d.rungs[i].experiment, &unknown))
+        if (good && !catalogue_experiment(&r->catalogue, d.forks[i].experiment, &unknown))
             good = failure_set(why, WL_BAD_INPUT, "%s: %s (one of your own needs --load)",
-                               d.rungs[i].path, unknown.text);
-        free(d.rungs[i].experiment);
-        free(d.rungs[i].variant);
+                               d.forks[i].path, unknown.text);
+        free(d.forks[i].experiment);
+        free(d.forks[i].variant);
     }
-    free(d.rungs);
+    free(d.forks);
     if (!good)
         registry_close(r);
     return good;

@@ -1,4 +1,4 @@
-// The experiments that a worker can run: built in, loaded from folders, and with users' rungs.
+// The experiments that a worker can run: built in, loaded from folders, and with users' forks.
 #pragma once
 #include "lab/base/text.h"
 #include "lab/model/catalogue.h"
@@ -9,7 +9,7 @@ typedef struct {
 } registry;
 
 // `built_in` ends with NULL. `loads` and `sources` are those of --load and --source, or NULL.
-// A user's rung becomes its experiment's default variant.
+// A fork becomes its experiment's default variant.
 bool registry_open(registry *r, const wl_experiment *const *built_in, const text_list *loads,
                    const text_list *sources, failure *why);
 void registry_close(registry *r);

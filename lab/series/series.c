@@ -65,9 +65,8 @@ series *series_tune(const experiment_info *e, const record *given, const text_li
                     const record *device, double budget_s, failure *why) {
     // Launch settings in `given` are only where the last run happened to be; `ranges` can fix one.
     record open = given ? record_copy(given) : (record){0};
-    record_remove(&open, "threads");
-    record_remove(&open, "blocks");
-    record_remove(&open, "tile");
+    for (const common_parameter *c = FIRST_LAUNCH; c->role == PARAMETER_LAUNCH; c++)
+        record_remove(&open, c->parameter.name);
     sweep candidates;
     bool parsed = sweep_parse(&candidates, e, &open, ranges, device, why);
     record_free(&open);

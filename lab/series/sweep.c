@@ -69,8 +69,8 @@ void sweep_free(sweep *s) {
 // What a change costs: a new reference, new buffers, another kernel, or only launches.
 enum { COSTS = 5 };
 static int cost_of_change(const wl_parameter *p) {
-    return parameter_shapes_problem(p) ? COSTS - 1
-                                       : text_position("tile,variant,memory", p->name) + 1;
+    return role_of(p) == PARAMETER_PROBLEM ? COSTS - 1
+                                           : text_position("tile,variant,memory", p->name) + 1;
 }
 
 // Reads `number` as an odometer whose quickest wheels are the cheapest parameters.

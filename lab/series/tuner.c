@@ -1,11 +1,12 @@
 #include "lab/series/tuner.h"
 
+#include "lab/model/rows.h"
 #include "lab/model/settings.h"
 #include "lab/series/search.h"
 #include <math.h>
 #include <stdlib.h>
 
-enum { FINALISTS = 3, FIRST_AXIS = 1 }; // threads, blocks and tile follow `variant`
+enum { FINALISTS = 3 };
 
 typedef enum { FIRST_RUN, SEARCHING, FINALS, WINNER, ENDED } stage;
 
@@ -15,6 +16,7 @@ struct tuner {
     int sms;
     double deadline_us;
     stage stage;
+    size_t axes[SEARCH_AXES]; // the launch parameters, by their places in the experiment's list
     bool searched[SEARCH_AXES];
     search *search;
     size_t point[SEARCH_AXES];
@@ -24,32 +26,33 @@ struct tuner {
     char *request;
 };
 
-static text_list *axis_values(const tuner *t, int axis) {
-    return &t->sweep.values[FIRST_AXIS + axis];
-}
+static text_list *axis_values(const tuner *t, int axis) { return &t->sweep.values[t->axes[axis]]; }
 
 static const char *axis_name(const tuner *t, int axis) {
-    return t->sweep.experiment->parameters[FIRST_AXIS + axis].name;
+    return t->sweep.experiment->parameters[t->axes[axis]].name;
 }
 
 tuner *tuner_new(sweep *s, int sms, double budget_s, failure *why) {
     tuner *t = allocate(1, sizeof *t);
     *t = (tuner){*s, .sms = sms, .deadline_us = wl_now_us() + 1e6 * budget_s};
     const experiment_info *e = s->experiment;
-    for (size_t i = 0; i < e->parameter_count; i++) {
+    for (size_t i = 0, axis = 0; i < e->parameter_count; i++) {
+        bool launch = role_of(&e->parameters[i]) == PARAMETER_LAUNCH;
+        if (launch)
+            t->axes[axis++] = i;
         if (s->values[i].count == 1)
             record_set(&t->given, e->parameters[i].name, s->values[i].items[0]);
-        else if (s->values[i].count > 1 && (i < FIRST_AXIS || i >= FIRST_AXIS + SEARCH_AXES))
+        else if (s->values[i].count > 1 && !launch)
             failure_set(why, WL_BAD_INPUT,
                         "tune searches threads, blocks and tile, so give %s one value",
                         e->parameters[i].name);
     }
     const variant_info *v =
-        catalogue_variant(e, settings_value(e, &t->given, &e->parameters[0]), why);
+        catalogue_variant(e, settings_value(e, &t->given, &e->parameters[COMMON_VARIANT]), why);
     double points = 1;
     bool any = false;
     for (int axis = 0; v && axis < SEARCH_AXES; axis++) {
-        const wl_parameter *p = &e->parameters[FIRST_AXIS + axis];
+        const wl_parameter *p = &e->parameters[t->axes[axis]];
         t->searched[axis] = variant_obeys(v, p) && axis_values(t, axis)->count != 1;
         points *= fmax(1, (double)axis_values(t, axis)->count);
         any |= t->searched[axis];
@@ -94,10 +97,12 @@ static void add_number(text_list *values, double number) {
 // Grids that fill the card evenly, and the automatic one with its halves and doubles.
 static void add_candidates(const tuner *t, int axis, double automatic) {
     text_list *values = axis_values(t, axis);
-    const char *const usual[] = {"32 64 128 256 512 768 1024", "", "1 2 4 8 16"};
-    text_list_split(values, usual[axis], " ");
+    unsigned flag = common_find(axis_name(t, axis))->flag;
+    if (flag != WL_BLOCKS)
+        text_list_split(values, flag == WL_THREADS ? "32 64 128 256 512 768 1024" : "1 2 4 8 16",
+                        " ");
     add_number(values, automatic);
-    for (int power = -2; axis == 1 && power <= 3; power++) {
+    for (int power = -2; flag == WL_BLOCKS && power <= 3; power++) {
         add_number(values, floor(ldexp(t->sms, power)));
         if (abs(power) <= 2)
             add_number(values, floor(ldexp(automatic, power)));
@@ -173,7 +178,7 @@ static bool is_candidate(const tuner *t, const record *row) {
 }
 
 void tuner_tell(tuner *t, const record *row) {
-    bool ok = record_is(row, "status", "ok");
+    bool ok = row_ok(row);
     double time = ok ? record_number(row, "time_us") : NAN;
     if (ok && t->stage <= SEARCHING && is_candidate(t, row)) {
         record copy = record_copy(row);

@@ -1,5 +1,6 @@
 #include "lab/worker/child.h"
 
+#include "lab/base/process.h"
 #include "lab/base/text.h"
 #include "lab/device/hostcc.h"
 #include "lab/worker/wire.h"
@@ -7,7 +8,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -15,30 +15,13 @@
 #include <unistd.h>
 
 static int spawn(pid_t *pid, const char *program, int socket, int log) {
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, log, STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, log, STDERR_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, socket, WORKER_SOCKET);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    sigset_t signals;
-    sigemptyset(&signals);
-    posix_spawnattr_setsigmask(&attributes, &signals);
-    sigfillset(&signals);
-    posix_spawnattr_setsigdefault(&attributes, &signals);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK |
-                                              POSIX_SPAWN_SETSIGDEF);
     // An idle OpenMP thread spins for milliseconds by default. Where two share a core, as on a busy
     // machine, every parallel region would then take that long, and so would every CPU time.
     if (!getenv("OMP_WAIT_POLICY"))
         setenv("GOMP_SPINCOUNT", "3000", false);
-    const char *words[] = {"warplab", WORKER_WORD, NULL};
-    int error = posix_spawn(pid, program, &actions, &attributes, (char *const *)words, environ);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
-    return error;
+    process worker = {(const char *[]){"warplab", WORKER_WORD, NULL}, program,
+                      .files = {NO_FILE, log, log, [WORKER_SOCKET] = socket}, .own_group = true};
+    return process_start(&worker, pid);
 }
 
 bool child_start(child *c, const char *program, failure *why) {

@@ -1,4 +1,5 @@
 #include "tests/support/rig.h"
+#include "lab/base/files.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -35,7 +36,7 @@ bool rig_compile(rig *r, const char *text, const char *kernels) {
 static char *read_source(const char *path) {
     char *whole = text_format("%s/%s", getenv("WARPLAB_ROOT") ?: ".", path);
     failure why = {0};
-    char *text = text_read_file(whole, 1 << 20, &why);
+    char *text = read_text_file(whole, 1 << 20, &why);
     free(whole);
     return text ?: text_format("#error %s", why.text);
 }

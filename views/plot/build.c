@@ -3,6 +3,7 @@
 
 #include "lab/base/index.h"
 #include "lab/model/columns.h"
+#include "lab/model/rows.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -71,7 +72,7 @@ static plot_shape suitable_shape(const sample_set *s) {
     // Two sweeps that only cross have no more runs than two lines. The time at one size says little
     // about that at another, so a few sweeps over sizes are better as lines too.
     sweep_axis second = longest(s, NUMBERS, number.parameter);
-    bool sizes = parameter_is_problem(s->focus.facts.info, s->names[number.parameter]);
+    bool sizes = role_by_name(s->focus.facts.info, s->names[number.parameter]) == PARAMETER_PROBLEM;
     bool grid = second.group.runs > (sizes ? FEW_LINES : 2) * number.group.runs;
     return (plot_shape){grid ? PLOT_HEAT : PLOT_LINES, number.parameter,
                         grid ? second.parameter : NO_PARAMETER};

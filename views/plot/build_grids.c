@@ -96,9 +96,9 @@ void build_heat(plot *p, const sample_set *s, int x, int y) {
 
 // Bars may differ in their launch, which each variant does in its own way, and in nothing else.
 static bool is_rival(const sample_set *s, const sample *a, const sample *anchor, int x) {
-    bool sizes = parameter_is_problem(a->facts.info, s->names[x]);
+    bool sizes = role_by_name(a->facts.info, s->names[x]) == PARAMETER_PROBLEM;
     for (int i = 0; i < s->parameter_count; i++) {
-        bool counts = parameter_is_problem(a->facts.info, s->names[i]) ||
+        bool counts = role_by_name(a->facts.info, s->names[i]) == PARAMETER_PROBLEM ||
                       text_position("variant,memory,cache", s->names[i]) >= 0;
         const setting *ours = &a->settings[i], *theirs = &anchor->settings[i];
         if (i != x && counts &&
@@ -188,7 +188,7 @@ void build_ladder(plot *p, const sample_set *s, int x) {
     axis_name(&p->x, s->names[x], s->names[x]);
     axis_name(&p->y, s->column, format_label(s->column));
     if (text_equal(format_unit(s->column), "us") && !anchor->facts.emulated &&
-        !parameter_is_problem(anchor->facts.info, s->names[x]))
+        role_by_name(anchor->facts.info, s->names[x]) != PARAMETER_PROBLEM)
         add_ratios(p, bars, x == s->variant);
     fit_bars(p, s->choice->y_scale);
     char *subject = text_format("%s by %s", p->y.label, p->x.label);

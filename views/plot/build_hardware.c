@@ -2,6 +2,7 @@
 #include "views/plot/samples.h"
 
 #include "lab/base/index.h"
+#include "lab/model/rows.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -69,7 +70,7 @@ static figure problem_detail(const record *row, const char *variant) {
     int count = 0;
     for (field f = {0}; count < 2 && row_next_parameter(row, &f);) {
         size_t length = strlen(detail.text);
-        if (!parameter_is_problem(NULL, f.name) || !*f.value)
+        if (role_by_name(NULL, f.name) != PARAMETER_PROBLEM || !*f.value)
             continue;
         snprintf(detail.text + length, sizeof detail.text - length, "%s%s=%s", length ? " " : "",
                  f.name, f.value);

@@ -1,6 +1,7 @@
 #include "views/plot/samples.h"
 
 #include "lab/base/index.h"
+#include "lab/model/rows.h"
 #include "views/survey.h"
 
 #include <math.h>
@@ -133,7 +134,8 @@ int sample_distance(const sample_set *s, const sample *a, const sample *b, int f
     for (int i = 0; i < s->parameter_count; i++) {
         const char *ours = a->settings[i].asked, *theirs = b->settings[i].asked;
         if (i != first && i != second && !text_equal(ours, theirs))
-            distance += (*ours && *theirs) || parameter_is_problem(a->facts.info, s->names[i]);
+            distance +=
+                (*ours && *theirs) || role_by_name(a->facts.info, s->names[i]) == PARAMETER_PROBLEM;
     }
     return distance;
 }
@@ -173,7 +175,7 @@ void samples_categories(const sample_set *s, const sample *const *chosen, size_t
 // A parameter for which a variant has no use does not set that variant apart; a missing file does.
 static bool differ_in(const sample_set *s, const sample *const *chosen, size_t count,
                       int parameter) {
-    bool problem = parameter_is_problem(chosen[0]->facts.info, s->names[parameter]);
+    bool problem = role_by_name(chosen[0]->facts.info, s->names[parameter]) == PARAMETER_PROBLEM;
     const char *first = NULL;
     for (size_t i = 0; i < count; i++) {
         const char *value = chosen[i]->settings[parameter].asked;
@@ -217,7 +219,8 @@ static const char *shared_value(const sample_set *s, const sample *const *chosen
         else if (*other.used && !text_equal(value.used, other.used))
             value.used = "auto";
     }
-    if (!parameter_is_problem(chosen[0]->facts.info, name) && text_equal(value.asked, "auto"))
+    if (role_by_name(chosen[0]->facts.info, name) != PARAMETER_PROBLEM &&
+        text_equal(value.asked, "auto"))
         return "";
     bool usual = text_equal(name, "memory") && text_equal(value.used, "device");
     return usual || (setting_is_quiet(name, value.used) && !s->varies[parameter]) ? "" : value.used;
@@ -268,15 +271,13 @@ char *sample_name(const sample_set *s, const sample *a, const sample *const *cho
 }
 
 figure launch_detail(const record *row, const char *first, const char *second) {
-    static const char *const names[] = {"threads", "blocks", "tile"};
     figure f = {""};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        const char *value = record_get(row, names[i]);
+    for (const common_parameter *c = FIRST_LAUNCH; c->role == PARAMETER_LAUNCH; c++) {
+        const char *name = c->parameter.name, *value = record_get(row, name);
         size_t length = strlen(f.text);
-        if (*value && !(first && text_equal(first, names[i])) &&
-            !(second && strstr(second, names[i])))
-            snprintf(f.text + length, sizeof f.text - length, "%s%s=%s", length ? " " : "",
-                     names[i], value);
+        if (*value && !(first && text_equal(first, name)) && !(second && strstr(second, name)))
+            snprintf(f.text + length, sizeof f.text - length, "%s%s=%s", length ? " " : "", name,
+                     value);
     }
     return f;
 }

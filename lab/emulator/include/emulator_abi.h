@@ -1,7 +1,7 @@
 // What a compiled kernel and the program know of each other. It is both C and C++.
 #pragma once
 
-enum { EMULATOR_SHARED_BYTES = 64 * 1024 }; // the most that a block can have
+enum { EMULATOR_SHARED_BYTES = 256 * 1024 }; // the most that a block can have
 
 // What the lanes of a warp meet for. Each brings a value, and leaves with a result.
 enum emulator_meeting {

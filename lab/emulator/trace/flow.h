@@ -38,6 +38,7 @@ struct site {
     bool alone;
 };
 
+static inline int site_line(const site *s) { return s->line > 0 ? s->line : 1; }
 static inline tally *site_tally(site *s) { return s->alone ? &s->apart : &s->joined; }
 
 // Starts as zeros.

@@ -1,2 +1,2 @@
-sources += files('findings.c', 'flow.c', 'hazards.c', 'lines.c', 'lockstep.c', 'request.c',
-  'tracer.c', 'watch.c')
+sources += files('accesses.c', 'fault_list.c', 'flow.c', 'hazards.c', 'lines.c', 'lockstep.c',
+  'request.c', 'tracer.c', 'watch.c')

@@ -81,24 +81,10 @@ void request_cost_add(request_cost *sum, const request_cost *more, double weight
     sum->bank_conflicts += weight * more->bank_conflicts;
 }
 
-double request_waste(const request_cost *cost) {
-    return cost->sectors - cost->ideal_sectors + cost->bank_conflicts;
-}
-
-char *request_offsets(const request *r) {
+void request_offsets(const request *r, double offsets[WARP_LANES]) {
     uintptr_t sorted[WARP_LANES] = {0};
     sort_addresses(r, r->lanes, sorted);
     uintptr_t line = sorted[0] / LINE_BYTES * LINE_BYTES;
-    char *text;
-    size_t size;
-    FILE *out = open_memstream(&text, &size);
-    for (unsigned lane = 0; lane < WARP_LANES; lane++) {
-        fputs(lane ? " " : "", out);
-        if (r->lanes >> lane & 1)
-            fprintf(out, "%lu", (unsigned long)(r->addresses[lane] - line));
-        else
-            fputc('-', out);
-    }
-    fclose(out);
-    return text;
+    for (unsigned lane = 0; lane < WARP_LANES; lane++)
+        offsets[lane] = r->lanes >> lane & 1 ? (double)(r->addresses[lane] - line) : IDLE_LANE;
 }

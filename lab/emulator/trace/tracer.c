@@ -1,5 +1,7 @@
 // The tracer as a device: which launches and blocks it runs, and what they stand for.
+#include "lab/base/clock.h"
 #include "lab/emulator/emulator.h"
+#include "lab/emulator/trace/accesses.h"
 #include "lab/emulator/trace/lines.h"
 #include "lab/emulator/trace/watch.h"
 #include <math.h>
@@ -16,6 +18,7 @@ enum { SHAPES_ALWAYS_TRACED = 3 };
 typedef struct {
     const host_module *module; // NULL once it is unloaded
     size_t number;
+    char name[96];
     flow flow;
     double threads, traced_threads; // of all its launches, and of those that were traced
     double latest_threads, latest_effort;
@@ -46,6 +49,7 @@ static traced_kernel *find_kernel(solve_trace *s, const host_module *compiled, s
     traced_kernel *k = allocate(1, sizeof *k);
     k->module = compiled;
     k->number = number;
+    COPY_TEXT(k->name, compiled->names.items[number]);
     s->kernels = reallocate(s->kernels, s->kernel_count + 1, sizeof(traced_kernel *));
     return s->kernels[s->kernel_count++] = k;
 }
@@ -157,7 +161,9 @@ static bool launch(device *d, module *loaded, size_t kernel, const wl_shape *sha
                               &k->flow,
                               &compiled->variables,
                               &solve->faults,
-                              stale});
+                              stale,
+                              k->name,
+                              (int)solve->launches});
     trace_blocks(&s, blocks);
     k->latest_effort = watch_effort() + LAUNCH_EFFORT;
     watch_end();
@@ -172,11 +178,15 @@ static bool launch(device *d, module *loaded, size_t kernel, const wl_shape *sha
     return lines_look_up(&k->flow, compiled, why) && !why->status;
 }
 
+static bool is_sampled(const solve_trace *s) {
+    return s->traced_blocks < s->blocks || s->abandoned;
+}
+
 static char *write_note(const solve_trace *s) {
     char *note;
     size_t size;
     FILE *out = open_memstream(&note, &size);
-    bool sampled = s->traced_blocks < s->blocks || s->abandoned;
+    bool sampled = is_sampled(s);
     if (sampled)
         fprintf(out, "sampled %ld of %ld blocks", (long)s->traced_blocks, (long)s->blocks);
     if (s->traced_launches < s->launches)
@@ -192,17 +202,13 @@ static char *write_note(const solve_trace *s) {
     return note;
 }
 
-static void add_summary(record_list *findings, const solve_trace *s) {
+static void add_summary(finding_list *findings, const solve_trace *s) {
+    trace_summary summary = {(double)s->launches, (double)s->traced_launches,
+                             (double)s->blocks,   (double)s->traced_blocks,
+                             is_sampled(s),       s->crashed};
     char *note = write_note(s);
-    record r = {0};
-    record_set(&r, "finding", "summary");
-    record_setf(&r, "launches", "%ld", (long)s->launches);
-    record_setf(&r, "traced_launches", "%ld", (long)s->traced_launches);
-    record_setf(&r, "blocks", "%ld", (long)s->blocks);
-    record_setf(&r, "traced_blocks", "%ld", (long)s->traced_blocks);
-    record_set(&r, "note", note);
-    record_set(&r, "crashed", s->crashed ? "yes" : "");
-    record_list_take(findings, &r);
+    COPY_TEXT(summary.note, note);
+    findings_add(findings, (finding){FINDING_SUMMARY, .summary = summary});
     free(note);
 }
 
@@ -218,23 +224,14 @@ static void forget_solve(solve_trace *s) {
 
 bool tracer_had_enough(const device *d) { return ((const tracer *)d)->solve.abandoned; }
 
-void tracer_findings(device *d, record_list *findings) {
+void tracer_findings(device *d, finding_list *findings) {
     solve_trace *s = &((tracer *)d)->solve;
-    site **sites = allocate(1, sizeof(site *));
-    size_t count = 0;
+    add_summary(findings, s);
     for (size_t i = 0; i < s->kernel_count; i++) {
         const traced_kernel *k = s->kernels[i];
-        sites = reallocate(sites, count + k->flow.count + 1, sizeof(site *));
-        for (size_t j = 0; j < k->flow.count; j++) {
-            tally *t = site_tally(sites[count++] = k->flow.sites[j]);
-            request_cost traced = t->total;
-            request_cost_add(&t->total, &traced, k->threads / k->traced_threads - 1);
-        }
+        findings_add_accesses(findings, &k->flow, k->name, k->threads / k->traced_threads);
     }
-    add_summary(findings, s);
-    findings_add_accesses(findings, sites, count);
     findings_add_faults(findings, &s->faults);
-    free(sites);
     forget_solve(s);
 }
 

@@ -1,11 +1,11 @@
 #include "lab/emulator/trace/watch.h"
 
+#include "lab/base/clock.h"
 #include "lab/emulator/fiber.h"
 #include "lab/emulator/trace/lockstep.h"
 #include "lab/emulator/trace/stores.h"
 #include <math.h>
 #include <stdlib.h>
-#include <time.h>
 
 enum { STEP_NS = 20, STEPS_BETWEEN_CHECKS = 1 << 16 };
 
@@ -34,12 +34,6 @@ static struct watch {
     lockstep warp;                       // the running thread's
 } watch;
 
-double thread_time_ns(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
-}
-
 double watch_effort(void) {
     return fmax((double)watch.steps, (thread_time_ns() - watch.start_ns) / STEP_NS);
 }
@@ -53,9 +47,14 @@ static void end_block(block_outcome outcome) {
 
 // NULL if the fault is known already, or in doubt.
 static fault *note_fault(fault_kind kind, actor who, actor other) {
-    return watch.doubtful ? NULL
-                          : fault_list_add(watch.plan.faults, kind, who, other, watch.block,
-                                           watch.plan.launch.shape);
+    fault *f = watch.doubtful ? NULL
+                              : fault_list_add(watch.plan.faults, kind, who, other, watch.block,
+                                               watch.plan.launch.shape);
+    if (f) {
+        f->kernel = watch.plan.kernel;
+        f->launch = watch.plan.number;
+    }
+    return f;
 }
 
 static void note_hazard(actor who, actor other, const region *variable, const char *address) {

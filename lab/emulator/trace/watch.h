@@ -1,7 +1,7 @@
 // Runs the blocks of one launch under the hooks that the compiler put into a traced module.
 #pragma once
 #include "lab/emulator/machine.h"
-#include "lab/emulator/trace/findings.h"
+#include "lab/emulator/trace/fault_list.h"
 
 typedef struct {
     machine *machine;
@@ -12,6 +12,8 @@ typedef struct {
     // Earlier work was skipped. A block that reads what kernels wrote may then go astray by no
     // fault of its own, and its faults are left out.
     bool stale;
+    const char *kernel;
+    int number; // of the launch in its solve
 } watch_plan;
 
 typedef enum { BLOCK_FINISHED, BLOCK_FAULTED, BLOCK_CUT, BLOCK_FAILED } block_outcome;
@@ -23,5 +25,3 @@ block_outcome watch_block(int64_t block, grid_part part, double limit, failure *
 // The steps taken since watch_begin or, where that is more, the CPU time in units of a usual step.
 double watch_effort(void);
 void watch_end(void);
-
-double thread_time_ns(void); // the CPU time of the calling thread

@@ -1,15 +1,6 @@
-// Turns what the tracer saw at sites into the findings of emulator.h, by source line.
+// The faults that the tracer saw at sites, and their findings by source line.
 #pragma once
-#include "lab/base/record.h"
 #include "lab/emulator/trace/hazards.h"
-
-typedef enum {
-    FAULT_OUT_OF_BOUNDS,
-    FAULT_MISALIGNED,
-    FAULT_RACE,
-    FAULT_UNINITIALISED,
-    FAULT_BARRIER,
-} fault_kind;
 
 typedef struct {
     fault_kind kind;
@@ -17,6 +8,8 @@ typedef struct {
     actor who, other;
     int64_t block, other_block;
     wl_shape shape;
+    const char *kernel;
+    int launch;
     char *subject; // the place in memory
     // The threads at the two barriers; 0 if `who` is in a warp operation.
     unsigned waiting, waiting_with_other;
@@ -36,6 +29,4 @@ fault *fault_list_add(fault_list *list, fault_kind kind, actor who, actor other,
 void fault_list_clear(fault_list *list);
 
 // One finding for each line and kind, in the order of the lines.
-void findings_add_faults(record_list *findings, const fault_list *list);
-// The same for the accesses of some sites, which it sorts.
-void findings_add_accesses(record_list *findings, site **sites, size_t count);
+void findings_add_faults(finding_list *findings, const fault_list *list);

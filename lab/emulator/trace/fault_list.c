@@ -1,10 +1,7 @@
-#include "lab/emulator/trace/findings.h"
+#include "lab/emulator/trace/fault_list.h"
 
 #include <stdlib.h>
 
-static const char *const fault_names[] = {"out-of-bounds", "misaligned", "race", "uninitialised",
-                                          "barrier"};
-static const char *const access_names[] = {"load", "store", "atomic"};
 static const char *const access_verbs[] = {"reads", "writes", "updates"};
 
 fault *fault_list_add(fault_list *list, fault_kind kind, actor who, actor other, int64_t block,
@@ -23,15 +20,13 @@ void fault_list_clear(fault_list *list) {
         free(list->items[--list->count].subject);
 }
 
-static int line_of(const site *s) { return s->line > 0 ? s->line : 1; }
-
 // Which of two threads the emulator ran first must not decide the line. A race belongs to the later
 // line, and on one line to the read: a barrier is usually missing before that. Of two barriers the
 // earlier is at fault, since the threads at the other have passed it by.
 static fault as_told(fault f) {
     if (!f.other.site)
         return f;
-    int later = line_of(f.other.site) - line_of(f.who.site);
+    int later = site_line(f.other.site) - site_line(f.who.site);
     if (f.kind == FAULT_RACE ? later > 0 || (later == 0 && f.other.site->access == ACCESS_LOAD)
                              : later < 0 && f.waiting) {
         fault found = f;
@@ -48,12 +43,12 @@ static char *describe_barrier(const fault *f, const char *other) {
     int threads = (int)extent_volume(f->shape.block);
     if (!f->waiting)
         return text_format("thread %s is in this warp operation's mask, but waits on line %d",
-                           other, line_of(f->other.site));
+                           other, site_line(f->other.site));
     if (!f->other.site)
         return text_format("reached by only %u of %d threads; thread %s has ended", f->waiting,
                            threads, other);
     return text_format("reached by only %u of %d threads; thread %s waits on line %d", f->waiting,
-                       threads, other, line_of(f->other.site));
+                       threads, other, site_line(f->other.site));
 }
 
 static char *describe(const fault *f) {
@@ -72,10 +67,10 @@ static char *describe(const fault *f) {
         if (f->other_block != f->block)
             return text_format("%s %s, which block %s %s on line %d; blocks run in any order", verb,
                                f->subject, name_index(f->other_block, f->shape.grid).text,
-                               access_verbs[f->other.site->access], line_of(f->other.site));
+                               access_verbs[f->other.site->access], site_line(f->other.site));
         return text_format("%s %s, which thread %s %s on line %d, with no barrier between", verb,
                            f->subject, other.text, access_verbs[f->other.site->access],
-                           line_of(f->other.site));
+                           site_line(f->other.site));
     default:
         return describe_barrier(f, other.text);
     }
@@ -83,23 +78,21 @@ static char *describe(const fault *f) {
 
 static int compare_faults(const void *left, const void *right) {
     const fault *a = left, *b = right;
-    return line_of(a->who.site) - line_of(b->who.site) ?: (int)a->kind - (int)b->kind;
+    return site_line(a->who.site) - site_line(b->who.site) ?: (int)a->kind - (int)b->kind;
 }
 
-static void add_fault(record_list *findings, const fault *f) {
-    record r = {0};
+static void add_fault(finding_list *findings, const fault *f) {
+    finding *told = findings_add(findings, (finding){FINDING_FAULT, site_line(f->who.site),
+                                                     .launch = f->launch, .fault = {f->kind}});
     char *detail = describe(f);
-    record_set(&r, "finding", "fault");
-    record_setf(&r, "line", "%d", line_of(f->who.site));
-    record_set(&r, "kind", fault_names[f->kind]);
-    record_set(&r, "block", name_index(f->block, f->shape.grid).text);
-    record_set(&r, "thread", name_index(f->who.thread, f->shape.block).text);
-    record_set(&r, "detail", detail);
-    record_list_take(findings, &r);
+    COPY_TEXT(told->kernel, f->kernel);
+    COPY_TEXT(told->fault.block, name_index(f->block, f->shape.grid).text);
+    COPY_TEXT(told->fault.thread, name_index(f->who.thread, f->shape.block).text);
+    COPY_TEXT(told->fault.detail, detail);
     free(detail);
 }
 
-void findings_add_faults(record_list *findings, const fault_list *list) {
+void findings_add_faults(finding_list *findings, const fault_list *list) {
     fault *told = allocate(list->count + 1, sizeof *told);
     size_t count = 0;
     for (size_t i = 0; i < list->count; i++) {
@@ -113,45 +106,4 @@ void findings_add_faults(record_list *findings, const fault_list *list) {
     for (size_t i = 0; i < count; i++)
         add_fault(findings, &told[i]);
     free(told);
-}
-
-static int compare_sites(const void *left, const void *right) {
-    const site *a = *(site *const *)left, *b = *(site *const *)right;
-    return line_of(a) - line_of(b) ?: (int)a->space - (int)b->space ?: (int)a->access - (int)b->access;
-}
-
-static void add_access(record_list *findings, site *shown, const request_cost *sum) {
-    record r = {0};
-    record_set(&r, "finding", "access");
-    record_setf(&r, "line", "%d", line_of(shown));
-    record_set(&r, "space", shown->space == SPACE_SHARED ? "shared" : "global");
-    record_set(&r, "access", access_names[shown->access]);
-    record_setf(&r, "requests", "%.0f", sum->requests);
-    if (shown->space == SPACE_SHARED) {
-        record_setf(&r, "bank_conflicts", "%.0f", sum->bank_conflicts);
-    } else {
-        record_setf(&r, "sectors", "%.0f", sum->sectors);
-        record_setf(&r, "ideal_sectors", "%.0f", sum->ideal_sectors);
-    }
-    record_setf(&r, "active_lanes_pct", "%.4g", 100 * sum->lanes / sum->requests / WARP_LANES);
-    record_setf(&r, "width", "%u", site_tally(shown)->example.width);
-    char *offsets = request_offsets(&site_tally(shown)->example);
-    record_set(&r, "lanes", offsets);
-    free(offsets);
-    record_list_take(findings, &r);
-}
-
-void findings_add_accesses(record_list *findings, site **sites, size_t count) {
-    qsort(sites, count, sizeof(site *), compare_sites);
-    for (size_t first = 0, end; first < count; first = end) {
-        request_cost sum = {0};
-        site *shown = sites[first];
-        for (end = first; end < count && compare_sites(&sites[first], &sites[end]) == 0; end++) {
-            request_cost_add(&sum, &site_tally(sites[end])->total, 1);
-            if (site_tally(sites[end])->example_score > site_tally(shown)->example_score)
-                shown = sites[end];
-        }
-        if (sum.requests > 0)
-            add_access(findings, shown, &sum);
-    }
 }

@@ -1,0 +1,4 @@
+#include "lab/model/faults.h"
+
+const char *const fault_names[FAULT_KINDS] = {"out-of-bounds", "misaligned", "race",
+                                              "uninitialised", "barrier"};
