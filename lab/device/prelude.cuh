@@ -1,6 +1,6 @@
 // What kernels expect of the standard headers. Neither NVRTC nor the
 // emulator has those headers, so on both devices each of their names leads
-// here.
+// here. It also drops hints that an old card or compiler cannot take.
 #pragma once
 
 #define WARPLAB 1
@@ -20,6 +20,21 @@ typedef uint64_t uintptr_t;
 typedef unsigned short ushort;
 typedef unsigned uint;
 typedef unsigned long ulong;
+
+#ifdef __CUDACC_RTC__
+// This needs compute capability 7.0. Without it, a thread that indexes the
+// parameter works on a copy in local memory.
+#if __CUDA_ARCH__ < 700
+#undef __grid_constant__
+#define __grid_constant__
+#endif
+// NVRTC 12.0 crashes on some such functions when it compiles for 9.0.
+#if __CUDACC_VER_MAJOR__ == 12 && __CUDACC_VER_MINOR__ == 0 &&             \
+    __CUDA_ARCH__ >= 900
+#undef __noinline__
+#define __noinline__
+#endif
+#endif
 
 #ifndef NULL
 #define NULL 0
