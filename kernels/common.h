@@ -1,12 +1,19 @@
 // Small things that the host code of the built-in experiments shares.
 #pragma once
+#include "kernels/constants.cuh"
 #include "lab/warplab.h"
 
+// What to give wl_define for one of the names in constants.cuh.
+#define MACRO_NAME(constant) QUOTED(constant)
+#define QUOTED(name) #name
+
 // Compiles a function for each width of vector; the widest that the CPU has is picked at start.
-#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
-#define VECTORISED __attribute__((target_clones("default", "arch=x86-64-v3", "arch=x86-64-v4")))
-#else
+#if !defined(__x86_64__) || !defined(__GLIBC__) || defined(__clang__)
 #define VECTORISED
+#elif __GNUC__ >= 12
+#define VECTORISED __attribute__((target_clones("default", "arch=x86-64-v3", "arch=x86-64-v4")))
+#else // GCC 11 cannot test for a level, only for one feature.
+#define VECTORISED __attribute__((target_clones("default", "fma", "avx2", "avx512f")))
 #endif
 
 // With fewer elements than this, waking OpenMP's threads costs more than they save.

@@ -25,9 +25,9 @@ template <class T> __device__ __forceinline__ T block_sum(T value) {
     return warp_sum(lane < blockDim.x / 32 ? warp_sums[lane] : T(0));
 }
 
-// True in the last of `blocks` blocks to arrive, which may then read what
-// the thread 0 of each of the others wrote before. The ticket starts at 0,
-// and is 0 again for the next launch.
+// True in the last of `blocks` blocks to call it, which may then read what
+// thread 0 of each other block wrote before its call. `ticket` counts the
+// calls: it starts at 0, and atomicInc wraps it to 0 for the next launch.
 __device__ __forceinline__ bool arrived_last(unsigned *ticket,
                                              unsigned blocks) {
     __shared__ bool last;
@@ -41,8 +41,10 @@ __device__ __forceinline__ bool arrived_last(unsigned *ticket,
     return last;
 }
 
-// A kernel launched with wl_shape.early may start once every block of the
-// kernel before it has called this, and so hides its launch time.
+// Programmatic dependent launch (compute capability 9.0): a kernel that the
+// host launches with wl_shape.early may start once every block of the
+// kernel before it has called this, which hides its launch latency. The
+// guide calls it cudaTriggerProgrammaticLaunchCompletion().
 __device__ __forceinline__ void let_next_kernel_start() {
 #if __CUDA_ARCH__ >= 900
     asm volatile("griddepcontrol.launch_dependents;");
@@ -50,7 +52,8 @@ __device__ __forceinline__ void let_next_kernel_start() {
 }
 
 // A kernel that starts early must call this before it touches memory. It
-// returns when the kernel before has ended and its writes can be seen.
+// returns when the kernel before has ended and its writes are visible. The
+// guide calls it cudaGridDependencySynchronize().
 __device__ __forceinline__ void wait_for_previous_kernel() {
 #if __CUDA_ARCH__ >= 900
     asm volatile("griddepcontrol.wait;" ::: "memory");

@@ -1,5 +1,5 @@
 # Host code. The .cu files and lessons are embedded without an entry.
-sources += files('experiments.c', 'handover.c')
+sources += files('experiments.c', 'grid_reduction.c')
 sources += files('romberg/closed_forms.c', 'romberg/expression.c', 'romberg/integral.c',
   'romberg/romberg.c')
 sources += files('jacobi/cpu.c', 'jacobi/jacobi.c', 'jacobi/on_chip.c', 'jacobi/tuned.c',

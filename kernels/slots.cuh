@@ -1,9 +1,10 @@
 // Passes partial sums from block to block with no fence.
 //
-// A fence costs as much as a trip to memory. To do without one, each
-// partial sum is its own flag: a slot holds all-zero bits until the sum
-// arrives, and a sum of zero is sent as -0.0. Whoever reads a slot clears
-// it for the next launch.
+// A __threadfence() takes as long as a load from global memory. It is
+// needed between a value and a flag that says the value is ready, so here
+// the value is its own flag. A slot is one word of global memory. It holds
+// all-zero bits until its partial sum is stored, and a sum of zero is
+// stored as -0.0. The reader clears it for the next launch.
 #pragma once
 #include "helpers.cuh"
 
@@ -14,12 +15,13 @@ __device__ __forceinline__ bool is_empty(double slot) {
     return __double_as_longlong(slot) == 0;
 }
 
+// The value to store for `sum`: never all-zero bits.
 template <class T> __device__ __forceinline__ T as_slot(T sum) {
     return sum == 0 ? T(-0.0) : sum;
 }
 
-// A warp waits for `count` slots to fill, clears them and returns their
-// sum. Each lane has BATCH loads in flight.
+// One warp polls `count` slots until all are full, clears them and returns
+// their sum. Each lane issues BATCH loads before it tests any.
 template <class T, int BATCH = 8>
 __device__ __forceinline__ T collect(volatile T *slots, int count) {
     T sum = 0;

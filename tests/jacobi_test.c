@@ -1,4 +1,4 @@
-// jacobi: known answers at every rung, divergence, refusals, and each of `tuned`'s kernels.
+// jacobi: known answers at every variant, divergence, refusals, and each of `tuned`'s kernels.
 #include "tests/support/lab.h"
 #include <math.h>
 #include <stdlib.h>
@@ -22,7 +22,7 @@ static void assert_near(const record *row, const char *column, double expected, 
 }
 
 // 2x + y = 11 and 5x + 7y = 13, worked out by hand. A step too few or too many shows.
-static void each_rung_takes_exactly_so_many_steps(void **state) {
+static void each_variant_takes_exactly_so_many_steps(void **state) {
     lab *l = *state;
     static const struct {
         int steps;
@@ -137,7 +137,7 @@ static void on_chip_rows_are_right_wherever_they_are_kept(void **state) {
 }
 
 // A thread's second batch, and a block's second tile.
-static void the_upper_rungs_are_right_past_their_inner_limits(void **state) {
+static void the_upper_variants_are_right_past_their_inner_limits(void **state) {
     static const char *const requests[] = {
         "variant=tuned n=1100 threads=32 tile=3 blocks=5",
         "variant=tuned n=301 threads=32 tile=11 blocks=2",
@@ -162,14 +162,14 @@ int main(void) {
     if (!mkdtemp(folder) || chdir(folder) != 0)
         return 1;
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(each_rung_takes_exactly_so_many_steps),
+        cmocka_unit_test(each_variant_takes_exactly_so_many_steps),
         cmocka_unit_test(the_residual_and_the_tolerance_follow_their_definitions),
         cmocka_unit_test(b_comes_from_rhs_or_from_ones),
         cmocka_unit_test(a_growing_x_is_diverged),
         cmocka_unit_test(impossible_systems_are_refused_with_the_cause),
         cmocka_unit_test(the_emulator_takes_fewer_steps_by_default),
         cmocka_unit_test(on_chip_rows_are_right_wherever_they_are_kept),
-        cmocka_unit_test(the_upper_rungs_are_right_past_their_inner_limits),
+        cmocka_unit_test(the_upper_variants_are_right_past_their_inner_limits),
         cmocka_unit_test(tuned_is_right_on_each_of_its_paths),
     };
     int failed = run_on_devices(tests);

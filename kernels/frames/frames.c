@@ -1,4 +1,4 @@
-// frames: its parameters, its ladder, the reference and the CPU version. loop.c has the solves.
+// frames: its parameters, its variants, the reference and the CPU version. loop.c has the solves.
 #include "kernels/common.h"
 #include "kernels/frames/loop.h"
 

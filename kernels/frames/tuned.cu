@@ -1,5 +1,5 @@
 // A kernel reads, then computes, then writes, so by itself it leaves each
-// direction of the host link idle most of the time. With `buffers` frames
+// direction of the PCIe link idle most of the time. With `buffers` frames
 // on as many streams, one frame's writes overlap the next one's reads. A
 // team of CPU threads fills, while one thread does nothing but launch:
 //
@@ -9,8 +9,8 @@
 //                 [ map 2 ]
 //                    [ map 3 ]
 //
-// A thread loads TILE elements before it computes, so it waits once for
-// all.
+// A thread loads TILE elements before it computes, so that their latencies
+// overlap.
 //
 // Arguments: `input` and `output` have n elements.
 // Launch:    once a frame; any number of blocks of `threads`.

@@ -1,9 +1,9 @@
 // y = alpha A'x + beta y, with several blocks a column.
 //
 // With a block per column, 8 columns keep 8 SMs busy and the rest idle.
-// Here `splits` blocks take turns down each column and leave a partial
-// sum each. Blocks cannot meet at a barrier, so a second kernel adds the
-// parts.
+// Here `splits` blocks stride down each column and write a partial sum
+// each. There is no barrier across blocks, so a second kernel adds the
+// partial sums.
 //
 // Arguments: A is rows by cols, column-major; x has `rows` elements and
 //            y has `cols`. With beta = 0, y must not be read. `parts` has

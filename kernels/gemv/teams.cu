@@ -8,8 +8,8 @@
 // Arguments: A is rows by cols, column-major; x has `rows` elements and
 //            y has `cols`. With beta = 0, y must not be read.
 // Launch:    `blocks` blocks of `threads`, a multiple of 32. A team works
-//            on TILE columns at a time. INDEX is a type that can count
-//            their elements.
+//            on TILE columns at a time. INDEX is int, or long long if
+//            their elements need it.
 #include "helpers.cuh"
 
 const int TEAMS = 32 / LANES; // in a warp
@@ -30,20 +30,21 @@ extern "C" __global__ void __launch_bounds__(1024, 1)
     for (; warp * TEAMS * TILE < cols; warp += warps) {
         long long first = warp * TEAMS * TILE + team;
         const float *column = A + first * rows;
-        float old[TILE] = {};
+        float old_y[TILE] = {};
 #pragma unroll
         for (int c = 0; c < TILE; c++)
             if (beta != 0 && lane == 0 && first + c * TEAMS < cols)
-                old[c] = y[first + c * TEAMS];
+                old_y[c] = y[first + c * TEAMS];
 
         float sums[TILE] = {};
 #pragma unroll 1
-        for (INDEX top = lane; top < height; top += DEPTH * LANES) {
+        for (INDEX first_row = lane; first_row < height;
+             first_row += DEPTH * LANES) {
             float v[DEPTH] = {};
             float a[DEPTH][TILE] = {};
 #pragma unroll
             for (int d = 0; d < DEPTH; d++) {
-                INDEX row = top + d * LANES;
+                INDEX row = first_row + d * LANES;
                 if (row < height)
                     v[d] = x[row];
 #pragma unroll
@@ -64,7 +65,7 @@ extern "C" __global__ void __launch_bounds__(1024, 1)
             for (int distance = LANES / 2; distance > 0; distance /= 2)
                 sums[c] += __shfl_xor_sync(FULL_WARP, sums[c], distance);
             if (lane == 0 && first + c * TEAMS < cols)
-                y[first + c * TEAMS] = alpha * sums[c] + beta * old[c];
+                y[first + c * TEAMS] = alpha * sums[c] + beta * old_y[c];
         }
     }
 }

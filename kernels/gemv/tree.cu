@@ -1,8 +1,8 @@
 // y = alpha A'x + beta y, with a block per column.
 //
-// Neighbouring threads read neighbouring rows, so a warp's load is one
-// 128-byte stretch. The threads' sums then meet in shared memory, where
-// each step of a tree folds the upper half onto the lower.
+// Neighbouring threads read neighbouring rows, so a warp's load is
+// coalesced into 128 adjacent bytes. A tree reduction in shared memory then
+// adds the threads' sums: each step adds the upper half to the lower.
 //
 // Arguments: A is rows by cols, column-major; x has `rows` elements and
 //            y has `cols`. With beta = 0, y must not be read.

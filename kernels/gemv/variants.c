@@ -1,4 +1,4 @@
-// The gemv ladder, with the plans and launches of its plain rungs.
+// The variants of gemv, with the plans and launches of the simple ones.
 #include "kernels/gemv/gemv.h"
 
 #include "kernels/common.h"
@@ -45,7 +45,7 @@ static void plan_wide(wl_run *run, wl_plan *plan) {
     plan->tile = wl_or(plan->tile, smaller(p->cols, 4));
     require_small_tile(run, plan);
     plan_split(run, plan);
-    wl_define(run, "SKEW", "%d", (int)(p->rows % 4));
+    wl_define(run, MACRO_NAME(ROWS_MOD_4), "%d", (int)(p->rows % 4));
 }
 
 static void solve_plain(wl_run *run, const wl_plan *plan) {

@@ -7,26 +7,31 @@
 //
 // Arguments: as for `split`.
 // Launch:    as for `split`, but `splits` blocks share a tile of columns.
-//            SKEW is rows % 4.
+//            ROWS_MOD_4 is rows % 4.
+#include "constants.cuh"
 #include "helpers.cuh"
 
 // The rows of a column that lie before its first 16-byte boundary.
-__device__ int head_of(unsigned col) { return -col * SKEW % 4; }
+__device__ int unaligned_rows(unsigned col) {
+    return -col * ROWS_MOD_4 % 4;
+}
 
-// Four of the eight floats in `low` and `high`, from position `head` on.
-__device__ float4 shifted(float4 low, float4 high, int head) {
-    if (head & 2) {
+// Four of the eight floats in `low` and `high`, from position `offset` on.
+// x is loaded aligned, so this lines it up with a column that is not.
+__device__ float4 shifted(float4 low, float4 high, int offset) {
+    if (offset & 2) {
         low = make_float4(low.z, low.w, high.x, high.y);
         high.x = high.z;
     }
-    return head & 1 ? make_float4(low.y, low.z, low.w, high.x) : low;
+    return offset & 1 ? make_float4(low.y, low.z, low.w, high.x) : low;
 }
 
 extern "C" __global__ void __launch_bounds__(1024)
     gemv_parts(long long rows, long long cols, const float *A,
                const float *x, int splits, float *parts) {
     unsigned tiles = (cols + TILE - 1) / TILE;
-    long long quads = rows / 4 - (SKEW && rows > 4); // in every column
+    // One fewer if columns are unaligned, so that no load passes the end.
+    long long float4s = rows / 4 - (ROWS_MOD_4 && rows > 4);
     long long stride = (long long)splits * blockDim.x;
     const float4 *x4 = (const float4 *)x;
 
@@ -37,16 +42,16 @@ extern "C" __global__ void __launch_bounds__(1024)
         long long start = (long long)split * blockDim.x + threadIdx.x;
 
         float sums[TILE] = {};
-        for (long long i = start; i < quads; i += stride) {
+        for (long long i = start; i < float4s; i += stride) {
             float4 low = x4[i];
-            float4 high = SKEW ? x4[i + 1] : low;
+            float4 high = ROWS_MOD_4 ? x4[i + 1] : low;
 #pragma unroll
             for (int c = 0; c < TILE; c++) {
                 // A tile past the last column reads that column again.
                 unsigned col = min(first + c, (unsigned)cols - 1);
-                const float *column = A + col * rows + head_of(col);
+                const float *column = A + col * rows + unaligned_rows(col);
                 float4 a = ((const float4 *)column)[i];
-                float4 v = shifted(low, high, head_of(col));
+                float4 v = shifted(low, high, unaligned_rows(col));
                 sums[c] += a.x * v.x + a.y * v.y + a.z * v.z + a.w * v.w;
             }
         }
@@ -56,9 +61,9 @@ extern "C" __global__ void __launch_bounds__(1024)
             long long col = first + c;
             if (col >= cols)
                 break;
-            // Up to seven rows lie before and after the quads.
+            // Up to seven rows lie before and after the aligned groups.
             long long row =
-                start < head_of(col) ? start : start + 4 * quads;
+                start < unaligned_rows(col) ? start : start + 4 * float4s;
             if (row < rows)
                 sums[c] += A[col * rows + row] * x[row];
             float sum = block_sum(sums[c]);

@@ -18,13 +18,13 @@ static linear_system system_of(wl_run *run, double *peaks) {
     return (linear_system){p->n, wl_host(run, "A"), wl_host(run, "b"), peaks};
 }
 
-// The threads meet after every step, so each needs enough work to be worth the wait.
-static int team_for(int64_t n) {
+// A barrier ends every step, so each thread needs enough work to be worth the wait.
+static int threads_for(int64_t n) {
     return (int)clamped(n * n / PARALLEL_FROM, 1, omp_get_max_threads());
 }
 
 // Steps that take a few milliseconds: so many go by between looks at the clock or the user.
-static int64_t stretch_for(int64_t n) { return wl_ceil_div(1 << 25, n * n + 4096); }
+static int64_t steps_per_poll(int64_t n) { return wl_ceil_div(1 << 25, n * n + 4096); }
 
 #define REAL double
 #define NAMED(name) name##_in_double
@@ -42,11 +42,11 @@ static double largest_of(int64_t n, const double *values) {
 }
 
 // How many times longer the last step was than the first, which leads from 0 to b / diag(A).
-static double growth(const linear_system *s, const double *turns) {
+static double growth(const linear_system *s, const double *vectors) {
     double first = 0, last = 0;
     for (int64_t i = 0; i < s->n; i++) {
         first = fmax(first, fabs((double)s->b[i] / s->a[i * s->n + i]));
-        last = fmax(last, fabs(turns[i] - turns[s->n + i]));
+        last = fmax(last, fabs(vectors[i] - vectors[s->n + i]));
     }
     return wl_relative(last, first);
 }
@@ -55,20 +55,20 @@ void jacobi_reference(wl_run *run) {
     static const char hint[] = "Jacobi is sure to converge only if the diagonal dominates each row";
     jacobi_problem *p = wl_state(run);
     linear_system s = system_of(run, wl_host(run, "peaks"));
-    double *turns = wl_host(run, "reference");
+    double *vectors = wl_host(run, "reference");
     for (int64_t done = 0; done < p->iterations && p->largest <= FLT_MAX;) {
         if (!wl_progress(run, (double)done / p->iterations))
             return;
-        int64_t end = smaller(done + stretch_for(s.n), p->iterations);
-        take_steps_in_double(&s, turns, done, end);
+        int64_t end = smaller(done + steps_per_poll(s.n), p->iterations);
+        take_steps_in_double(&s, vectors, done, end);
         p->largest = largest_of(s.n, s.peaks);
         done = end;
     }
     if (!(p->largest <= FLT_MAX))
         wl_fail(run, WL_DIVERGED, "x grows beyond a float's range; %s", hint);
-    else if (growth(&s, turns) > 10)
+    else if (growth(&s, vectors) > 10)
         wl_fail(run, WL_DIVERGED, "step %d is %.3g times as long as the first; %s", p->iterations,
-                growth(&s, turns), hint);
+                growth(&s, vectors), hint);
 }
 
 VECTORISED static double row_times(int64_t n, const float *row, const float *x) {
@@ -81,7 +81,7 @@ VECTORISED static double row_times(int64_t n, const float *row, const float *x) 
 
 static double residual(int64_t n, const float *a, const float *b, const float *x) {
     double left = 0, whole = 0;
-#pragma omp parallel for num_threads(team_for(n)) reduction(+ : left, whole)
+#pragma omp parallel for num_threads(threads_for(n)) reduction(+ : left, whole)
     for (int64_t i = 0; i < n; i++) {
         double rest = b[i] - row_times(n, a + i * n, x);
         left += rest * rest;
@@ -107,14 +107,14 @@ wl_verdict jacobi_compare(wl_run *run) {
 double jacobi_cpu(wl_run *run) {
     const jacobi_problem *p = wl_state(run);
     linear_system s = system_of(run, NULL);
-    float *turns = memset(wl_host(run, "cpu_x"), 0, s.n * sizeof(float));
+    float *vectors = memset(wl_host(run, "cpu_x"), 0, s.n * sizeof(float));
     int64_t done = 0;
     double deadline = wl_now_us() + 200e3;
     do {
-        int64_t end = smaller(done + stretch_for(s.n), p->iterations);
-        take_steps_in_float(&s, turns, done, end);
+        int64_t end = smaller(done + steps_per_poll(s.n), p->iterations);
+        take_steps_in_float(&s, vectors, done, end);
         done = end;
     } while (done < p->iterations && wl_now_us() < deadline);
-    memcpy(wl_answer(run, "x"), turns + done % 2 * s.n, s.n * sizeof(float));
+    memcpy(wl_answer(run, "x"), vectors + done % 2 * s.n, s.n * sizeof(float));
     return (double)done / p->iterations;
 }

@@ -25,14 +25,14 @@ VECTORISED static void NAMED(update_rows)(const linear_system *s, int64_t first,
     }
 }
 
-// Takes the steps from `first` to before `end`. `turns` has room for two vectors: after k steps,
+// Takes the steps from `first` to before `end`. `vectors` has room for two vectors: after k steps,
 // x is the one at k % 2.
-static void NAMED(take_steps)(const linear_system *s, REAL *turns, int64_t first, int64_t end) {
-#pragma omp parallel num_threads(team_for(s->n))
+static void NAMED(take_steps)(const linear_system *s, REAL *vectors, int64_t first, int64_t end) {
+#pragma omp parallel num_threads(threads_for(s->n))
     for (int64_t step = first; step < end; step++) {
 #pragma omp for schedule(static)
         for (int64_t row = 0; row < s->n; row += 4)
-            NAMED(update_rows)(s, row, turns + step % 2 * s->n, turns + (step + 1) % 2 * s->n);
+            NAMED(update_rows)(s, row, vectors + step % 2 * s->n, vectors + (step + 1) % 2 * s->n);
     }
 }
 

@@ -1,7 +1,7 @@
 // The end of a Jacobi step, after cublasSgemv has computed A x.
 //
-// The product includes the diagonal, so what is left of b gives the
-// change in x, not the new x.
+// The product includes the diagonal, so (b - Ax) / diagonal is the change
+// in x, not the new x.
 //
 // Arguments: A is n by n, row-major; the vectors have n elements.
 // Launch:    a thread per row, after each product.

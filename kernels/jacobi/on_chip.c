@@ -1,4 +1,4 @@
-// Plans and launches of the two rungs that keep A on the chip: resident.cu and cluster.cu.
+// Plans and launches of the two variants that keep A on the chip: resident.cu and cluster.cu.
 #include "kernels/jacobi/jacobi.h"
 
 #include "kernels/common.h"
@@ -14,7 +14,7 @@ static int64_t room_in_registers(const wl_limits *limits, int64_t threads) {
     return smaller(each, 255) - OTHER_REGISTERS;
 }
 
-static bool is_a_block(const wl_limits *limits, int64_t threads) {
+static bool valid_block_size(const wl_limits *limits, int64_t threads) {
     return threads % 32 == 0 && threads <= limits->threads_per_block;
 }
 
@@ -31,13 +31,13 @@ enum { UNROLLED_ROWS = 64, UNROLLED_BESIDE_SHARED = 32 };
 typedef struct {
     wl_plan plan;
     int64_t columns, in_registers, shared_bytes;
-    const char *broken_rule; // NULL if it can run
+    const char *refusal; // NULL if it can run
 } resident_layout;
 
 static resident_layout lay_out_resident(wl_run *run, wl_plan plan) {
     const jacobi_problem *p = wl_state(run);
     const wl_limits *limits = wl_device_limits(run);
-    // 16 rows fill a line of the mail, which is slower when several blocks write to it.
+    // 16 rows fill a cache line of `exchange`, which is slower when several blocks write to it.
     int64_t tile =
         larger(smaller(p->n, 16), limits->cooperative ? wl_ceil_div(p->n, limits->sms) : 1);
     plan.threads = wl_or(plan.threads, smaller(256, wl_ceil_div(p->n, 32) * 32));
@@ -45,18 +45,18 @@ static resident_layout lay_out_resident(wl_run *run, wl_plan plan) {
     plan.blocks = wl_ceil_div(p->n, plan.tile);
 
     resident_layout l = {plan, .columns = wl_ceil_div(p->n, plan.threads)};
-    if (!is_a_block(limits, plan.threads))
-        l.broken_rule = "threads must be a multiple of 32, and no more than a block can have";
+    if (!valid_block_size(limits, plan.threads))
+        l.refusal = "threads must be a multiple of 32, and no more than a block can have";
     else if (limits->cooperative && plan.blocks > limits->sms)
-        l.broken_rule = "tile must be at least n over the number of SMs: all blocks run at once";
+        l.refusal = "tile must be at least n over the number of SMs: all blocks run at once";
     else if (plan.tile > plan.threads)
-        l.broken_rule = "tile must be at most threads: a thread finishes each row";
-    if (l.broken_rule)
+        l.refusal = "tile must be at most threads: a thread finishes each row";
+    if (l.refusal)
         return l;
 
     int64_t row_bytes = l.columns * plan.threads * sizeof(float);
-    int64_t folding_bytes = 2 * plan.threads / 32 * plan.tile * sizeof(float);
-    int64_t free_bytes = limits->shared_per_block - folding_bytes - 16;
+    int64_t warp_sums_bytes = 2 * plan.threads / 32 * plan.tile * sizeof(float);
+    int64_t free_bytes = limits->shared_per_block - warp_sums_bytes - 16;
     // While x arrives, each element of it takes two registers.
     int64_t rows_that_fit = room_in_registers(limits, plan.threads) / l.columns - 2;
     int64_t wanted = plan.tile;
@@ -65,7 +65,7 @@ static resident_layout lay_out_resident(wl_run *run, wl_plan plan) {
     l.in_registers = smaller(smaller(plan.tile, wanted), rows_that_fit);
     l.shared_bytes = (plan.tile - l.in_registers) * row_bytes;
     if (l.in_registers < 1 || l.shared_bytes > free_bytes)
-        l.broken_rule = "a block's rows of A must fit its registers and shared memory; lower n";
+        l.refusal = "a block's rows of A must fit its registers and shared memory; lower n";
     return l;
 }
 
@@ -78,14 +78,14 @@ static void adopt_resident(wl_run *run, wl_plan *plan, const resident_layout *l)
 
 void jacobi_plan_resident(wl_run *run, wl_plan *plan) {
     resident_layout l = lay_out_resident(run, *plan);
-    if (l.broken_rule)
-        wl_fail(run, WL_INVALID, "%s", l.broken_rule);
+    if (l.refusal)
+        wl_fail(run, WL_INVALID, "%s", l.refusal);
     adopt_resident(run, plan, &l);
 }
 
 bool jacobi_fit_resident(wl_run *run, wl_plan *plan) {
     resident_layout l = lay_out_resident(run, *plan);
-    if (l.broken_rule || !wl_device_limits(run)->cooperative ||
+    if (l.refusal || !wl_device_limits(run)->cooperative ||
         wl_or(plan->blocks, l.plan.blocks) != l.plan.blocks)
         return false;
     adopt_resident(run, plan, &l);
@@ -94,22 +94,22 @@ bool jacobi_fit_resident(wl_run *run, wl_plan *plan) {
 
 void jacobi_solve_resident(wl_run *run, const wl_plan *plan) {
     const jacobi_problem *p = wl_state(run);
-    bool together = wl_device_limits(run)->cooperative;
+    bool cooperative = wl_device_limits(run)->cooperative;
     wl_shape shape = {.grid = {plan->blocks},
                       .block = {plan->threads},
                       .shared_bytes = lay_out_resident(run, *plan).shared_bytes,
-                      .cooperative = together};
-    size_t mail_bytes = 2 * sizeof(uint64_t) * wl_ceil_div(p->n, 16) * 16;
-    void *mail = wl_scratch(run, "mail", mail_bytes);
-    if (together)
-        wl_clear(run, mail, mail_bytes);
-    int steps = together ? p->iterations : 1;
+                      .cooperative = cooperative};
+    size_t exchange_bytes = 2 * sizeof(uint64_t) * wl_ceil_div(p->n, 16) * 16;
+    void *exchange = wl_scratch(run, "exchange", exchange_bytes);
+    if (cooperative)
+        wl_clear(run, exchange, exchange_bytes);
+    int steps = cooperative ? p->iterations : 1;
     jacobi_count_work(run, p->iterations / steps);
     for (int step = 0; step < p->iterations && !wl_failed(run); step += steps) {
         const float *x = jacobi_step_vectors(run, step).x;
         float *next = jacobi_step_vectors(run, step + steps - 1).next;
         wl_launch(run, &shape, JACOBI_ARGUMENTS(run, p), WL_ARG(x), WL_ARG(next), WL_ARG(steps),
-                  WL_ARG(mail));
+                  WL_ARG(exchange));
     }
 }
 
@@ -117,14 +117,14 @@ void jacobi_solve_resident(wl_run *run, const wl_plan *plan) {
 
 enum {
     ONE_BLOCK_ROWS = 128, // up to here, a barrier costs less than more SMs gain
-    MOST_HELD = 256,      // floats in a thread; those beyond its registers spill, slowly
-    MOST_ROWS = 4096,     // spare ones included: two copies of x fit shared memory
+    MOST_FLOATS = 256,    // floats in a thread; those beyond its registers spill, slowly
+    MOST_ROWS = 4096,     // padding included: two copies of x fit shared memory
 };
 
 typedef struct {
     wl_plan plan;
-    int64_t lanes, packs, held;
-    const char *broken_rule; // NULL if it can run
+    int64_t lanes, float4s, floats_per_thread;
+    const char *refusal; // NULL if it can run
 } cluster_layout;
 
 static int64_t threads_for(int64_t n, const wl_plan *plan, int64_t lanes) {
@@ -150,26 +150,26 @@ static cluster_layout lay_out_cluster(wl_run *run, wl_plan plan) {
     plan.tile = wl_or(plan.tile, n <= 64 ? 1 : 4);
     if (plan.blocks > most_blocks)
         return (cluster_layout){
-            plan, .broken_rule = most_blocks == 1 ? "blocks must be 1: this device has no clusters"
-                                                  : "blocks must fit one cluster: 16 at most"};
+            plan, .refusal = most_blocks == 1 ? "blocks must be 1: this device has no clusters"
+                                              : "blocks must fit one cluster: 16 at most"};
     if (plan.tile > 32 || plan.tile != power_of_two_from(plan.tile))
-        return (cluster_layout){plan, .broken_rule = "tile must be 1, 2, 4, 8, 16 or 32"};
+        return (cluster_layout){plan, .refusal = "tile must be 1, 2, 4, 8, 16 or 32"};
     plan.threads = wl_or(plan.threads, automatic_threads(n, &plan, limits->threads_per_block));
-    if (!is_a_block(limits, plan.threads))
-        return (cluster_layout){plan, .broken_rule = "threads must be a multiple of 32, and no "
-                                                     "more than a block can have"};
+    if (!valid_block_size(limits, plan.threads))
+        return (cluster_layout){plan, .refusal = "threads must be a multiple of 32, and no "
+                                                 "more than a block can have"};
 
     cluster_layout l = {plan, .lanes = 32};
     while (l.lanes > plan.tile && threads_for(n, &plan, l.lanes) > plan.threads)
         l.lanes /= 2;
-    l.packs = wl_ceil_div(n, 4 * l.lanes);
-    l.held = 4 * l.packs * plan.tile;
+    l.float4s = wl_ceil_div(n, 4 * l.lanes);
+    l.floats_per_thread = 4 * l.float4s * plan.tile;
     int64_t rows = plan.blocks * plan.threads / l.lanes * plan.tile;
-    if (rows < n || l.held > MOST_HELD)
-        l.broken_rule = "A must fit the cluster, at most 256 floats a thread; lower n, or raise "
-                        "threads or blocks";
+    if (rows < n || l.floats_per_thread > MOST_FLOATS)
+        l.refusal = "A must fit the cluster, at most 256 floats a thread; lower n, or raise "
+                    "threads or blocks";
     else if (rows > MOST_ROWS)
-        l.broken_rule = "blocks, threads and tile make room for over 4096 rows; lower one of them";
+        l.refusal = "blocks, threads and tile make room for over 4096 rows; lower one of them";
     return l;
 }
 
@@ -178,19 +178,19 @@ static void adopt_cluster(wl_run *run, wl_plan *plan, const cluster_layout *l) {
     define(run, "THREADS", plan->threads);
     define(run, "BLOCKS", plan->blocks);
     define(run, "LANES", l->lanes);
-    define(run, "PACKS", l->packs);
+    define(run, MACRO_NAME(FLOAT4S), l->float4s);
 }
 
 void jacobi_plan_cluster(wl_run *run, wl_plan *plan) {
     cluster_layout l = lay_out_cluster(run, *plan);
-    if (l.broken_rule)
-        wl_fail(run, WL_INVALID, "%s", l.broken_rule);
+    if (l.refusal)
+        wl_fail(run, WL_INVALID, "%s", l.refusal);
     adopt_cluster(run, plan, &l);
 }
 
 bool jacobi_fit_cluster(wl_run *run, wl_plan *plan) {
     cluster_layout l = lay_out_cluster(run, *plan);
-    if (l.broken_rule || l.held > room_in_registers(wl_device_limits(run), l.plan.threads))
+    if (l.refusal || l.floats_per_thread > room_in_registers(wl_device_limits(run), l.plan.threads))
         return false;
     adopt_cluster(run, plan, &l);
     return true;

@@ -1,8 +1,8 @@
-// One Jacobi step that loads each pair of values one turn ahead.
+// One Jacobi step that loads each pair of values one iteration ahead.
 //
-// The loads for the next column are on their way while this column is
+// The loads for the next column are in flight while this column is
 // multiplied. The catch is at the ends: the first pair is loaded before
-// the loop, and the last turn must not load past the row.
+// the loop, and the last iteration must not load past the row.
 //
 // Arguments: A is n by n, row-major; b, x and next have n elements.
 // Launch:    enough blocks of `tile` threads, once for each step.

@@ -1,4 +1,4 @@
-// Plans and launches of the rungs that stream A at every step, and `tuned`'s choice of kernel.
+// Plans and launches of the variants that stream A at every step, and `tuned`'s choice of kernel.
 #include "kernels/jacobi/jacobi.h"
 
 #include "kernels/common.h"

@@ -8,7 +8,8 @@
 
 const int BATCH = 32;
 
-// These bounds let the compiler spend registers on loads in flight.
+// Asking for only one block an SM lets the compiler use more registers,
+// and so keep more loads in flight.
 extern "C" __global__ void __launch_bounds__(1024, 1)
     jacobi(int n, const float *A, const float *b, const float *x,
            float *next) {

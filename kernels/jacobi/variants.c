@@ -1,18 +1,18 @@
-// The jacobi ladder, with the plans and launches of its plain rungs.
+// The variants of jacobi, with the plans and launches of the simple ones.
 #include "kernels/jacobi/jacobi.h"
 
 #include "kernels/common.h"
 #include "lab/device/blas.h"
 
 jacobi_vectors jacobi_step_vectors(wl_run *run, int step) {
-    static const char *const turns[] = {"even", "odd"};
+    static const char *const names[] = {"even", "odd"};
     const jacobi_problem *p = wl_state(run);
     size_t bytes = p->n * sizeof(float);
     // Nothing writes "zeros", so one solve can follow another with no clearing between them.
     return (jacobi_vectors){
-        wl_scratch(run, step == 0 ? "zeros" : turns[step % 2], bytes),
+        wl_scratch(run, step == 0 ? "zeros" : names[step % 2], bytes),
         step == p->iterations - 1 ? wl_device(run, "x")
-                                  : wl_scratch(run, turns[(step + 1) % 2], bytes),
+                                  : wl_scratch(run, names[(step + 1) % 2], bytes),
     };
 }
 

@@ -1,8 +1,8 @@
 // One Jacobi step, with a warp per row.
 //
-// Neighbouring lanes read neighbouring columns, so a warp's load is one
-// 128-byte stretch: 4 sectors, not 32. There are also 32 times as many
-// threads to hide the wait. Shuffles add up the lanes' sums.
+// Neighbouring lanes read neighbouring columns, so a warp's load is
+// coalesced into 128 adjacent bytes: 4 sectors, not 32. There are also 32
+// times as many threads to hide the latency. Shuffles add the lanes' sums.
 //
 // Arguments: A is n by n, row-major; b, x and next have n elements.
 // Launch:    `blocks` of `threads` (whole warps), once for each step.

@@ -1,8 +1,9 @@
-// A short kernel spends much of its time ending: a fence, an atomic and a
-// load, each a round trip to the L2. Here a block draws its ticket when it
-// starts, so that trip hides behind the arithmetic. Whoever holds the last
-// ticket knows that all blocks have started, and can safely wait for them.
-// Each sum is its own flag (slots.cuh), so the fence goes too.
+// In `weights` a block ends with a __threadfence(), an atomic and a load,
+// each a round trip to the L2, which is much of a short kernel's time. Here
+// a block takes its ticket (increments a counter) when it starts, so the
+// arithmetic hides that latency. The block with the last ticket knows that
+// all blocks have started, and can safely wait for their sums. Each sum is
+// its own ready flag (slots.cuh), so no fence is needed.
 //
 // Arguments: point j of 0 to `intervals` is a + j h; F is the integrand.
 //            The lowest set bit of j tells its level, so its weight is
@@ -11,6 +12,8 @@
 // Launch:    any number of blocks of whole warps.
 #include "slots.cuh"
 
+// Passed by value. __grid_constant__ lets threads index it where it is,
+// with no copy in local memory.
 struct Weights {
     double of[33];
 };
@@ -21,9 +24,9 @@ extern "C" __global__ void __launch_bounds__(1024)
     integrate(long long intervals, double a, double b, double h,
               const __grid_constant__ Weights weights,
               volatile double *parts, unsigned *ticket, double *output) {
-    unsigned drawn = 0;
+    unsigned my_ticket = 0;
     if (threadIdx.x == 0)
-        drawn = atomicInc(ticket, gridDim.x - 1);
+        my_ticket = atomicInc(ticket, gridDim.x - 1);
 
     long long first = (long long)blockIdx.x * blockDim.x + threadIdx.x;
     long long stride = (long long)gridDim.x * blockDim.x;
@@ -46,7 +49,7 @@ extern "C" __global__ void __launch_bounds__(1024)
     sum = warp_sum(sum);
     if (threadIdx.x == 0)
         parts[blockIdx.x] = as_slot(sum);
-    if (__shfl_sync(FULL_WARP, drawn, 0) != gridDim.x - 1)
+    if (__shfl_sync(FULL_WARP, my_ticket, 0) != gridDim.x - 1)
         return;
 
     sum = collect<double, 5>(parts, gridDim.x);

@@ -1,5 +1,5 @@
 // The CPU takes a share. For the first `cpu_share` percent of the panels
-// the GPU only hands over the level sums, and OpenMP extrapolates them
+// the GPU only computes the level sums, and OpenMP extrapolates them
 // while a second stream does the other panels whole. The host adds up.
 //
 // Arguments: point j of 0 to `intervals` is a + j h; F is the integrand.

@@ -1,4 +1,4 @@
-// romberg: its parameters, its ladder and their launches. integral.c has the CPU's side.
+// romberg: its parameters, its variants and their launches. integral.c has the CPU's side.
 #include "kernels/common.h"
 #include "kernels/romberg/expression.h"
 #include "kernels/romberg/integral.h"
@@ -68,7 +68,7 @@ static void solve_per_panel(wl_run *run, const wl_plan *plan) {
 }
 
 // Room for doubles that a kernel hands to the host. They start as NaN in the solve that is judged.
-static const wl_buffer *handover(wl_run *run, const char *name, int64_t count, int stream) {
+static const wl_buffer *result_buffer(wl_run *run, const char *name, int64_t count, int stream) {
     size_t bytes = larger(count, 1) * sizeof(double);
     const wl_buffer *buffer = wl_modal_buffer(run, name, bytes);
     if (buffer && wl_checking(run)) {
@@ -92,8 +92,8 @@ static void solve_hybrid(wl_run *run, const wl_plan *plan) {
     const integral *p = wl_state(run);
     int64_t cpu_panels = (p->panels * wl_integer(run, "cpu_share") + 50) / 100;
     int64_t gpu_panels = p->panels - cpu_panels;
-    const wl_buffer *level_sums = handover(run, "level_sums", cpu_panels * p->levels, 0);
-    const wl_buffer *parts = handover(run, "parts", gpu_panels, 1);
+    const wl_buffer *level_sums = result_buffer(run, "level_sums", cpu_panels * p->levels, 0);
+    const wl_buffer *parts = result_buffer(run, "parts", gpu_panels, 1);
     if (!level_sums || !parts)
         return;
     // Both launches come first, since a copy to pageable memory holds the host until it is done.
@@ -127,7 +127,7 @@ typedef struct {
 } point_weights;
 
 // A level's weight is what the table makes of a sum of 1 on that level and 0 on the others.
-static point_weights fold_table(int levels) {
+static point_weights weights_for(int levels) {
     point_weights weights;
     for (int bit = 0; bit <= 32; bit++) {
         double sums[MOST_LEVELS] = {0};
@@ -137,7 +137,8 @@ static point_weights fold_table(int levels) {
     return weights;
 }
 
-// Blocks for `pieces` of work, but few: they all meet at the end. Large blocks get an SM each.
+// Blocks for `pieces` of work, but few: their sums are added at the end. Large blocks get an SM
+// each.
 static void plan_grid(wl_run *run, wl_plan *plan, int64_t pieces, int64_t threads) {
     const wl_limits *limits = wl_device_limits(run);
     start_plan(run, plan, limits->emulated ? 256 : threads);
@@ -165,7 +166,7 @@ static void plan_tuned(wl_run *run, wl_plan *plan) {
 
 static void launch_weighted(wl_run *run, const wl_plan *plan, bool early) {
     const integral *p = wl_state(run);
-    point_weights weights = fold_table(p->levels);
+    point_weights weights = weights_for(p->levels);
     wl_shape shape = {.grid = {plan->blocks}, .block = {plan->threads}, .early = early};
     wl_launch(run, &shape, WL_ARG(p->intervals), WL_ARG(p->a), WL_ARG(p->b), WL_ARG(p->h),
               WL_ARG(weights), WL_ARG(wl_scratch(run, "parts", plan->blocks * sizeof(double))),
@@ -204,7 +205,7 @@ static const wl_variant variants[] = {
     },
     {
         .name = "shuffle",
-        .idea = "Level sums stay in registers and meet by shuffles; a whole warp extrapolates.",
+        .idea = "Level sums stay in registers and add up by shuffles; a whole warp extrapolates.",
         .source = "shuffle.cu",
         .kernels = "integrate_panels add_panels",
         .flags = WL_THREADS,

@@ -11,7 +11,7 @@
 
 __device__ double f(double x) { return F; }
 
-// Lane k brings the sum of level k, and leaves with the end of row k.
+// Lane k passes the sum of level k, and gets the last entry of row k.
 __device__ double extrapolate(double sum, int lane, int levels) {
     for (int distance = 1; distance < levels; distance *= 2) {
         double earlier = __shfl_up_sync(FULL_WARP, sum, distance);

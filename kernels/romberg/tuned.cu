@@ -1,41 +1,47 @@
-// What is left is f, and most of its instructions are not arithmetic. A
-// thread takes TILE neighbouring points a turn, with an exp, sin and cos
-// that have no branches (lean_math.cuh), so the points share each load of
-// a coefficient and hide each other's latency. The compiler also knows
-// most of a tile's levels, and an index in double needs no conversion.
-// The launch starts early, as in zdot's `early`.
+// The remaining cost is f, and most of its instructions are not arithmetic.
+// A thread takes TILE neighbouring points at a time, with an exp, sin and
+// cos that have no branches (branchless_math.cuh), so the points share each
+// load of a coefficient and hide each other's latency. The levels of most
+// of a tile's points are compile-time constants, and an index kept in a
+// double needs no conversion. The launch overlaps the kernel before it, as
+// in zdot's `early`.
 //
 // Arguments: point j of 0 to `intervals` is a + j h; F is the integrand.
 //            The lowest set bit of j tells its level, so its weight is
 //            weights.of[__ffs(j)]. `parts` has a slot for each block;
 //            they and the ticket are zero before and after.
 // Launch:    any number of blocks of whole warps.
-#include "lean_math.cuh"
+#include "branchless_math.cuh"
 #include "slots.cuh"
 
+// Passed by value. __grid_constant__ lets threads index it where it is,
+// with no copy in local memory.
 struct Weights {
     double of[33];
 };
 
-// Inside this struct, F's exp, sin and cos are the lean ones.
-struct Lean : LeanMath {
+// Inside this struct, F's exp, sin and cos are the branchless members.
+struct Integrand : BranchlessMath {
     __device__ double f(double x) { return F; }
 };
 
+// With the library's functions, for huge arguments and leftover points.
 __device__ __noinline__ double f(double x) { return F; }
 
+// The weighted sum of TILE points from number `start` on. `low_bits` is
+// the low 32 bits of that number.
 __device__ double tile_sum(double start, unsigned low_bits, double a,
                            double h, const Weights &weights) {
-    const int aligned = TILE & -TILE; // divides every start
-    Lean lean;
+    const int aligned = TILE & -TILE; // a power of 2 that divides `start`
+    Integrand branchless;
     double sum = 0;
 #pragma unroll 8
     for (int k = TILE - 1; k >= 0; k--) {
         int bit = k % aligned != 0 ? __ffs(k) : __ffs(low_bits + k);
         double x = fma(k == 0 ? start : start + k, h, a);
-        sum += weights.of[bit] * lean.f(x);
+        sum += weights.of[bit] * branchless.f(x);
     }
-    if (lean.valid)
+    if (branchless.valid)
         return sum;
 
     sum = 0;
@@ -51,9 +57,9 @@ extern "C" __global__ void __launch_bounds__(1024)
               volatile double *parts, unsigned *ticket, double *output) {
     wait_for_previous_kernel();
     let_next_kernel_start();
-    unsigned drawn = 0;
+    unsigned my_ticket = 0;
     if (threadIdx.x == 0)
-        drawn = atomicInc(ticket, gridDim.x - 1);
+        my_ticket = atomicInc(ticket, gridDim.x - 1);
 
     long long thread = (long long)blockIdx.x * blockDim.x + threadIdx.x;
     long long threads = (long long)gridDim.x * blockDim.x;
@@ -67,12 +73,12 @@ extern "C" __global__ void __launch_bounds__(1024)
 
     // The grid's last threads have had the least to do. They take the
     // points after the last whole tile, and halve the weights of both ends.
-    long long left = intervals % TILE + 2;
-    for (long long i = threads - 1 - thread; i < left; i += threads) {
-        long long j = i == left - 1 ? 0 : intervals - i;
-        double share = i == left - 1 ? -0.5 : i == 0 ? 0.5 : 1;
+    long long leftover = intervals % TILE + 2;
+    for (long long i = threads - 1 - thread; i < leftover; i += threads) {
+        long long j = i == leftover - 1 ? 0 : intervals - i;
+        double factor = i == leftover - 1 ? -0.5 : i == 0 ? 0.5 : 1;
         double value = f(j == intervals ? b : fma((double)j, h, a));
-        sum += share * weights.of[__ffs((int)j)] * value;
+        sum += factor * weights.of[__ffs((int)j)] * value;
     }
 
     __shared__ double warp_sums[32];
@@ -86,7 +92,7 @@ extern "C" __global__ void __launch_bounds__(1024)
     sum = warp_sum(sum);
     if (threadIdx.x == 0)
         parts[blockIdx.x] = as_slot(sum);
-    if (__shfl_sync(FULL_WARP, drawn, 0) != gridDim.x - 1)
+    if (__shfl_sync(FULL_WARP, my_ticket, 0) != gridDim.x - 1)
         return;
 
     sum = collect<double, 5>(parts, gridDim.x);

@@ -9,6 +9,8 @@
 // Launch:    any number of blocks of whole warps.
 #include "helpers.cuh"
 
+// Passed by value. __grid_constant__ lets threads index it where it is,
+// with no copy in local memory.
 struct Weights {
     double of[33];
 };

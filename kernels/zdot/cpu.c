@@ -7,12 +7,12 @@
 
 typedef struct {
     int64_t first, length;
-} stretch;
+} range;
 
 // Where a piece lies in x and y. Pieces are numbered through all the products.
-static stretch stretch_of(const zdot_problem *p, int64_t piece) {
+static range range_of(const zdot_problem *p, int64_t piece) {
     int64_t product = piece / zdot_pieces(p), offset = piece % zdot_pieces(p) * ZDOT_PIECE;
-    return (stretch){product * p->pitch + offset, smaller(ZDOT_PIECE, p->n - offset)};
+    return (range){product * p->pitch + offset, smaller(ZDOT_PIECE, p->n - offset)};
 }
 
 static zdot_exact exact_product(const complex_number *x, const complex_number *y, int64_t length,
@@ -38,7 +38,7 @@ void zdot_reference(wl_run *run) {
     for (int64_t piece = 0; piece < pieces; piece++) {
         if (!wl_progress(run, (double)piece / (double)pieces))
             continue;
-        stretch s = stretch_of(p, piece);
+        range s = range_of(p, piece);
         exact[piece] = exact_product(x + s.first, y + s.first, s.length, p->conjugate);
     }
 }
@@ -82,7 +82,7 @@ double zdot_cpu(wl_run *run) {
     memset(products, 0, p->count * sizeof *products);
 #pragma omp parallel for if (p->n * p->count >= PARALLEL_FROM)
     for (int64_t piece = 0; piece < p->count * zdot_pieces(p); piece++) {
-        stretch s = stretch_of(p, piece);
+        range s = range_of(p, piece);
         complex_number part = product_of(x + s.first, y + s.first, s.length, p->conjugate);
         complex_number *product = &products[piece / zdot_pieces(p)];
 #pragma omp atomic

@@ -7,28 +7,30 @@
 //
 // Arguments: product k is of the n elements of x and y from k * pitch on;
 //            if `conjugate`, x is conjugated. For `slots` and `tickets`
-//            see handover.cuh.
+//            see grid_reduction.cuh.
 // Launch:    `blocks` blocks of THREADS, a multiple of 32; `splits` of
 //            them share a product.
-#include "handover.cuh"
+#include "grid_reduction.cuh"
 
 extern "C" __global__ void zdot(long long n, long long count,
                                 long long pitch, const double2 *x,
                                 const double2 *y, int conjugate,
                                 double2 *products, int splits,
                                 double *slots, unsigned *tickets) {
-    unsigned across = min((unsigned)count, gridDim.x);
-    int split = blockIdx.x / across;
+    // The grid is `splits` sets of blocks. Each set covers all products.
+    unsigned blocks_per_split = min((unsigned)count, gridDim.x);
+    int split = blockIdx.x / blocks_per_split;
     if (split >= splits)
         return;
-    Handover<double> handover = {split, splits, slots, tickets};
+    GridReduction<double> reduction = {split, splits, slots, tickets};
     long long first = (long long)split * THREADS + threadIdx.x;
     long long stride = (long long)splits * THREADS;
 
     wait_for_previous_kernel(); // no memory is touched before this
     let_next_kernel_start();
 
-    for (int k = blockIdx.x % across; k < count; k += across) {
+    for (int k = blockIdx.x % blocks_per_split; k < count;
+         k += blocks_per_split) {
         double sums[2] = {}; // the real part and the imaginary
         for (long long i = first; i < n; i += stride) {
             double2 a = x[k * pitch + i];
@@ -38,6 +40,6 @@ extern "C" __global__ void zdot(long long n, long long count,
             sums[0] += a.x * b.x - a.y * b.y;
             sums[1] += a.x * b.y + a.y * b.x;
         }
-        add_up(sums, 2, (double *)products, 2 * k, handover);
+        reduce_across_blocks(sums, 2, (double *)products, 2 * k, reduction);
     }
 }

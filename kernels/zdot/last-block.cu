@@ -1,8 +1,9 @@
 // All the complex dot products in one launch, with the same bits each run.
 //
-// `splits` blocks share a product. Each writes its part and takes a
-// ticket. The one with the last ticket knows that all parts are there,
-// and adds them in a fixed order.
+// `splits` blocks share a product. Each writes its partial sum and then
+// takes a ticket: it increments a counter atomically. The block with the
+// last ticket knows that all partial sums are written, and adds them in a
+// fixed order.
 //
 // Arguments: product k is of the n elements of x and y from k * pitch on;
 //            if `conjugate`, x is conjugated. Each product has `splits`

@@ -4,7 +4,7 @@
 #include "kernels/common.h"
 
 enum {
-    SPLIT_LENGTH = 2048,    // from here on, sharing a product gains more than the handover costs
+    SPLIT_LENGTH = 2048,    // from here on, sharing a product gains more than the reduction costs
     BLOCK_BYTES = 15 << 17, // a block's share of data that streams from memory
     MOST_WAVES = 8,
 };
@@ -18,51 +18,52 @@ workload zdot_workload(const zdot_problem *p, const wl_plan *plan) {
                       wl_ceil_div(p->n, plan->threads * wl_or(plan->tile, 1))};
 }
 
-// The fewer parts, the sooner they are added up: so a block an SM, or a few where products are
-// many and would not divide evenly. Long streams are cut finer, so that the SMs end together.
-static int64_t splits_wanted(wl_run *run, bool many) {
+// Fewer partial sums are added sooner, so each SM gets one block, or four where products are many
+// and would not divide evenly. Long vectors get several waves, to balance the load on the SMs.
+static int64_t splits_wanted(wl_run *run, bool many_products) {
     const zdot_problem *p = wl_state(run);
     int sms = wl_device_limits(run)->sms;
-    if (p->n <= (many ? 2 : 1) * SPLIT_LENGTH)
+    if (p->n <= (many_products ? 2 : 1) * SPLIT_LENGTH)
         return 1;
     int64_t waves = clamped((int64_t)(bytes_of(p) / BLOCK_BYTES) / sms, 1, MOST_WAVES);
-    return larger(waves * (many ? 4 : 1) * sms / p->count, 1);
+    return larger(waves * (many_products ? 4 : 1) * sms / p->count, 1);
 }
 
 void zdot_plan_tuned(wl_run *run, wl_plan *plan) {
     const zdot_problem *p = wl_state(run);
-    bool many = 8 * p->count > wl_device_limits(run)->sms;
-    int64_t splits = plan->blocks ? larger(plan->blocks / p->count, 1) : splits_wanted(run, many);
+    bool many_products = 8 * p->count > wl_device_limits(run)->sms;
+    int64_t splits =
+        plan->blocks ? larger(plan->blocks / p->count, 1) : splits_wanted(run, many_products);
     int64_t share = wl_ceil_div(p->n, splits);
-    int64_t most = many ? 256 : fits_l2(run, bytes_of(p)) ? 512 : 1024;
+    int64_t most = many_products ? 256 : fits_l2(run, bytes_of(p)) ? 512 : 1024;
     plan->threads = wl_or(plan->threads, clamped(power_of_two_from(share / 4), 64, most));
     // Beyond half of the L2, a line stays only if the same side of the card reads it every time.
     // That takes a block on every SM, so that each launch is placed as the one before.
-    bool crowded = 2 * bytes_of(p) > (double)wl_device_limits(run)->l2_bytes;
-    int64_t deepest = plan->threads > 512 || (crowded && !many) ? 2 : 4;
-    plan->tile = wl_or(plan->tile, clamped(wl_ceil_div(share, plan->threads), 1, deepest));
+    bool over_half_l2 = 2 * bytes_of(p) > (double)wl_device_limits(run)->l2_bytes;
+    int64_t largest_tile = plan->threads > 512 || (over_half_l2 && !many_products) ? 2 : 4;
+    plan->tile = wl_or(plan->tile, clamped(wl_ceil_div(share, plan->threads), 1, largest_tile));
     require_whole_warps(run, plan);
     require_small_tile(run, plan);
 
     // Otherwise, no more blocks than it takes to finish in as many rounds.
     workload w = zdot_workload(p, plan);
     int64_t pieces = larger(w.pieces, 1), rounds = wl_ceil_div(pieces, splits);
-    splits = crowded ? smaller(splits, pieces) : wl_ceil_div(pieces, rounds);
+    splits = over_half_l2 ? smaller(splits, pieces) : wl_ceil_div(pieces, rounds);
     plan->blocks = wl_or(plan->blocks, p->count * splits);
 
     wl_define(run, "THREADS", "%d", (int)plan->threads);
-    wl_define(run, "SPLIT", "%d", handover_splits(plan, w) > 1);
-    wl_define(run, "SINGLE", "%d", p->count == 1);
-    wl_define(run, "FITS", "%d", fits_l2(run, bytes_of(p)));
+    wl_define(run, MACRO_NAME(IS_SPLIT), "%d", grid_reduction_splits(plan, w) > 1);
+    wl_define(run, MACRO_NAME(ONE_PRODUCT), "%d", p->count == 1);
+    wl_define(run, MACRO_NAME(VECTORS_FIT_L2), "%d", fits_l2(run, bytes_of(p)));
     define_index(run, 2 * (double)p->n);
 }
 
 void zdot_solve_tuned(wl_run *run, const wl_plan *plan) {
     const zdot_problem *p = wl_state(run);
-    handover h = handover_make(run, plan, zdot_workload(p, plan));
+    grid_reduction r = grid_reduction_make(run, plan, zdot_workload(p, plan));
     wl_shape shape = {.grid = {plan->blocks},
                       .block = {plan->threads},
                       .early = wl_device_limits(run)->dependent_launch};
-    wl_launch(run, &shape, ZDOT_ARGUMENTS(run, p), HANDOVER_ARGUMENTS(h),
-              WL_ARG(share_to_keep(run, bytes_of(p), 0)));
+    wl_launch(run, &shape, ZDOT_ARGUMENTS(run, p), GRID_REDUCTION_ARGUMENTS(r),
+              WL_ARG(l2_keep_fraction(run, bytes_of(p), 0)));
 }

@@ -1,18 +1,20 @@
 // All the complex dot products, as fast as memory can deliver them.
 //
-// To `early` this adds two things. A thread has TILE pairs of loads in
-// flight before it uses any. And if the vectors are too big for the L2,
-// most blocks mark their loads "evict first", so that the other blocks'
-// share stays there for the next solve.
+// This adds two things to `early`. A thread issues TILE pairs of loads
+// before it uses any. And if the vectors are too big for the L2, most
+// blocks mark their loads "evict first", so that the other blocks' data
+// stays cached for the next launch.
 //
 // Arguments: product k is of the n elements of x and y from k * pitch on;
 //            if `conjugate`, x is conjugated. For `slots`, `tickets` and
-//            `keep` see handover.cuh.
-// Launch:    `blocks` blocks of THREADS, a multiple of 32; `splits` of
-//            them share a product. SPLIT is whether that is more than one,
-//            SINGLE whether `count` is 1, FITS whether the vectors fit the
-//            L2, and INDEX is a type that can count their elements.
-#include "handover.cuh"
+//            `keep` see grid_reduction.cuh.
+// Launch:    `blocks` blocks of THREADS, a multiple of 32; `splits` of them
+//            share a product.
+// Constants: IS_SPLIT is splits > 1; ONE_PRODUCT is count == 1;
+//            VECTORS_FIT_L2 is 0 or 1; INDEX is int, or long long if n
+//            needs it.
+#include "constants.cuh"
+#include "grid_reduction.cuh"
 
 template <bool KEEP>
 __device__ __forceinline__ void
@@ -23,14 +25,14 @@ add_terms(double (&sums)[2], long long n, const double2 *x,
     x += start;
     y += start;
 #pragma unroll 1
-    for (INDEX left = n - start; left > 0; left -= stride) {
+    for (INDEX remaining = n - start; remaining > 0; remaining -= stride) {
         double2 a[TILE] = {};
         double2 b[TILE] = {};
 #pragma unroll
         for (int t = 0; t < TILE; t++)
-            if (t * THREADS < left) {
-                a[t] = load<KEEP>(&x[t * THREADS]);
-                b[t] = load<KEEP>(&y[t * THREADS]);
+            if (t * THREADS < remaining) {
+                a[t] = load_with_hint<KEEP>(&x[t * THREADS]);
+                b[t] = load_with_hint<KEEP>(&y[t * THREADS]);
             }
 #pragma unroll
         for (int t = 0; t < TILE; t++) {
@@ -48,29 +50,32 @@ extern "C" __global__ void __launch_bounds__(THREADS, 1024 / THREADS)
     zdot(long long n, long long count, long long pitch, const double2 *x,
          const double2 *y, int conjugate, double2 *products, int splits,
          double *slots, unsigned *tickets, unsigned keep) {
-    if (SINGLE)
+    if (ONE_PRODUCT)
         count = 1;
-    unsigned across = SINGLE ? 1 : min((unsigned)count, gridDim.x);
-    int split = blockIdx.x / across;
+    // The grid is `splits` sets of blocks. Each set covers all products.
+    unsigned blocks_per_split =
+        ONE_PRODUCT ? 1 : min((unsigned)count, gridDim.x);
+    int split = blockIdx.x / blocks_per_split;
     if (split >= splits)
         return;
-    if (!SPLIT) { // now the compiler knows it too
+    if (!IS_SPLIT) { // constants let the compiler drop the code for splits
         split = 0;
         splits = 1;
     }
-    Handover<double> handover = {split, splits, slots, tickets};
+    GridReduction<double> reduction = {split, splits, slots, tickets};
 
-    for (int k = blockIdx.x % across; k < count; k += across) {
+    for (int k = blockIdx.x % blocks_per_split; k < count;
+         k += blocks_per_split) {
         wait_for_previous_kernel();
         let_next_kernel_start();
 
         double sums[2] = {}; // the real part and the imaginary
-        if (FITS || keeps_data(keep))
+        if (VECTORS_FIT_L2 || keeps_data_in_l2(keep))
             add_terms<true>(sums, n, x + k * pitch, y + k * pitch,
                             conjugate, split, splits);
         else
             add_terms<false>(sums, n, x + k * pitch, y + k * pitch,
                              conjugate, split, splits);
-        add_up(sums, 2, (double *)products, 2 * k, handover);
+        reduce_across_blocks(sums, 2, (double *)products, 2 * k, reduction);
     }
 }

@@ -1,8 +1,9 @@
 // A complex dot product in two stages: the blocks, then the host.
 //
-// Each block folds its threads' sums in shared memory and writes one
-// partial sum. The host waits for the kernel, fetches the partial sums
-// and adds them, which on short vectors takes longer than the kernel.
+// Each block adds its threads' sums by a tree reduction in shared memory,
+// and writes one partial sum. The host waits for the kernel, copies the
+// partial sums and adds them, which on short vectors takes longer than the
+// kernel.
 //
 // Arguments: x and y have n elements, with the real part in .x; if
 //            `conjugate`, x is conjugated. `parts` has a sum per block.

@@ -1,4 +1,4 @@
-// The zdot ladder, with the plans and launches of its plain rungs.
+// The variants of zdot, with the plans and launches of the simple ones.
 #include "kernels/zdot/zdot.h"
 
 #include "kernels/common.h"
@@ -108,19 +108,19 @@ static void plan_no_fence(wl_run *run, wl_plan *plan) {
     wl_define(run, "THREADS", "%d", (int)plan->threads);
 }
 
-static void launch_with_handover(wl_run *run, const wl_plan *plan, bool early) {
+static void launch_with_reduction(wl_run *run, const wl_plan *plan, bool early) {
     const zdot_problem *p = wl_state(run);
-    handover h = handover_make(run, plan, zdot_workload(p, plan));
+    grid_reduction r = grid_reduction_make(run, plan, zdot_workload(p, plan));
     wl_shape shape = {.grid = {plan->blocks}, .block = {plan->threads}, .early = early};
-    wl_launch(run, &shape, ZDOT_ARGUMENTS(run, p), HANDOVER_ARGUMENTS(h));
+    wl_launch(run, &shape, ZDOT_ARGUMENTS(run, p), GRID_REDUCTION_ARGUMENTS(r));
 }
 
 static void solve_no_fence(wl_run *run, const wl_plan *plan) {
-    launch_with_handover(run, plan, false);
+    launch_with_reduction(run, plan, false);
 }
 
 static void solve_early(wl_run *run, const wl_plan *plan) {
-    launch_with_handover(run, plan, wl_device_limits(run)->dependent_launch);
+    launch_with_reduction(run, plan, wl_device_limits(run)->dependent_launch);
 }
 
 enum { WAY_BATCHED, WAY_SINGLY };

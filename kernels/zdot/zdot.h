@@ -1,6 +1,6 @@
 // What the files of the zdot experiment share: `count` dot products of complex vectors.
 #pragma once
-#include "kernels/handover.h"
+#include "kernels/grid_reduction.h"
 
 // Laid out as CUDA's double2.
 typedef struct {

@@ -1,4 +1,4 @@
-#include "kernels/handover.h"
+#include "kernels/grid_reduction.h"
 
 #include "kernels/common.h"
 #include <limits.h>
@@ -6,23 +6,23 @@
 
 enum { MOST_SLOTS = 1 << 20 };
 
-int handover_splits(const wl_plan *plan, workload w) {
+int grid_reduction_splits(const wl_plan *plan, workload w) {
     return (int)clamped(plan->blocks / w.groups, 1, smaller(w.pieces, MOST_SLOTS / w.sums));
 }
 
-handover handover_make(wl_run *run, const wl_plan *plan, workload w) {
+grid_reduction grid_reduction_make(wl_run *run, const wl_plan *plan, workload w) {
     const wl_limits *limits = wl_device_limits(run);
-    handover h = {handover_splits(plan, w)};
-    if (h.splits == 1)
-        return h;
-    h.slots = wl_scratch(run, "slots", w.sums * h.splits * w.size);
+    grid_reduction r = {grid_reduction_splits(plan, w)};
+    if (r.splits == 1)
+        return r;
+    r.slots = wl_scratch(run, "slots", w.sums * r.splits * w.size);
     // With no tickets, a block of each group waits for the rest. That needs a device on which
     // blocks run side by side, and an SM left free however they are placed.
     bool may_wait = limits->cooperative && limits->sms > 1 &&
-                    (w.groups == 1 || w.groups * h.splits <= limits->sms);
+                    (w.groups == 1 || w.groups * r.splits <= limits->sms);
     if (!may_wait)
-        h.tickets = wl_scratch(run, "tickets", w.sums * sizeof(unsigned));
-    return h;
+        r.tickets = wl_scratch(run, "tickets", w.sums * sizeof(unsigned));
+    return r;
 }
 
 // A large L2 has two halves, each of which keeps copies of what its SMs read from the other. So it
@@ -32,7 +32,7 @@ bool fits_l2(const wl_run *run, double bytes) {
     return bytes <= 0.75 * (double)wl_device_limits(run)->l2_bytes;
 }
 
-unsigned share_to_keep(const wl_run *run, double streamed, double shared) {
+unsigned l2_keep_fraction(const wl_run *run, double streamed, double shared) {
     double room = 0.55 * (double)wl_device_limits(run)->l2_bytes - 2 * shared;
     return (unsigned)(UINT_MAX * fmin(fmax(room, 0) / fmax(streamed, 1), 1));
 }
