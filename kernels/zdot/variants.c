@@ -53,7 +53,8 @@ static complex_number sum_of(const complex_number *parts, int64_t count) {
 }
 
 // Products take turns on the streams, each of which has its own room for partial sums. A stream's
-// last product is added up just before its next is queued.
+// last product is added up just before its next is queued. That room is pinned in every memory
+// mode, so the host touches no managed memory while a kernel runs.
 static void solve_two_stage(wl_run *run, const wl_plan *plan) {
     const zdot_problem *p = wl_state(run);
     int64_t streams = smaller(p->count, WL_STREAMS);
@@ -159,7 +160,7 @@ const wl_variant zdot_variants[] = {
      "atomic.cu", "zdot", WL_THREADS | WL_BLOCKS, .threads = "threads per block",
      .blocks = "blocks that stride over a product", .plan = plan_atomic, .solve = solve_by_atomics},
     {"two-stage", "Blocks add up in shared memory, and the host adds their sums: no atomics.",
-     "two-stage.cu", "zdot", WL_THREADS | WL_BLOCKS | WL_HOSTED | WL_BASELINE,
+     "two-stage.cu", "zdot", WL_THREADS | WL_BLOCKS | WL_HOSTED | WL_TAKES_TURNS | WL_BASELINE,
      .threads = "threads per block", .blocks = "blocks that stride over a product",
      .plan = plan_two_stage, .solve = solve_two_stage},
     {"shuffle", "Shuffles add up a block, then one atomic: no tree and no wait for the host.",
