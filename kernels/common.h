@@ -13,7 +13,7 @@
 #elif __GNUC__ >= 12
 #define VECTORISED __attribute__((target_clones("default", "arch=x86-64-v3", "arch=x86-64-v4")))
 #else // GCC 11 cannot test for a level, only for one feature.
-#define VECTORISED __attribute__((target_clones("default", "fma", "avx2", "avx512f")))
+#define VECTORISED __attribute__((target_clones("default", "avx2", "avx512f")))
 #endif
 
 // With fewer elements than this, waking OpenMP's threads costs more than they save.

@@ -3,8 +3,8 @@
 import re
 import unittest
 
-from support.program import BUILD, ROOT, ProgramTest, has_gpu
-from support.stand_in import STAND_IN
+from support.program import ROOT, ProgramTest, has_gpu
+from support.stand_in import STAND_IN, needs_cuda
 
 FORKS = ROOT / "tests" / "frozen" / "forks"
 # In the second problem of each, several blocks contribute to a sum or to x.
@@ -16,7 +16,6 @@ PROBLEMS = {
     "frames": ["n=1 frames=1", "n=1025 frames=5"],
 }
 HOPPER = {**STAND_IN, "STAND_IN_HOPPER": "1", "CUDA_VISIBLE_DEVICES": "0"}
-needs_stand_in = unittest.skipUnless((BUILD / "tests/stand-in").exists(), "needs a build with CUDA")
 
 
 class ForksTest(ProgramTest):
@@ -54,12 +53,12 @@ class ForksTest(ProgramTest):
             self.skipTest("needs a GPU")
         self.assert_right("cuda")
 
-    @needs_stand_in
+    @needs_cuda
     def test_nvrtc_compiles_them(self):
         for experiment, problems in PROBLEMS.items():
             self.assert_compiled(sorted(FORKS.glob(f"{experiment}-*")), problems[1])
 
-    @needs_stand_in
+    @needs_cuda
     def test_nvrtc_compiles_the_code_for_a_cluster_of_several_blocks(self):
         two_blocks = "#undef BLOCKS\n#define BLOCKS 2\n#include"
         fork = self.edited("jacobi-cluster.cu", lambda text: text.replace("#include", two_blocks, 1))

@@ -3,6 +3,7 @@
 
 #include "lab/base/text.h"
 #include <math.h>
+#include <stdlib.h>
 
 static void assert_exact(const record *row) {
     assert_row(row, "ok", "");
@@ -10,16 +11,31 @@ static void assert_exact(const record *row) {
         fail_msg("%s is off by %s", record_get(row, "request"), record_get(row, "error_max_abs"));
 }
 
-// Columns start at each distance from a 16-byte boundary, and have no quad, one, or many.
+// Columns start at each distance from a 16-byte boundary, and have no float4, one, or many.
+// WARPLAB_PORTABLE keeps `tuned` to tuned.cu, which a fork runs on short columns too.
 static void wide_loads_lose_no_row(void **state) {
     const char *variants[] = {"wide", "tuned"};
     const int lengths[] = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 1021, 1022, 1023, 1024};
+    setenv("WARPLAB_PORTABLE", "1", 1);
     for (size_t v = 0; v < COUNT_OF(variants); v++)
         for (size_t i = 0; i < COUNT_OF(lengths); i++)
             assert_exact(lab_run(*state, JOB_CHECK,
                                  "gemv variant=%s rows=%d cols=7 values=integers threads=32 tile=3 "
                                  "blocks=%d",
                                  variants[v], lengths[i], lengths[i] > 1000 ? 25 : 2));
+    unsetenv("WARPLAB_PORTABLE");
+}
+
+static void tuned_gives_short_columns_to_teams_unless_it_must_keep_its_source(void **state) {
+    const char *request = "gemv rows=20 cols=70 values=integers";
+    const record *row = lab_run(*state, JOB_CHECK, "%s", request);
+    assert_exact(row);
+    assert_string_equal(record_get(row, "source"), "gemv/teams.cu");
+    setenv("WARPLAB_PORTABLE", "1", 1);
+    row = lab_run(*state, JOB_CHECK, "%s", request);
+    unsetenv("WARPLAB_PORTABLE");
+    assert_exact(row);
+    assert_string_equal(record_get(row, "source"), "gemv/tuned.cu");
 }
 
 // Over 256 parts a column are collected in several batches; JOB_MEASURE checks a later solve too.
@@ -91,6 +107,7 @@ static void sizes_past_32_bits_are_right_or_refused(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(wide_loads_lose_no_row),
+        cmocka_unit_test(tuned_gives_short_columns_to_teams_unless_it_must_keep_its_source),
         cmocka_unit_test(many_parts_are_all_collected),
         cmocka_unit_test(parts_may_be_zero),
         cmocka_unit_test(the_tolerance_is_zero_only_for_exact_sums),

@@ -158,6 +158,12 @@ static void tuned_is_right_on_each_of_its_paths(void **state) {
     assert_string_equal(record_get(&l->row, "source"), "jacobi/tuned.cu");
 }
 
+static void tuned_keeps_a_small_matrix_on_chip_on_every_device(void **state) {
+    const record *row = lab_run(*state, JOB_CHECK, "jacobi n=33 iterations=9");
+    assert_row(row, "ok", "");
+    assert_string_equal(record_get(row, "source"), "jacobi/cluster.cu");
+}
+
 int main(void) {
     if (!mkdtemp(folder) || chdir(folder) != 0)
         return 1;
@@ -169,6 +175,7 @@ int main(void) {
         cmocka_unit_test(impossible_systems_are_refused_with_the_cause),
         cmocka_unit_test(the_emulator_takes_fewer_steps_by_default),
         cmocka_unit_test(on_chip_rows_are_right_wherever_they_are_kept),
+        cmocka_unit_test(tuned_keeps_a_small_matrix_on_chip_on_every_device),
         cmocka_unit_test(the_upper_variants_are_right_past_their_inner_limits),
         cmocka_unit_test(tuned_is_right_on_each_of_its_paths),
     };

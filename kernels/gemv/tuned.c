@@ -24,10 +24,9 @@ void gemv_plan_teams(wl_run *run, wl_plan *plan) {
     define_index(run, 32 * (double)plan->tile * ((double)p->rows + 128));
 }
 
-// The switch that keeps a trace or a user's copy to tuned.cu also turns `cooperative` off.
 static bool uses_teams(wl_run *run) {
     const gemv_problem *p = wl_state(run);
-    return p->rows <= SHORT_ROWS && wl_device_limits(run)->cooperative;
+    return p->rows <= SHORT_ROWS && !wl_device_limits(run)->own_source;
 }
 
 static double matrix_bytes(const gemv_problem *p) {

@@ -33,8 +33,7 @@ static void plan_streaming(wl_run *run, wl_plan *plan) {
 
 void jacobi_plan_tuned(wl_run *run, wl_plan *plan) {
     const jacobi_problem *p = wl_state(run);
-    // Without cooperative launch, as on the emulator or for a forked tuned.cu, it always streams.
-    bool on_chip = wl_device_limits(run)->cooperative && p->iterations >= ON_CHIP_STEPS;
+    bool on_chip = !wl_device_limits(run)->own_source && p->iterations >= ON_CHIP_STEPS;
     if (on_chip && jacobi_fit_cluster(run, plan))
         plan->source = "cluster.cu";
     else if (on_chip && jacobi_fit_resident(run, plan))
