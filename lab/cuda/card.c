@@ -61,6 +61,7 @@ static void read_attributes(card *c) {
     c->clock_khz = READ(CLOCK_RATE);
     c->has_managed = READ(MANAGED_MEMORY);
     c->device.exclusive_managed = !READ(CONCURRENT_MANAGED_ACCESS);
+    c->device.integrated = READ(INTEGRATED);
     c->cu.watchdog = READ(KERNEL_EXEC_TIMEOUT);
 #undef READ
     c->managed_allowed = !switched_on("WARPLAB_NO_MANAGED");
