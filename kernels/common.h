@@ -1,9 +1,9 @@
 // Small things that the host code of the built-in experiments shares.
 #pragma once
-#include "kernels/constants.cuh"
+#include "kernels/plan_constants.cuh"
 #include "lab/warplab.h"
 
-// What to give wl_define for one of the names in constants.cuh.
+// What to give wl_define for one of the names in plan_constants.cuh.
 #define MACRO_NAME(constant) QUOTED(constant)
 #define QUOTED(name) #name
 

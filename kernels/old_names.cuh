@@ -5,7 +5,8 @@
 // That header is read with its names mapped to the old ones. So a fork
 // gets exactly the declarations that it was written against, and no new
 // name that could clash with one of its own. A file therefore includes a
-// header by its old name or by its new one, not by both.
+// header by its old name or by its new one, not by both. The old names of
+// the host's macros are in plan_constants.cuh.
 
 // grid_reduction.cuh
 #define GridReduction Handover

@@ -65,7 +65,8 @@ class ForksTest(ProgramTest):
         self.assert_compiled([fork], PROBLEMS["jacobi"][1])
 
     def test_a_fork_may_use_todays_names_for_things_of_its_own(self):
-        tables = [(ROOT / "kernels" / name).read_text() for name in ("old_names.cuh", "constants.cuh")]
+        files = ("old_names.cuh", "plan_constants.cuh")
+        tables = [(ROOT / "kernels" / file).read_text() for file in files]
         names = re.findall(r"^#define (\w+) ", "".join(tables), re.MULTILINE)
         self.assertLessEqual({"GridReduction", "warp_reduce_rows", "ROWS_MOD_4"}, set(names))
         own = "".join(f"const int {name} = 1; static_assert({name} == 1);\n" for name in names)

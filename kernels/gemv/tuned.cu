@@ -16,8 +16,8 @@
 // Constants: IS_SPLIT is splits > 1; A_FITS_L2 is 0 or 1; ROWS_MOD_4 (or
 //            SKEW) is rows % 4; INDEX is int, or long long if rows needs
 //            it.
-#include "constants.cuh"
 #include "grid_reduction.cuh"
+#include "plan_constants.cuh"
 
 // A float4 load needs a 16-byte aligned address. This many rows of a
 // column, 0 to 3, lie before the first such address.

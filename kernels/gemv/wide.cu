@@ -8,8 +8,8 @@
 // Arguments: as for `split`.
 // Launch:    as for `split`, but `splits` blocks share a tile of columns.
 //            ROWS_MOD_4 is rows % 4.
-#include "constants.cuh"
 #include "helpers.cuh"
+#include "plan_constants.cuh"
 
 // The rows of a column that lie before its first 16-byte boundary.
 __device__ int unaligned_rows(unsigned col) {

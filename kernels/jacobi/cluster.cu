@@ -11,7 +11,7 @@
 // Arguments: A is n by n, row-major; b and x have n elements; x gets the
 //            result of `steps` steps from zero.
 // Launch:    one cluster of BLOCKS blocks of THREADS (whole warps).
-#include "constants.cuh"
+#include "plan_constants.cuh"
 #include "register_queue.cuh"
 #include "row_sums.cuh"
 #if BLOCKS > 1

@@ -13,8 +13,8 @@
 // Constants: IS_SPLIT is splits > 1; ONE_PRODUCT is count == 1;
 //            VECTORS_FIT_L2 is 0 or 1; INDEX is int, or long long if n
 //            needs it.
-#include "constants.cuh"
 #include "grid_reduction.cuh"
+#include "plan_constants.cuh"
 
 template <bool KEEP>
 __device__ __forceinline__ void
