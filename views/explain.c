@@ -93,6 +93,8 @@ explanation *explanation_new(const char *text, const finding_list *findings, con
             x->summary = f->summary;
             continue;
         }
+        if (f->type == FINDING_COST)
+            continue;
         int width = f->type == FINDING_ACCESS ? text_width(access_cost(&f->access).text) : 0;
         x->cost_width = width > x->cost_width ? width : x->cost_width;
         x->faults += is_fault(f);

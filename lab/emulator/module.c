@@ -23,6 +23,14 @@ enum { STATIC_SHARED_LIMIT = 48 * 1024 };
 // Not for tracing, where the checks of indices would keep loads apart that a GPU joins.
 #define RUN_FLAGS "-O2 -fsanitize=bounds -fno-sanitize-recover=bounds "
 #define LINK_FLAGS "-nostdlib -lm -lc -lgcc "
+// The estimator reads GCC's listing of the optimised code, and finds a hook in it by its place in
+// the order of the calls. So the machine code keeps that order, and the object its relocations.
+#define LISTING_FLAGS                                                                              \
+    "-fdump-tree-optimized-lineno=listing.txt -fno-ivopts -fno-tree-loop-ivcanon "                 \
+    "-fno-reorder-blocks -fplt "
+#define LISTING_LINK_FLAGS "listing.s -Wl,--emit-relocs,-z,noexecstack "
+static const char LISTING_FILE[] = ".section .rodata.listing\n.globl emulator_listing\n"
+                                   "emulator_listing: .incbin \"listing.txt\"\n.byte 0\n";
 // The sanitizers' hooks tell the tracer of every access and every branch. Nothing may split a
 // vector's load, or copy a piece of code so that the lanes of a warp seem to be in different
 // places.
@@ -31,7 +39,7 @@ enum { STATIC_SHARED_LIMIT = 48 * 1024 };
     "-fno-tree-dominator-opts "                                                                    \
     "-fno-tree-ch -fno-tree-sink --param=max-completely-peel-times=0 -fsanitize=thread "           \
     "--param=tsan-instrument-func-entry-exit=0 --param=tsan-distinguish-volatile=1 "               \
-    "-fsanitize-coverage=trace-pc "
+    "-fsanitize-coverage=trace-pc,trace-cmp " LISTING_FLAGS
 
 static void clarify(const kernel_source *source, failure *why) {
     if (why->status != WL_COMPILE_ERROR)
@@ -101,6 +109,7 @@ static file_list gather_files(const kernel_source *source) {
     char *text = rewrite_shared(source->text, &dynamic_shared);
     add_file(&files, KERNEL_FILE, named_text(source->path, text));
     free(text);
+    add_file(&files, "listing.s", text_copy(LISTING_FILE));
     add_file(&files, "main.cpp", main_text(source, dynamic_shared));
     return files;
 }
@@ -128,7 +137,7 @@ static bool build_library(host_library *library, const kernel_source *source, bo
                           failure *why) {
     file_list files = gather_files(source);
     // A separate link keeps the sanitizer's own library out.
-    text_list link = split_flags(LINK_FLAGS, "");
+    text_list link = split_flags(LISTING_LINK_FLAGS, LINK_FLAGS);
     text_list compile = traced ? split_flags(COMMON_FLAGS "main.cpp", TRACE_FLAGS)
                                : split_flags(COMMON_FLAGS "main.cpp " LINK_FLAGS, fast_flags());
     host_build build = {.cxx = true,

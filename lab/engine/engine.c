@@ -3,13 +3,12 @@
 #include "lab/cuda/gpu.h"
 #include "lab/emulator/emulator.h"
 #include "lab/engine/run.h"
+#include "lab/engine/trace.h"
 #include "lab/model/columns.h"
 #include <omp.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
-
-enum { TRACED_INPUT_LIMIT = 128 << 20 };
 
 static device *open_device(const char *name, record *description, failure *why) {
     if (text_starts(name, "cuda"))
@@ -38,6 +37,11 @@ engine *engine_open(const registry *r, const char *device_name, failure *why) {
     engine *e = allocate(1, sizeof *e);
     *e = (engine){r, d, description, .cpu_threads = omp_get_max_threads()};
     return e;
+}
+
+bool engine_use_card(engine *e, const char *name, failure *why) {
+    (void)e;
+    return failure_set(why, WL_BAD_INPUT, "there is no card %s", name);
 }
 
 void engine_close(engine *e) {
@@ -81,67 +85,12 @@ static void report_origin(wl_run *run) {
 }
 
 // Everything that can be refused comes before anything that takes long.
-static bool set_up(wl_run *run) {
+bool run_set_up(wl_run *run) {
     run_send_draft(run);
     if (!problem_select(run) || !plan_launch(run) || !placement_admit(run) || !compile_plan(run))
         return false;
     run_send_draft(run);
     return problem_allocate(run);
-}
-
-static void report_findings(wl_run *run, bool real_inputs) {
-    finding_list findings = {0};
-    tracer_findings(run->device, &findings);
-    char *note = findings.items[0].summary.note;
-    if (!real_inputs)
-        snprintf(note + strlen(note), sizeof findings.items[0].summary.note - strlen(note),
-                 "%sinputs this large are traced as zeros", *note ? "; " : "");
-    FOR_FINDINGS(f, &findings) {
-        record encoded = finding_encode(f);
-        run_tell(run, EVENT_FINDING, &encoded);
-        record_free(&encoded);
-        if (is_fault(f))
-            wl_fail(run, WL_FAULT, "%s:%d: %s: %s", record_get(run->row, "source"), f->line,
-                    fault_names[f->fault.kind], f->fault.detail);
-    }
-    findings_free(&findings);
-}
-
-// The plan is made for the engine's device, so a trace shows the launch that a GPU would get.
-static void trace(wl_run *run) {
-    bool whole = run->job->kind == JOB_TRACE_ALL;
-    placement place = {0};
-    run->placement = &place;
-    run->mode = MEMORY_DEVICE;
-    device *tracer = run->device = tracer_open(whole);
-    tracer->keep_going = run_keep_going;
-    tracer->context = run;
-    record_set(run->row, "backend", "emulated");
-    record_set(run->row, "device", tracer->name);
-    record_set(run->row, "driver", tracer->driver);
-    if (set_up(run)) {
-        bool real_inputs = whole || problem_device_bytes(run->problem) <= TRACED_INPUT_LIMIT;
-        if ((!real_inputs || problem_generate(run)) && placement_allocate(run)) {
-            if (real_inputs) {
-                placement_stage(run, true);
-                placement_upload(run, true);
-            }
-            run_begin_solve(run, "tracing");
-            solve_once(run);
-            if (tracer_had_enough(tracer))
-                run->failure = (failure){0};
-            solve_wait(run);
-            run_stage(run, "tracing");
-            if (!wl_failed(run) || run->failure.status == WL_FAULT)
-                report_findings(run, real_inputs);
-        }
-    }
-    solve_release(run);
-    placement_free(&place);
-    if (run->module)
-        tracer->ops->unload(tracer, run->module);
-    tracer->ops->close(tracer);
-    run->placement = NULL;
 }
 
 static void report_ceilings(wl_run *run) {
@@ -162,10 +111,11 @@ static void run_experiment(wl_run *run) {
     if (!valid)
         return;
     if (run->job->kind == JOB_TRACE || run->job->kind == JOB_TRACE_ALL) {
-        trace(run);
+        trace_run(run);
         return;
     }
-    if (set_up(run) && problem_generate(run) && problem_reference(run) && placement_allocate(run))
+    if (run_set_up(run) && problem_generate(run) && problem_reference(run) &&
+        placement_allocate(run))
         measure_run(run);
     solve_release(run);
 }

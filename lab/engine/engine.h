@@ -18,6 +18,7 @@ typedef struct {
 
 // `device_name` is as for --device. The registry outlives the engine.
 engine *engine_open(const registry *r, const char *device_name, failure *why);
+bool engine_use_card(engine *e, const char *name, failure *why); // as for --card
 void engine_close(engine *e);
 const record *engine_device(const engine *e);   // see client_device
 void engine_list_devices(record_list *devices); // see client_list_devices

@@ -1,2 +1,2 @@
 sources += files('compile.c', 'end_to_end.c', 'engine.c', 'hardware.c', 'measure.c', 'placement.c',
-  'plan.c', 'problem.c', 'run.c', 'solve.c', 'timeline.c')
+  'plan.c', 'problem.c', 'run.c', 'solve.c', 'timeline.c', 'trace.c')

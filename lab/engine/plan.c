@@ -23,7 +23,8 @@ static bool check_limits(wl_run *run, const wl_parameter *p, const char *value) 
 
 static void add_columns(wl_run *run) {
     for (size_t i = 0; i < result_column_count; i++) {
-        record_append(run->row, result_columns[i].name, "");
+        if (!run->info || !experiment_takes_name(run->info, result_columns[i].name))
+            record_append(run->row, result_columns[i].name, "");
         if (run->info && text_equal(result_columns[i].name, "tolerance"))
             for (size_t own = 0; own < run->info->column_count; own++)
                 record_append(run->row, run->info->columns[own].name, "");

@@ -103,6 +103,15 @@ const variant_info *catalogue_variant(const experiment_info *e, const char *name
     return find(e->variants, e->variant_count, sizeof *e->variants, "variant", name, why);
 }
 
+bool experiment_takes_name(const experiment_info *e, const char *name) {
+    bool taken = false;
+    for (size_t i = 0; i < e->parameter_count; i++)
+        taken |= text_equal(e->parameters[i].name, name);
+    for (size_t i = 0; i < e->column_count; i++)
+        taken |= text_equal(e->columns[i].name, name);
+    return taken;
+}
+
 bool variant_obeys(const variant_info *v, const wl_parameter *p) {
     if (role_of(p) == PARAMETER_LAUNCH)
         return v->flags & common_find(p->name)->flag;

@@ -47,6 +47,8 @@ const experiment_info *catalogue_experiment(const catalogue *c, const char *name
 const wl_parameter *catalogue_parameter(const experiment_info *e, const char *name, failure *why);
 const variant_info *catalogue_variant(const experiment_info *e, const char *name, failure *why);
 
+bool experiment_takes_name(const experiment_info *e, const char *name); // for a parameter or column
+
 // False for a parameter that the variant derives or has no use for.
 bool variant_obeys(const variant_info *v, const wl_parameter *p);
 // What a launch parameter means to the variant or, if it is not obeyed, how it is derived. "" for

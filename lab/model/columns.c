@@ -44,7 +44,26 @@ const column_info result_columns[] = {
     {"timestamp", "when", "", false, "ISO 8601, in UTC"},
     {"version", "version", "", false, "of warplab"},
     {"format", "format", "", true, "of the result file"},
-    {"limit", "limit", "", false, "the kind of `diagnosis`: memory, L2, shared, arithmetic, latency, launch or CPU"},
+    {"limited_by", "limited by", "", false, "memory, L2, shared, arithmetic, latency, launch or CPU"},
+    {"estimated_us", "estimated time", "us", true, "what a card would take for one solve, from a trace"},
+    {"estimated_for", "estimated for", "", false, "that card"},
+    {"estimate_note", "estimate's note", "", false, "why there is no estimate, or what it leaves out"},
+    {"estimated_copy_in_us", "estimated copy in", "us", true, "as copy_in_us, on that card"},
+    {"estimated_copy_out_us", "estimated copy out", "us", true, "as copy_out_us, on that card"},
+    {"estimated_total_us", "estimated in all", "us", true, "as total_us, on that card"},
+    {"estimated_gb_per_s", "estimated bandwidth", "GB/s", true, "as gb_per_s, from estimated_us"},
+    {"estimated_gflop_per_s", "estimated arithmetic", "GFLOP/s", true, "as gflop_per_s, from estimated_us"},
+    {"limit_memory_us", "memory limit", "us", true, "the solve's time if only the card's memory, or the host link, held it up"},
+    {"limit_l2_us", "L2 limit", "us", true, "likewise for the L2, and the atomics that it serves"},
+    {"limit_shared_us", "shared limit", "us", true, "likewise for shared memory, the L1 and constant memory"},
+    {"limit_arithmetic_us", "arithmetic limit", "us", true, "likewise for issuing and computing instructions"},
+    {"limit_latency_us", "latency limit", "us", true, "likewise for each warp's wait for its own results"},
+    {"limit_launch_us", "launch limit", "us", true, "likewise for starting kernels and blocks"},
+    {"sectors", "sectors", "", true, "of 32 bytes, in a solve's requests to global memory"},
+    {"ideal_sectors", "ideal sectors", "", true, "the fewest that would hold the values of those requests"},
+    {"bank_conflicts", "bank conflicts", "", true, "extra passes of a solve's requests to shared memory"},
+    {"instructions", "instructions", "", true, "that a solve's warps issue; estimated"},
+    {"active_lanes_pct", "active lanes", "%", true, "of a warp's 32, in those instructions"},
 };
 // clang-format on
 const size_t result_column_count = COUNT_OF(result_columns);
@@ -54,4 +73,9 @@ const column_info *column_find(const char *name) {
         if (text_equal(result_columns[i].name, name))
             return &result_columns[i];
     return NULL;
+}
+
+bool column_is_reserved(const char *name) {
+    const column_info *column = column_find(name);
+    return column && column <= column_find("format");
 }

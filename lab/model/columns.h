@@ -18,4 +18,8 @@ typedef struct {
 extern const column_info result_columns[];
 extern const size_t result_column_count;
 
+// The columns after `format` are younger than the experiment header. An experiment that has a
+// parameter or column of such a name keeps it, and its rows go without ours.
+bool column_is_reserved(const char *name);
+
 const column_info *column_find(const char *name); // NULL for a parameter or an experiment's own

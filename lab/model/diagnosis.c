@@ -11,7 +11,7 @@ const char *const limit_names[LIMIT_UNKNOWN + 1] = {"memory",  "L2",     "shared
 
 limit_kind row_limit(const record *row) {
     limit_kind limit = 0;
-    while (limit < LIMIT_UNKNOWN && !record_is(row, "limit", limit_names[limit]))
+    while (limit < LIMIT_UNKNOWN && !record_is(row, "limited_by", limit_names[limit]))
         limit++;
     return limit;
 }
@@ -22,7 +22,7 @@ __attribute__((format(printf, 3, 4))) static bool blame(record *row, limit_kind 
     va_start(values, format);
     char *sentence = text_vformat(format, values);
     va_end(values);
-    record_set(row, "limit", limit_names[limit]);
+    record_set(row, "limited_by", limit_names[limit]);
     record_set(row, "diagnosis", sentence);
     free(sentence);
     return true;

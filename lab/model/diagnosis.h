@@ -13,7 +13,7 @@ typedef enum {
     LIMIT_CPU,
     LIMIT_UNKNOWN,
 } limit_kind;
-extern const char *const limit_names[LIMIT_UNKNOWN + 1]; // as in the `limit` column
+extern const char *const limit_names[LIMIT_UNKNOWN + 1]; // as in the `limited_by` column
 limit_kind row_limit(const record *row);
 
 // What the engine knows beyond the row. 0 or NaN where it does not.
@@ -28,7 +28,7 @@ typedef struct {
     bool fits_cache;   // the data is read again and again, and fits the L2
 } run_figures;
 
-// Sets `limit` and `diagnosis`. False if the figures show nothing.
+// Sets `limited_by` and `diagnosis`. False if the figures show nothing.
 bool diagnose_run(record *row, const run_figures *figures);
 
 // A row's `diagnosis`, or a better one where a trace of the same settings shows wasted accesses.

@@ -72,6 +72,7 @@ static const member members[] = {
     MEMBER(FINDING_ACCESS, access.total, AS_REALS),
     MEMBER(FINDING_ACCESS, access.width, AS_INT, 17),
     MEMBER(FINDING_ACCESS, access.offsets, AS_REALS),
+    MEMBER(FINDING_COST, cost, AS_REALS),
     MEMBER(FINDING_FAULT, fault.kind, AS_INT, FAULT_KINDS),
     MEMBER(FINDING_FAULT, fault.warning, AS_BOOL),
     MEMBER(FINDING_FAULT, fault.block, AS_TEXT),

@@ -43,7 +43,19 @@ typedef struct {
     char detail[400];
 } fault_finding;
 
-typedef enum { FINDING_SUMMARY, FINDING_ACCESS, FINDING_FAULT, FINDING_TYPES } finding_type;
+// What one line costs the solve, by the estimate.
+typedef struct {
+    double share_pct; // of the time that is not launch overhead
+    double instructions, active_lanes_pct;
+} cost_finding;
+
+typedef enum {
+    FINDING_SUMMARY,
+    FINDING_ACCESS,
+    FINDING_COST,
+    FINDING_FAULT,
+    FINDING_TYPES
+} finding_type;
 
 typedef struct {
     finding_type type;
@@ -53,6 +65,7 @@ typedef struct {
     union {
         trace_summary summary;
         access_finding access;
+        cost_finding cost;
         fault_finding fault;
     };
 } finding;

@@ -8,6 +8,8 @@ typedef enum {
     JOB_CHECK,     // check only
     JOB_TRACE,     // trace a sample on the emulator: findings, then a row that is `ok` or `fault`
     JOB_TRACE_ALL, // the same with nothing left out
+    JOB_ESTIMATE,  // only the estimate, for a result that is not checked
+    JOB_CALIBRATE, // has no request; its row has status, message and the values of a card
     // Measures the card's ceilings again. Has no request. Its row has status, message, device,
     // read_gb_per_s, fp32_gflop_per_s, fp64_gflop_per_s, link_gb_per_s and launch_us.
     JOB_CEILINGS,
@@ -18,11 +20,12 @@ typedef struct {
     const char *request; // see settings.h; parameters that are left out have their defaults
     const char *dump;    // a folder for --dump, or NULL
     bool timeline;       // fill the `timeline` column
+    bool counts;         // on a GPU, also trace: that fills the limits, sectors and the like
 } job;
 
 typedef enum {
     EVENT_PROGRESS,    // `stage` ("compiling", "reference", ...) and `share` (0 to 1, or empty)
-    EVENT_PROVISIONAL, // the row so far, with a first time
+    EVENT_PROVISIONAL, // the row so far, with a first time or the estimate
     EVENT_FINDING,     // for finding_decode
     EVENT_LOG,         // `line`: what the worker, a compiler or a kernel printed
     EVENT_ROW,         // the final row; every job that is not cancelled ends with one

@@ -43,7 +43,7 @@ static bool check_heading(const char *kind, const char *name, text_list *taken, 
     if (common_find(name))
         return refuse(why, "the %s '%s' needs another name: every experiment has that parameter",
                       kind, name);
-    if (column_find(name) || text_equal(name, "experiment"))
+    if (column_is_reserved(name) || text_equal(name, "experiment"))
         return refuse(why, "the %s '%s' needs another name: every result has that column", kind,
                       name);
     if (listed(taken, name))

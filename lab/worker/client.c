@@ -269,6 +269,7 @@ void client_submit(client *c, const job *j) {
     record_set(&c->waiting, "request", j->request ? j->request : "");
     record_set(&c->waiting, "dump", j->dump ? j->dump : "");
     record_set(&c->waiting, "timeline", j->timeline ? "yes" : "");
+    record_set(&c->waiting, "counts", j->counts ? "yes" : "");
     send_waiting(c);
     arm_timer(c);
 }
@@ -334,6 +335,7 @@ client *client_open(const client_options *options, failure *why) {
                   .timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC)};
     watch(c, c->timer);
     record_set(&c->options, "device", options->device ? options->device : "auto");
+    record_set(&c->options, "card", options->card ? options->card : "");
     for (size_t i = 0; i < options->loads.count; i++)
         record_append(&c->options, "load", options->loads.items[i]);
     for (size_t i = 0; i < options->sources.count; i++)

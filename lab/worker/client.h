@@ -13,6 +13,7 @@ typedef struct {
     double timeout_s;    // for one solve; 0 for 30
     text_list sources;   // --source
     text_list loads;     // --load
+    const char *card;    // --card; NULL for the usual one
 } client_options;
 
 // Starts the worker and waits for the catalogue. Opens no device. Copies the options. On failure
@@ -22,8 +23,9 @@ void client_close(client *c);
 const catalogue *client_catalogue(const client *c);
 
 // Call it before the first job. It opens the device, and waits for it. The record has backend,
-// device, driver, sms, `cublas` and `managed` (each "yes" or "no"), and `notice`: why there is no
-// GPU, when `auto` fell back on the emulator. NULL if the device that was asked for is not there.
+// device, driver, sms, `card` (the name of the one that estimates are for, if any), `cublas` and
+// `managed` (each "yes" or "no"), and `notice`: why there is no GPU, when `auto` fell back on the
+// emulator. NULL if the device that was asked for is not there.
 const record *client_device(client *c, failure *why);
 // Every device, the emulator last: `id` (as for --device), device, `detail`, `problem` (or empty).
 bool client_list_devices(client *c, record_list *devices, failure *why);

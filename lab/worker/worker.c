@@ -11,7 +11,7 @@
 
 typedef struct {
     registry registry;
-    char *device_name;
+    char *device_name, *card_name;
     engine *engine;
 } worker;
 
@@ -31,9 +31,10 @@ static void send_entries(const record_list *entries) {
 static bool describe(worker *w, const wl_experiment *const *built_in, const record *options) {
     text_list loads = {0}, sources = {0};
     for (field f = {0}; record_next(options, &f);)
-        if (!text_equal(f.name, "device"))
+        if (text_position("load,source", f.name) >= 0)
             text_list_add(text_equal(f.name, "load") ? &loads : &sources, f.value);
     w->device_name = text_copy(record_get(options, "device"));
+    w->card_name = text_copy(record_get(options, "card"));
     failure why = {0};
     bool opened = registry_open(&w->registry, built_in, &loads, &sources, &why);
     send_entries(&w->registry.catalogue.records);
@@ -47,6 +48,8 @@ static void open_engine(worker *w) {
     failure why = {0};
     if (!w->engine)
         w->engine = engine_open(&w->registry, w->device_name, &why);
+    if (w->engine && *w->card_name)
+        engine_use_card(w->engine, w->card_name, &why);
     send_done(&why, w->engine ? engine_device(w->engine) : NULL);
 }
 
@@ -78,7 +81,8 @@ static void run_job(worker *w, const record *order) {
     job j = {.kind = (job_kind)record_number(order, "kind"),
              .request = record_get(order, "request"),
              .dump = record_has(order, "dump") ? record_get(order, "dump") : NULL,
-             .timeline = record_has(order, "timeline")};
+             .timeline = record_has(order, "timeline"),
+             .counts = record_has(order, "counts")};
     record row = {0};
     wl_status status = engine_run(w->engine, &j, &(listener){tell, draft, cancelled}, &row);
     fflush(stdout);
@@ -106,5 +110,6 @@ int worker_main(const wl_experiment *const *built_in) {
     engine_close(w.engine);
     registry_close(&w.registry);
     free(w.device_name);
+    free(w.card_name);
     return 0;
 }

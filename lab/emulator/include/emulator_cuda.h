@@ -21,6 +21,11 @@ typedef __PTRDIFF_TYPE__ ptrdiff_t;
 #define EMULATOR_GAP 65536
 #define __global__ __attribute__((flatten, noipa))
 __asm(".set __sanitizer_cov_trace_pc, emulator_trace_branch");
+__asm(
+    ".irp bytes, 1, 2, 4, 8\n.set __sanitizer_cov_trace_cmp\\bytes, emulator_trace_compare\\bytes\n"
+    ".set __sanitizer_cov_trace_const_cmp\\bytes, emulator_trace_compare\\bytes\n.endr\n"
+    ".irp kind, cmpf, cmpd, switch\n.set __sanitizer_cov_trace_\\kind, "
+    "emulator_trace_nothing\n.endr");
 // Where this lies tells the tracer where the other thread-local variables do.
 __attribute__((visibility("default"), aligned(EMULATOR_GAP))) __thread char emulator_anchor;
 #else

@@ -31,8 +31,7 @@ static uint32_t lanes_that_go_next(const lane_log *logs, uint32_t pending, flow 
     return group;
 }
 
-static void count_request(tally *t, const site *s, const request *r, grid_part part) {
-    request_cost cost = request_measure(r, s->space, s->access);
+static void count_request(tally *t, const request *r, request_cost cost, grid_part part) {
     request_cost_add(&t->parts[part], &cost, 1);
     double score = request_waste(&cost) * (WARP_LANES + 1) + cost.lanes;
     if (score > t->example_score) {
@@ -83,7 +82,8 @@ static void count_held(lockstep *warp, grid_part part) {
                 widen(warp, h, width);
     for (const held_request *h = warp->held; h < end; h++)
         if (h->site && h->request.width > h->site->width)
-            count_request(&h->site->joined, h->site, &h->request, part);
+            count_request(&h->site->joined, &h->request,
+                          request_measure(&h->request, h->site->space, h->site->access), part);
         else if (h->site)
             h->site->alone = true;
     warp->held_count = 0;
@@ -91,7 +91,8 @@ static void count_held(lockstep *warp, grid_part part) {
 
 // The host's compiler reads `a[t].x * a[t].y` in two loads, where a GPU's makes one. Nothing is
 // joined across a branch or a wait, and no load across a store to the same space, nor the reverse.
-static void take_request(lockstep *warp, site *s, const request *r, grid_part part) {
+static void take_request(lockstep *warp, site *s, const request *r, request_cost cost,
+                         grid_part part) {
     bool parted = s->space == SPACE_NONE || warp->held_count == HELD_REQUESTS;
     for (size_t i = 0; i < warp->held_count; i++)
         parted |= warp->held[i].site->space == s->space && warp->held[i].site->access != s->access;
@@ -99,7 +100,7 @@ static void take_request(lockstep *warp, site *s, const request *r, grid_part pa
         count_held(warp, part);
     if (s->space == SPACE_NONE)
         return;
-    count_request(&s->apart, s, r, part);
+    count_request(&s->apart, r, cost, part);
     s->alone |= s->access == ACCESS_ATOMIC || s->region->alignment <= r->width;
     if (!s->alone)
         warp->held[warp->held_count++] = (held_request){s, *r};
@@ -111,7 +112,8 @@ void lockstep_clear(lockstep *warp) {
     warp->held_count = 0;
 }
 
-uint32_t lockstep_replay(lockstep *warp, uint32_t paused, flow *f, grid_part part) {
+uint32_t lockstep_replay(lockstep *warp, unsigned number, uint32_t paused, flow *f,
+                         grid_part part) {
     lane_log *logs = warp->logs;
     uint32_t pending = 0;
     for (unsigned lane = 0; lane < WARP_LANES; lane++)
@@ -130,7 +132,10 @@ uint32_t lockstep_replay(lockstep *warp, uint32_t paused, flow *f, grid_part par
             }
         }
         r.width = s->width;
-        take_request(warp, s, &r, part);
+        request_cost cost = s->space ? request_measure(&r, s->space, s->access) : (request_cost){0};
+        take_request(warp, s, &r, cost, part);
+        if (warp->listener)
+            warp->listener->step(warp->listener, number, s, &r, s->space ? &cost : NULL);
     }
     if (!paused)
         count_held(warp, part);

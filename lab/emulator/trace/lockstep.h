@@ -21,8 +21,18 @@ typedef struct {
     request request;
 } held_request;
 
+// Is told the steps of each warp of a block, in the order in which a GPU's warp would take them.
+typedef struct warp_listener warp_listener;
+struct warp_listener {
+    // `cost` is NULL for a step that is no access.
+    void (*step)(warp_listener *self, unsigned warp, site *s, const request *r,
+                 const request_cost *cost);
+    void (*barrier)(warp_listener *self);
+};
+
 // Starts as zeros.
 typedef struct {
+    warp_listener *listener; // or NULL
     lane_log logs[WARP_LANES];
     // The requests since the last branch that a GPU's compiler might join into wider ones.
     held_request held[HELD_REQUESTS];
@@ -30,6 +40,7 @@ typedef struct {
 } lockstep;
 
 void lockstep_clear(lockstep *warp);
-// Replays the logs, and adds the requests to `part` of their sites. Stops early when one of the
-// `paused` lanes runs out of steps, since its next is not known, and returns those that have.
-uint32_t lockstep_replay(lockstep *warp, uint32_t paused, flow *f, grid_part part);
+// Replays the logs of warp `number`, and adds the requests to `part` of their sites. Stops early
+// when one of the `paused` lanes runs out of steps, since its next is not known, and returns those
+// that have.
+uint32_t lockstep_replay(lockstep *warp, unsigned number, uint32_t paused, flow *f, grid_part part);

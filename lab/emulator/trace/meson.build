@@ -1,2 +1,2 @@
 sources += files('accesses.c', 'fault_list.c', 'flow.c', 'hazards.c', 'lines.c', 'lockstep.c',
-  'request.c', 'tracer.c', 'watch.c')
+  'request.c', 'tracer.c', 'trips.c', 'watch.c')

@@ -16,26 +16,43 @@ static unsigned sort_addresses(const request *r, uint32_t lanes, uintptr_t *sort
     return count;
 }
 
-static void count_sectors(const request *r, request_cost *cost) {
-    uintptr_t sorted[WARP_LANES];
-    unsigned count = sort_addresses(r, r->lanes, sorted), sectors = 1, values = 1;
-    for (unsigned i = 1; i < count; i++) {
-        values += sorted[i] != sorted[i - 1];
-        sectors += sorted[i] / SECTOR_BYTES != sorted[i - 1] / SECTOR_BYTES;
+// The most lanes that want one address.
+static unsigned longest_queue(const uintptr_t *sorted, unsigned count) {
+    unsigned most = 1;
+    for (unsigned i = 1, queue = 1; i < count; i++) {
+        queue = sorted[i] == sorted[i - 1] ? queue + 1 : 1;
+        most = queue > most ? queue : most;
     }
+    return most;
+}
+
+static unsigned count_distinct(const uintptr_t *sorted, unsigned count) {
+    unsigned values = 1;
+    for (unsigned i = 1; i < count; i++)
+        values += sorted[i] != sorted[i - 1];
+    return values;
+}
+
+static void count_sectors(const request *r, access_kind access, request_cost *cost) {
+    uintptr_t sorted[WARP_LANES];
+    unsigned count = sort_addresses(r, r->lanes, sorted), sectors = 1;
+    for (unsigned i = 1; i < count; i++)
+        sectors += sorted[i] / SECTOR_BYTES != sorted[i - 1] / SECTOR_BYTES;
     cost->sectors = sectors;
-    cost->ideal_sectors = (double)wl_ceil_div(values * r->width, SECTOR_BYTES);
+    cost->repeats = access == ACCESS_ATOMIC ? longest_queue(sorted, count) - 1 : 0;
+    cost->ideal_sectors =
+        (double)wl_ceil_div(count_distinct(sorted, count) * r->width, SECTOR_BYTES);
 }
 
 // The most words that these lanes want from one bank. Values are aligned, so wide ones that share a
 // bank share their first.
-static unsigned count_passes(const request *r, uint32_t lanes, access_kind access) {
+static unsigned count_passes(const request *r, uint32_t lanes) {
     uintptr_t sorted[WARP_LANES];
     unsigned char wanted[BANKS] = {0};
     unsigned count = sort_addresses(r, lanes, sorted), most = 0;
     for (unsigned i = 0; i < count; i++) {
         uintptr_t word = sorted[i] / WORD_BYTES;
-        bool repeated = i > 0 && word == sorted[i - 1] / WORD_BYTES && access != ACCESS_ATOMIC;
+        bool repeated = i > 0 && word == sorted[i - 1] / WORD_BYTES;
         if (!repeated && ++wanted[word % BANKS] > most)
             most = wanted[word % BANKS];
     }
@@ -60,16 +77,21 @@ static unsigned count_conflicts(const request *r, access_kind access) {
     uint32_t part = together < WARP_LANES ? (1U << together) - 1 : ~0U;
     for (unsigned first = 0; first < WARP_LANES; first += together)
         if (r->lanes & part << first)
-            conflicts += count_passes(r, r->lanes & part << first, access) - 1;
+            conflicts += count_passes(r, r->lanes & part << first) - 1;
     return conflicts;
 }
 
 request_cost request_measure(const request *r, memory_space space, access_kind access) {
     request_cost cost = {.requests = 1, .lanes = __builtin_popcount(r->lanes)};
+    uintptr_t sorted[WARP_LANES];
     if (space == SPACE_GLOBAL)
-        count_sectors(r, &cost);
+        count_sectors(r, access, &cost);
+    else if (space == SPACE_CONSTANT) // it serves one address at a time
+        cost.repeats = count_distinct(sorted, sort_addresses(r, r->lanes, sorted)) - 1;
     else
         cost.bank_conflicts = count_conflicts(r, access);
+    if (space == SPACE_SHARED && access == ACCESS_ATOMIC)
+        cost.repeats = longest_queue(sorted, sort_addresses(r, r->lanes, sorted)) - 1;
     return cost;
 }
 
@@ -78,6 +100,7 @@ void request_cost_add(request_cost *sum, const request_cost *more, double weight
     sum->lanes += weight * more->lanes;
     sum->sectors += weight * more->sectors;
     sum->ideal_sectors += weight * more->ideal_sectors;
+    sum->repeats += weight * more->repeats;
     sum->bank_conflicts += weight * more->bank_conflicts;
 }
 

@@ -2,7 +2,6 @@
 
 #include "lab/base/clock.h"
 #include "lab/emulator/fiber.h"
-#include "lab/emulator/trace/lockstep.h"
 #include "lab/emulator/trace/stores.h"
 #include <math.h>
 #include <stdlib.h>
@@ -47,9 +46,10 @@ static void end_block(block_outcome outcome) {
 
 // NULL if the fault is known already, or in doubt.
 static fault *note_fault(fault_kind kind, actor who, actor other) {
-    fault *f = watch.doubtful ? NULL
-                              : fault_list_add(watch.plan.faults, kind, who, other, watch.block,
-                                               watch.plan.launch.shape);
+    fault *f = watch.doubtful || !watch.plan.faults
+                   ? NULL
+                   : fault_list_add(watch.plan.faults, kind, who, other, watch.block,
+                                    watch.plan.launch.shape);
     if (f) {
         f->kernel = watch.plan.kernel;
         f->launch = watch.plan.number;
@@ -133,7 +133,7 @@ static uint32_t on_stall(unsigned warp, uint32_t paused) {
     const site **replayed = &watch.replayed[warp * WARP_LANES];
     for (int lane = 0; lane < WARP_LANES; lane++)
         watch.warp.logs[lane].before = replayed[lane];
-    uint32_t freed = lockstep_replay(&watch.warp, paused, watch.plan.flow, watch.part);
+    uint32_t freed = lockstep_replay(&watch.warp, warp, paused, watch.plan.flow, watch.part);
     for (int lane = 0; lane < WARP_LANES; lane++)
         replayed[lane] = watch.warp.logs[lane].before;
     return freed;
@@ -143,6 +143,8 @@ static void on_barrier(void) {
     hazards_barrier(watch.hazards);
     stores_barrier(&watch.stores);
     check_barrier();
+    if (watch.plan.listener)
+        watch.plan.listener->barrier(watch.plan.listener);
     for (int64_t t = 0; t < extent_volume(watch.plan.launch.shape->block); t++)
         watch.waits_at[t] = NULL;
 }
@@ -187,13 +189,19 @@ static inline bool holds(const region *r, const char *address, size_t width) {
            width <= r->bytes - (size_t)(address - r->start);
 }
 
-// Finds the array or variable for a site that has left the one that it used before. False for a
-// constant, whose reads are no requests.
+// Finds the array or variable for a site that has left the one that it used before. False for
+// threadIdx and its kin, whose reads are no requests.
 static bool find_region(site *s, const char *address) {
     const module_variables *variables = watch.plan.variables;
     region *found = region_near(&variables->constant, address, NULL);
-    if (s->access == ACCESS_LOAD && (holds(found, address, s->width) || block_index_at(address)))
+    if (s->access == ACCESS_LOAD && block_index_at(address))
         return false;
+    if (s->access == ACCESS_LOAD && holds(found, address, s->width)) {
+        s->space = SPACE_CONSTANT;
+        s->region = found;
+        return true;
+    }
+    s->space = s->piece % 2 ? SPACE_SHARED : SPACE_GLOBAL;
     found = region_near(&variables->shared, address, found);
     found = region_near(&variables->device, address, found);
     found = region_near(&watch.plan.machine->regions, address, found);
@@ -210,7 +218,6 @@ static inline void trace_access(uintptr_t code, const char *address, unsigned wi
         return;
     bool shared = (uintptr_t)address - watch.shared_start < watch.shared_span;
     site *s = take_step(code, (piece * (WIDEST + 1) + width) * 2 + shared);
-    s->space = shared ? SPACE_SHARED : SPACE_GLOBAL;
     s->access = access;
     s->width = width;
     if (!holds(s->region, address, width) && !find_region(s, address))
@@ -218,6 +225,8 @@ static inline void trace_access(uintptr_t code, const char *address, unsigned wi
     if ((uintptr_t)address & (width - 1))
         refuse_access(FAULT_MISALIGNED, s, s->region, address);
     log_step(s, address);
+    if (!watch.plan.faults || s->space == SPACE_CONSTANT)
+        return;
     if (shared) {
         hazards_access(watch.hazards, (actor){s, watch.thread}, s->region, address, whole);
         return;
@@ -319,6 +328,7 @@ static void note_alignments(const watch_plan *plan) {
 void watch_begin(const watch_plan *plan) {
     watch.plan = *plan;
     watch.plan.launch.observer = &observer;
+    watch.warp.listener = plan->listener;
     watch.steps = 0;
     stores_begin_launch(&watch.stores);
     watch.start_ns = thread_time_ns();

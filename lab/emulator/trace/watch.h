@@ -2,18 +2,20 @@
 #pragma once
 #include "lab/emulator/machine.h"
 #include "lab/emulator/trace/fault_list.h"
+#include "lab/emulator/trace/lockstep.h"
 
 typedef struct {
     machine *machine;
     grid_launch launch;
     flow *flow;
     const module_variables *variables;
-    fault_list *faults;
+    fault_list *faults; // NULL to look for none, which is quicker
     // Earlier work was skipped. A block that reads what kernels wrote may then go astray by no
     // fault of its own, and its faults are left out.
     bool stale;
     const char *kernel;
-    int number; // of the launch in its solve
+    int number;              // of the launch in its solve
+    warp_listener *listener; // or NULL
 } watch_plan;
 
 typedef enum { BLOCK_FINISHED, BLOCK_FAULTED, BLOCK_CUT, BLOCK_FAILED } block_outcome;
