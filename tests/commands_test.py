@@ -156,7 +156,7 @@ class CommandsTest(ProgramTest):
     def test_the_first_run_does_not_wait_behind_the_gate(self):
         for loading in ("LAZY", "EAGER"):
             env = {"CUDA_MODULE_LOADING": loading}
-            self.assertEqual(self.rows("run", "gemv", env=env)[0]["status"], "ok")
+            self.assertEqual(self.rows("run", "gemv", "--device=cuda", env=env)[0]["status"], "ok")
 
 
 if __name__ == "__main__":

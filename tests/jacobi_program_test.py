@@ -82,7 +82,10 @@ class JacobiTest(ProgramTest):
         if not has_gpu():
             self.skipTest("needs a GPU")
         variants = "variant=tiled,warp-row,wide,tuned,cublas"
-        for row in self.rows("run", "jacobi", "n=46341", "iterations=2", variants, status=None):
+        words = ["run", "jacobi", "n=46341", "iterations=2", variants, "--device=cuda"]
+        rows = self.rows(*words, status=None)
+        self.assertEqual(len(rows), 5)
+        for row in rows:
             self.assertTrue(row["status"] == "ok" or "does not fit" in row["message"], row)
 
 
