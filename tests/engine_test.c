@@ -19,6 +19,8 @@ enum {
     BAD_CPU
 };
 
+static int solves; // since a test set it to 0
+
 static void size(wl_run *run) {
     wl_declare(run, (wl_array){"A", WL_INPUT, WL_FLOAT, COLS});
     wl_declare(run, (wl_array){"x", WL_INPUT, WL_FLOAT, 1});
@@ -53,7 +55,8 @@ static void solve(wl_run *run, const wl_plan *plan) {
     wl_shape shape = {.grid = {habit == DROPS_A_BLOCK ? 4 : 5, habit == HUGE_GRID ? 70000 : 1},
                       .block = {8}};
     void *a = habit == HOST_POINTER ? wl_host(run, "A") : wl_device(run, "A");
-    float alpha = habit == RIGHT_ONCE && !wl_checking(run) ? 3 : 1;
+    float alpha = habit == RIGHT_ONCE && solves > 0 ? 3 : 1;
+    solves++;
     wl_argument rows = {&one, habit == SHORT_ARGUMENT ? 4 : 8};
     if (habit != SILENT)
         wl_launch(run, &shape, rows, WL_ARG(cols), WL_ARG(alpha), WL_ARG(a),
@@ -85,7 +88,22 @@ static void old_output_never_hides_missing_work(void **state) {
     }
 }
 
+static void the_emulator_solves_only_to_check(void **state) {
+    solves = 0;
+    const record *row = lab_run(*state, JOB_MEASURE, "gemv");
+    assert_row(row, "ok", "");
+    assert_true(record_number(row, "time_us") > 0);
+    double parts_us = record_number(row, "copy_in_us") + record_number(row, "time_us") +
+                      record_number(row, "copy_out_us");
+    assert_true(parts_us <= 1.0001 * record_number(row, "total_us"));
+    if (text_equal(record_get(row, "backend"), "emulated")) {
+        assert_int_equal(solves, 2);
+        assert_string_equal(record_get(row, "samples"), "1");
+    }
+}
+
 static void a_solve_must_be_right_again(void **state) {
+    solves = 0;
     assert_row(lab_run(*state, JOB_MEASURE, "gemv habit=%d", RIGHT_ONCE), "wrong", "a later one");
 }
 
@@ -179,6 +197,7 @@ static void a_diagnosis_names_the_likeliest_limit(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(old_output_never_hides_missing_work),
+        cmocka_unit_test(the_emulator_solves_only_to_check),
         cmocka_unit_test(a_solve_must_be_right_again),
         cmocka_unit_test(refused_launches_have_reasons),
         cmocka_unit_test(a_wrong_cpu_version_gets_no_time),

@@ -1,46 +1,15 @@
-// What a program would wait for: the copies, and a solve from the host's inputs to the host's
-// answer with plain launches. Both are by the wall clock, and take turns so that they compare.
-#include "lab/base/samples.h"
+// What a program would wait for: a solve from the host's inputs to the host's answer, with plain
+// launches. The copies are timed inside that solve, so they can never add up to more than it took.
 #include "lab/engine/run.h"
 #include <math.h>
+#include <stdlib.h>
 
-enum { BUDGET_US = 10000, MOST_ROUNDS = 7 };
+enum { BUDGET_US = 10000, MOST_TRIPS = 7 };
+enum { BEFORE_UPLOAD = DEVICE_MARKS - 4, BEFORE_SOLVE, BEFORE_DOWNLOAD, AFTER_DOWNLOAD };
+_Static_assert(2 * MOST_SPANS < BEFORE_UPLOAD, "a timeline has the marks below these");
 
-// Managed pages have to start on the host each time. Other modes' host sides are as they were.
-static void start_on_host(wl_run *run) {
-    run_stage(run, "copying");
-    placement_stage(run, run->mode == MEMORY_MANAGED || run->mode == MEMORY_PREFETCHED);
-}
-
-static void time_copies(wl_run *run, samples *in, samples *out) {
-    start_on_host(run);
-    double start = wl_now_us();
-    placement_upload(run, true);
-    solve_wait(run);
-    double between = wl_now_us();
-    placement_download(run);
-    solve_wait(run);
-    samples_add(out, wl_now_us() - between);
-    samples_add(in, between - start);
-}
-
-static double time_whole(wl_run *run, bool on_timeline) {
-    start_on_host(run);
-    run_begin_solve(run, "end to end");
-    if (on_timeline)
-        timeline_start(run);
-    double start = wl_now_us();
-    placement_upload(run, true);
-    solve_once(run);
-    placement_download(run);
-    solve_wait(run);
-    double end = wl_now_us();
-    placement_collect(run);
-    if (run->mode == MEMORY_MANAGED) // its pages come back only when the host reads them
-        end = wl_now_us();
-    if (on_timeline)
-        timeline_stop(run);
-    return end - start;
+static bool copies(const wl_run *run) {
+    return run->mode != MEMORY_ZERO_COPY && run->mode != MEMORY_MANAGED;
 }
 
 static bool has_inputs(const problem *p) {
@@ -50,30 +19,81 @@ static bool has_inputs(const problem *p) {
     return false;
 }
 
-void end_to_end_measure(wl_run *run, double time_us) {
-    placement *place = run->placement;
-    bool copies = run->mode != MEMORY_ZERO_COPY && run->mode != MEMORY_MANAGED;
-    bool timeline_wanted = run->job->timeline || run_hosted(run);
-    bool marks_are_free = run->limits.emulated || time_us > LONG_SOLVE_US;
-    samples in = {0}, out = {0}, whole = {0};
+static void mark(wl_run *run, int number) {
+    if (copies(run) && !wl_failed(run))
+        run->device->ops->mark(run->device, number, 0);
+}
+
+static double until_next_mark_us(wl_run *run, int number) {
+    return copies(run) && !wl_failed(run)
+               ? run->device->ops->between_us(run->device, number, number + 1)
+               : 0;
+}
+
+round_trip end_to_end_once(wl_run *run, const char *stage, bool inputs, bool on_timeline) {
+    // Managed pages have to start on the host each time. Other modes' host sides are as they were.
+    run_stage(run, "copying");
+    placement_stage(run, inputs && (run->mode == MEMORY_MANAGED || run->mode == MEMORY_PREFETCHED));
+    run_begin_solve(run, stage);
+    if (on_timeline)
+        timeline_start(run);
     double start = wl_now_us();
-    do {
-        // A long copy is timed once for a problem.
-        if (copies &&
-            (place->copy_in_us < BUDGET_US || (place->copy_out_us == 0 && !run_hosted(run))))
-            time_copies(run, &in, &out);
-        samples_add(&whole, time_whole(run, timeline_wanted && marks_are_free));
-    } while (!wl_failed(run) && whole.count < MOST_ROUNDS && wl_now_us() - start < BUDGET_US);
-    if (timeline_wanted && !marks_are_free)
-        time_whole(run, true);
+    mark(run, BEFORE_UPLOAD);
+    placement_upload(run, inputs);
+    mark(run, BEFORE_SOLVE);
+    if (run_hosted(run)) // its other streams would not wait for the inputs
+        solve_wait(run);
+    solve_once(run);
+    mark(run, BEFORE_DOWNLOAD);
+    placement_download(run);
+    mark(run, AFTER_DOWNLOAD);
+    solve_wait(run);
+    double end = wl_now_us();
+    placement_collect(run);
+    if (run->mode == MEMORY_MANAGED) // its pages come back only when the host reads them
+        end = wl_now_us();
+    if (on_timeline)
+        timeline_stop(run);
+    round_trip trip = {.in_us =
+                           has_inputs(run->problem) ? until_next_mark_us(run, BEFORE_UPLOAD) : 0,
+                       .out_us = run_hosted(run) ? 0 : until_next_mark_us(run, BEFORE_DOWNLOAD)};
+    trip.rest_us = end - start - trip.in_us - trip.out_us;
+    return trip;
+}
+
+static double total_us(const round_trip *trip) {
+    return trip->in_us + trip->rest_us + trip->out_us;
+}
+
+void end_to_end_report(wl_run *run, round_trip trip) {
+    run_set(run, "copy_in_us", copies(run) && has_inputs(run->problem) ? trip.in_us : NAN);
+    run_set(run, "copy_out_us", copies(run) && !run_hosted(run) ? trip.out_us : NAN);
+    run_set(run, "total_us", total_us(&trip));
+}
+
+static int by_total(const void *a, const void *b) {
+    return (total_us(a) > total_us(b)) - (total_us(a) < total_us(b));
+}
+
+void end_to_end_measure(wl_run *run, double time_us) {
+    bool timeline_wanted = run->job->timeline || run_hosted(run);
+    bool marks_are_free = time_us > LONG_SOLVE_US;
+    // A hosted solve with no inputs makes its own copies, so time_us is its whole trip already.
+    bool timed = run_hosted(run) && !has_inputs(run->problem);
+    round_trip trips[MOST_TRIPS] = {0};
+    size_t count = 0;
+    double start = wl_now_us();
+    while (!timed && !wl_failed(run) && count < MOST_TRIPS &&
+           (count == 0 || wl_now_us() - start < BUDGET_US))
+        trips[count++] =
+            end_to_end_once(run, "end to end", true, timeline_wanted && marks_are_free);
+    if (timeline_wanted && (timed || !marks_are_free))
+        end_to_end_once(run, "end to end", true, true);
     if (wl_failed(run))
         return;
-    if (in.count > 0) {
-        place->copy_in_us = samples_median(&in);
-        place->copy_out_us = run_hosted(run) ? 0 : samples_median(&out);
-    }
-    run_set(run, "copy_in_us", copies && has_inputs(run->problem) ? place->copy_in_us : NAN);
-    run_set(run, "copy_out_us",
-            place->copy_out_us > 0 && !run_hosted(run) ? place->copy_out_us : NAN);
-    run_set(run, "total_us", samples_median(&whole));
+    qsort(trips, count, sizeof *trips, by_total);
+    round_trip median = trips[count ? (count - 1) / 2 : 0];
+    // time_us has more samples behind it, and is the only one to obey `cache`.
+    median.rest_us = fmax(median.rest_us, time_us);
+    end_to_end_report(run, median);
 }

@@ -14,9 +14,7 @@ enum {
 
 static bool by_wall_clock(const wl_run *run) { return run_hosted(run) || run->limits.emulated; }
 
-static bool cold(wl_run *run) {
-    return text_equal(wl_text(run, "cache"), "cold") && !run->limits.emulated;
-}
+static bool cold(wl_run *run) { return text_equal(wl_text(run, "cache"), "cold"); }
 
 static void report_verdict(wl_run *run, wl_verdict v) {
     const char *names[] = {"result", "error", "error_max_abs", "tolerance"};
@@ -134,7 +132,7 @@ static samples sample(wl_run *run, double checked_us, bool announce) {
     return s;
 }
 
-// Leaves run->way at the fastest one that is right.
+// Leaves run->way at the fastest one that is right; on the emulator, at the first.
 static void choose_way(wl_run *run) {
     int best = 0;
     double best_us = INFINITY;
@@ -142,7 +140,9 @@ static void choose_way(wl_run *run) {
         wl_verdict verdict = {0};
         double checked_us = check(run, &verdict);
         run->placement->inputs_intact = passes(verdict) && !wl_failed(run);
-        samples s = sample(run, checked_us, false);
+        if (run->limits.emulated && passes(verdict))
+            return;
+        samples s = passes(verdict) ? sample(run, checked_us, false) : (samples){0};
         if (passes(verdict) && samples_median(&s) < best_us) {
             best_us = samples_median(&s);
             best = run->way;
@@ -192,7 +192,7 @@ static void report_cpu(wl_run *run, double time_us) {
 
 // A kernel that leaves its scratch memory dirty, or has a race, can be right just once.
 static void check_again(wl_run *run, wl_verdict *verdict) {
-    if (wl_failed(run) || run_hosted(run))
+    if (wl_failed(run))
         return;
     record kept = record_copy(run->row);
     wl_verdict again = run->experiment->compare(run);
@@ -207,7 +207,25 @@ static void check_again(wl_run *run, wl_verdict *verdict) {
             again.error);
 }
 
-static void time_all(wl_run *run, wl_verdict *verdict, double checked_us) {
+// The emulator's time says nothing about a GPU, so no solve is run only to time it.
+static double time_on_emulator(wl_run *run, wl_verdict *verdict, double checked_us) {
+    round_trip trip = {.rest_us = checked_us};
+    if (passes(*verdict)) {
+        run->checking = true;
+        trip = end_to_end_once(run, "checking", true, run->job->timeline || run_hosted(run));
+        run->checking = false;
+        check_again(run, verdict);
+    }
+    if (!wl_failed(run))
+        report_time(run, &(samples){{trip.rest_us}, 1});
+    if (!wl_failed(run) && passes(*verdict) && run->job->kind == JOB_MEASURE) {
+        end_to_end_report(run, trip);
+        run_tell(run, EVENT_PROVISIONAL, run->row);
+    }
+    return trip.rest_us;
+}
+
+static double time_on_card(wl_run *run, wl_verdict *verdict, double checked_us) {
     if (checked_us > LONG_SOLVE_US && !by_wall_clock(run) &&
         (!(run->variant->flags & WL_CUBLAS) || run->launches > 1000)) {
         run_set(run, "time_us", checked_us);
@@ -216,11 +234,11 @@ static void time_all(wl_run *run, wl_verdict *verdict, double checked_us) {
     }
     samples s = sample(run, checked_us, true);
     if (wl_failed(run))
-        return;
+        return NAN;
     report_time(run, &s);
-    if (!passes(*verdict))
-        return;
     double time_us = samples_median(&s);
+    if (!passes(*verdict))
+        return time_us;
     double clock = by_wall_clock(run) ? 1 : run->device->ops->clock_share(run->device);
     if (clock < 0.7)
         run_warn(run, "the GPU ran at %.0f%% of its top clock: it is throttled or saving power",
@@ -228,8 +246,17 @@ static void time_all(wl_run *run, wl_verdict *verdict, double checked_us) {
     if (run->job->kind == JOB_MEASURE) {
         run_tell(run, EVENT_PROVISIONAL, run->row);
         end_to_end_measure(run, time_us);
-        check_again(run, verdict);
+        if (!run_hosted(run))
+            check_again(run, verdict);
     }
+    return time_us;
+}
+
+static void time_all(wl_run *run, wl_verdict *verdict, double checked_us) {
+    double time_us = run->limits.emulated ? time_on_emulator(run, verdict, checked_us)
+                                          : time_on_card(run, verdict, checked_us);
+    if (!passes(*verdict))
+        return;
     if (!wl_failed(run) && run->experiment->summarise)
         run->experiment->summarise(run, time_us);
     if (!wl_failed(run) && !run->limits.emulated)

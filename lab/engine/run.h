@@ -40,7 +40,6 @@ typedef struct {
     memory_mode mode;
     buffer buffers[MOST_ARRAYS]; // one with no name is not on the device
     bool inputs_intact;
-    double copy_in_us, copy_out_us; // 0 until they are timed
 } placement;
 
 typedef struct {
@@ -181,6 +180,13 @@ void timeline_stop(wl_run *run); // after a wait
 void measure_run(wl_run *run);
 
 // end_to_end.c
+// One solve from the host's inputs to the host's answer: its copies, and all else that it took.
+typedef struct {
+    double in_us, rest_us, out_us;
+} round_trip;
+// Without `inputs`, those that a solve only reads stay on the device as they are.
+round_trip end_to_end_once(wl_run *run, const char *stage, bool inputs, bool on_timeline);
+void end_to_end_report(wl_run *run, round_trip trip);
 void end_to_end_measure(wl_run *run, double time_us);
 
 // hardware.c
