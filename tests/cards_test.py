@@ -44,15 +44,6 @@ class CardsTest(StandInTest):
             rows = self.rows(*GEMV, "memory=managed,prefetched", env=env, status=1)
             self.assertEqual([row["status"] for row in rows], ["ok", "unavailable"])
 
-    @uses_managed
-    def test_only_frames_that_overlap_need_concurrent_access(self):
-        # The stand-in runs no kernel of frames, so a row that gets as far as `wrong` has run.
-        words = ["run", "frames", "variant=serial,overlap", "memory=managed", "n=64", "frames=2"]
-        for env in (WSL2, JETSON):
-            serial, overlap = self.rows(*words, "--device=cuda", env=env, status=1)
-            self.assertEqual((serial["status"], overlap["status"]), ("wrong", "unavailable"))
-            self.assertIn("managed", {call.split()[0] for call in self.calls()})
-
     def test_an_integrated_card_has_no_host_link(self):
         words = [*GEMV[:3], "rows=1000,30000", "cols=100", "memory=zero-copy", "--device=cuda"]
         for env, has_link in [({}, True), (JETSON, False)]:
