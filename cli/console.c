@@ -1,7 +1,6 @@
 #include "cli/console.h"
 
 #include "tui/loop.h"
-#include "tui/plot_pane.h"
 #include "tui/terminal.h"
 #include <stdlib.h>
 #include <string.h>
@@ -28,23 +27,24 @@ int console_play(console *c) {
     failure why = {0};
     bool interrupted = false;
     bool ran = loop_run(c, &interrupted, &why);
-    if (c->journal.saved)
-        fprintf(stderr, "warplab: %zu run%s saved in %s\n", c->journal.saved,
-                c->journal.saved == 1 ? "" : "s", c->journal.path);
+    if (c->runner.journal.saved)
+        fprintf(stderr, "warplab: %zu run%s saved in %s\n", c->runner.journal.saved,
+                c->runner.journal.saved == 1 ? "" : "s", c->runner.journal.path);
     console_close(c);
     return !ran ? complain("%s", why.text) : interrupted ? EXIT_INTERRUPTED : EXIT_ALL_OK;
 }
 
 // The user's own code is what they came for.
 static const char *first_experiment(const console *c) {
-    for (size_t i = c->tab_count; i-- > 0;) {
-        const tab *t = c->tabs[i];
+    for (size_t i = c->work->tab_count; i-- > 0;) {
+        const tab *t = c->work->tabs[i];
         if (tab_variant(t)->origin == ORIGIN_FORK)
             return t->name;
     }
-    const tab *last = c->tabs[c->tab_count - 1];
-    return *last->experiment->folder || !console_tab(c, FIRST_EXPERIMENT) ? last->name
-                                                                          : FIRST_EXPERIMENT;
+    const tab *last = c->work->tabs[c->work->tab_count - 1];
+    return *last->experiment->folder || !workspace_tab(c->work, FIRST_EXPERIMENT)
+               ? last->name
+               : FIRST_EXPERIMENT;
 }
 
 static bool choose(console *c, const text_list *words, failure *why) {
@@ -60,7 +60,8 @@ static bool choose(console *c, const text_list *words, failure *why) {
             ok = failure_set(why, WL_BAD_INPUT, "'%s' is not of the form name=value", name);
         free(name);
     }
-    ok = ok && console_choose(c, named ? words->items[0] : first_experiment(c), &typed, why);
+    ok =
+        ok && workspace_choose(c->work, named ? words->items[0] : first_experiment(c), &typed, why);
     record_free(&typed);
     return ok;
 }
@@ -74,9 +75,9 @@ static int run(const arguments *a) {
         console_close(c);
         return complain("%s", why.text);
     }
-    if (record_has(&c->device, "notice") && !c->notice)
-        console_tell(c, "no GPU, so kernels run on the emulator%s",
-                     plot_pane_has_recordings(c->tab) ? "; R shows a real card's results" : "");
+    if (record_has(&c->work->device, "notice") && !c->work->notice)
+        notify(c->work, "no GPU, so kernels run on the emulator%s",
+               tab_has_recordings(c->work->tab) ? "; R shows a real card's results" : "");
     return console_play(c);
 }
 

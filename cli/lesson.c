@@ -2,7 +2,7 @@
 
 #include "lab/base/embedded.h"
 #include "lab/base/files.h"
-#include "tui/player.h"
+#include "tui/actions/actions.h"
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -59,7 +59,7 @@ static int play(const arguments *a, const lesson *l) {
     if (!c)
         return EXIT_USAGE;
     failure why = {0};
-    if (!lesson_check(l, console_catalogue(c), &why)) {
+    if (!lesson_check(l, workspace_catalogue(c->work), &why)) {
         console_close(c);
         return complain("%s", why.text);
     }

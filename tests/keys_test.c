@@ -3,7 +3,6 @@
 
 #include "lab/base/files.h"
 #include "lab/model/settings.h"
-#include "tui/runner.h"
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -12,7 +11,9 @@ static void assert_shown(const desk *d, const char *name, const char *value) {
     assert_string_equal(record_get(desk_shown(d), name), value);
 }
 
-static const record *baseline(const desk *d) { return baseline_of(d->console, desk_shown(d)); }
+static const record *baseline(const desk *d) {
+    return workspace_baseline(d->console->work, desk_shown(d));
+}
 
 static size_t rows_in(const char *path) {
     record_list rows = {0};
@@ -29,7 +30,7 @@ static void opens_on_a_run_and_its_baseline(void **state) {
     assert_string_equal(record_get(baseline(d), "variant"), "texture");
     assert_shows(d, "emulated");
     assert_shows(d, "auto (");
-    assert_int_equal(rows_in(d->console->journal.path), 2);
+    assert_int_equal(rows_in(d->console->runner.journal.path), 2);
 }
 
 static void the_newest_change_wins(void **state) {
@@ -101,7 +102,7 @@ static void a_baseline_is_never_from_another_problem(void **state) {
 static void a_row_gives_its_settings_and_command(void **state) {
     desk *d = *state;
     desk_do(d, "\t\tk\r");
-    assert_string_equal(tab_variant(d->console->tab)->name, "texture");
+    assert_string_equal(tab_variant(d->console->work->tab)->name, "texture");
     desk_do(d, "c");
     assert_shows(d, "warplab run gemv variant=texture");
     assert_shows(d, " \\\n");
@@ -119,7 +120,7 @@ static void a_cancelled_sweep_keeps_its_rows(void **state) {
     desk_do(d, "\033");
     assert_shows(d, "which are kept");
     assert_int_equal(desk_runs(d), runs);
-    assert_int_equal(rows_in(d->console->journal.path), runs);
+    assert_int_equal(rows_in(d->console->runner.journal.path), runs);
     desk_do(d, "sblocks=1:1e6:1\r");
     assert_int_equal(d->console->dialog.problem.status, WL_BAD_INPUT);
 }
@@ -127,17 +128,19 @@ static void a_cancelled_sweep_keeps_its_rows(void **state) {
 static void sweeps_choose_their_picture(void **state) {
     desk *d = *state;
     desk_set(d, "blocks", "1,2,4");
-    assert_int_equal(plot_kind_of(d->console->tab->own->plot), PLOT_LINES);
+    assert_int_equal(plot_kind_of(d->console->work->tab->own->plot), PLOT_LINES);
     desk_do(d, "\th");
     assert_shown(d, "blocks", "2");
     desk_do(d, "sthreads=32, 64 blocks=1,2\r");
-    assert_int_equal(plot_kind_of(d->console->tab->own->plot), PLOT_HEAT);
+    assert_int_equal(plot_kind_of(d->console->work->tab->own->plot), PLOT_HEAT);
     assert_int_equal(desk_runs(d), 2 + 3 + 4);
     desk_do(d, "ppp");
     assert_true(record_has(desk_shown(d), "timeline"));
 }
 
-static size_t runs_plotted(const desk *d) { return ledger_plotted(d->console->tab->own).count; }
+static size_t runs_plotted(const desk *d) {
+    return run_table_plotted(d->console->work->tab->own).count;
+}
 
 static void a_plot_starts_afresh_unless_the_sweep_is_alike(void **state) {
     desk *d = *state;
@@ -160,13 +163,14 @@ static void tuning_ends_with_its_winner_in_the_form(void **state) {
     assert_shows(d, "best of");
     assert_shows(d, "says nothing of a GPU");
     assert_row(desk_shown(d), "ok", "");
-    assert_shown(d, "threads", record_get(&d->console->tab->given, "threads"));
+    assert_shown(d, "threads", record_get(&d->console->work->tab->given, "threads"));
 }
 
 static void all_variants_run_and_the_table_sorts(void **state) {
     desk *d = *state;
     desk_do(d, "a");
-    assert_int_equal(runs_plotted(d), d->console->tab->experiment->variant_count - 1); // no cuBLAS
+    assert_int_equal(runs_plotted(d),
+                     d->console->work->tab->experiment->variant_count - 1); // no cuBLAS
     assert_shows(d, "time by variant");
     desk_do(d, "\t\tl");
     desk_press(d, INPUT_HOME);
@@ -229,7 +233,7 @@ static void opened_rows_join_their_experiment(void **state) {
 
 static void quitting_asks_when_the_journal_has_failed(void **state) {
     desk *d = *state;
-    journal_close(&d->console->journal);
+    journal_close(&d->console->runner.journal);
     desk_write("file", "");
     char *under_a_file = text_format("%s/file/state", d->folder);
     setenv("XDG_STATE_HOME", under_a_file, 1);
@@ -237,9 +241,9 @@ static void quitting_asks_when_the_journal_has_failed(void **state) {
     desk_do(d, "r");
     assert_shows(d, "the journal cannot be written");
     desk_do(d, "q");
-    assert_int_equal(d->console->wish, WISH_NONE);
+    assert_int_equal(d->console->request, REQUEST_NONE);
     desk_do(d, "e\rq");
-    assert_int_equal(d->console->wish, WISH_QUIT);
+    assert_int_equal(d->console->request, REQUEST_QUIT);
 }
 
 static void the_mouse_reaches_tabs_values_rows_and_keys(void **state) {
@@ -261,7 +265,7 @@ static void a_crash_and_a_time_out_are_a_row_each(void **state) {
     desk *d = *state;
     desk_set(d, "variant", "texture");
     desk_do(d, "Emine.cu\r");
-    assert_int_equal(d->console->wish, WISH_EDITOR);
+    assert_int_equal(d->console->request, REQUEST_EDITOR);
     assert_row(desk_shown(d), "ok", "");
     char *text = read_text_file("mine.cu", 1 << 20, NULL);
     const char *body = strchr(strstr(text, "__global__"), '{') + 1;
@@ -271,16 +275,16 @@ static void a_crash_and_a_time_out_are_a_row_each(void **state) {
     assert_shown(d, "status", "fault");
     assert_shows(d, "run 5, fault: ");
 
-    d->console->options.timeout_s = 0.5;
-    assert_true(console_reopen(d->console, NULL));
+    d->console->work->options.timeout_s = 0.5;
+    assert_true(workspace_reopen(d->console->work, NULL));
     text_replace(&broken, text_format("%.*s for (volatile int i = 0;; i = 1) {}%s",
                                       (int)(body - text), text, body));
     desk_write("mine.cu", broken);
     desk_settle(d);
     assert_shows(d, "timeout: one solve took over 0.5 s");
 
-    d->console->options.timeout_s = 0;
-    assert_true(console_reopen(d->console, NULL));
+    d->console->work->options.timeout_s = 0;
+    assert_true(workspace_reopen(d->console->work, NULL));
     desk_write("mine.cu", text);
     desk_do(d, "w");
     assert_row(desk_shown(d), "ok", "");

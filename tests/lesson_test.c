@@ -3,7 +3,7 @@
 
 #include "export/recorded.h"
 #include "lab/base/embedded.h"
-#include "tui/player.h"
+#include "tui/actions/actions.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -85,7 +85,7 @@ static void mistakes_name_their_line(void **state) {
         lesson l;
         failure why = {0};
         if (lesson_parse("t", cases[i][0], &l, &why))
-            assert_false(lesson_check(&l, console_catalogue(d->console), &why));
+            assert_false(lesson_check(&l, workspace_catalogue(d->console->work), &why));
         lesson_free(&l);
         why.text[strlen(cases[i][1])] = 0;
         assert_string_equal(why.text, cases[i][1]);
@@ -105,7 +105,7 @@ static void steps_go_on_and_back_and_keep_the_answer_hidden(void **state) {
     assert_hides(d, " ok");
     desk_do(d, " ");
     assert_shows(d, "After.");
-    assert_int_equal(d->console->tab->aside->rows.count, 2);
+    assert_int_equal(d->console->work->tab->temporary->rows.count, 2);
     desk_do(d, "z");
     assert_shows(d, "zero-copy");
     size_t runs = desk_runs(d);
@@ -122,7 +122,7 @@ static void steps_go_on_and_back_and_keep_the_answer_hidden(void **state) {
 static void play_shipped(desk *d, const embedded_file *file) {
     lesson l = parsed(file->text);
     failure why = {0};
-    lesson_check(&l, console_catalogue(d->console), &why);
+    lesson_check(&l, workspace_catalogue(d->console->work), &why);
     assert_string_equal(why.text, "");
     player_start(d->console, &l);
     size_t recorded = 0;
@@ -132,15 +132,15 @@ static void play_shipped(desk *d, const embedded_file *file) {
         assert_hides(d, "scroll this text");
         assert_hides(d, "There is no trace");
         assert_row(desk_shown(d), "ok", "");
-        if (c->view == VIEW_PLOT && !c->player.asking)
-            assert_null(plot_problem(tab_ledger(c->tab)->plot));
-        if (row_recorded(desk_shown(d)) && !c->player.asking && c->view <= VIEW_PLOT)
+        if (c->view == VIEW_PLOT && !c->lesson.asking)
+            assert_null(plot_problem(tab_runs(c->work->tab)->plot));
+        if (row_recorded(desk_shown(d)) && !c->lesson.asking && c->view <= VIEW_PLOT)
             assert_shows(d, "recorded");
         recorded += row_recorded(desk_shown(d));
-        if (text_equal(l.steps[c->player.step].view, "timeline")) // the emulator's would mislead
+        if (text_equal(l.steps[c->lesson.step].view, "timeline")) // the emulator's would mislead
             assert_true(row_recorded(desk_shown(d)));
         assert_hides(d, "`");
-        last = c->player.step + 1 == l.count && !c->player.asking;
+        last = c->lesson.step + 1 == l.count && !c->lesson.asking;
     }
     assert_true(recorded > 0);
     lesson_free(&l);
@@ -164,7 +164,7 @@ static void recordings_are_shown_apart_from_the_runs(void **state) {
     assert_shows(d, "gemv-ladder, recorded on");
     desk_do(d, "e\r");
     assert_shows(d, "wrote 2 runs");
-    for (int i = 0; i < 100 && d->console->tab->aside; i++)
+    for (int i = 0; i < 100 && d->console->work->tab->temporary; i++)
         desk_do(d, "R");
     assert_true(row_emulated(desk_shown(d)));
     desk_do(d, "sthreads=32,64\r");

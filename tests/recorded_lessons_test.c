@@ -7,7 +7,7 @@
 #include "lab/base/embedded.h"
 #include "lab/model/settings.h"
 #include "lab/series/sweep.h"
-#include "tui/lesson.h"
+#include "tui/model/lesson.h"
 #include <stdlib.h>
 #include <string.h>
 

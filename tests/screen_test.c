@@ -2,14 +2,14 @@
 // of each scene, which takes minutes; without it, every width and every height is drawn.
 #include "tests/support/desk.h"
 
-#include "tui/player.h"
+#include "tui/actions/actions.h"
 #include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { WIDEST = 300, TALLEST = 100, RANDOM_KEYS = 10000 };
 
-static void assert_tiles_the_screen(const layout_wish *wanted) {
+static void assert_tiles_the_screen(const layout_options *wanted) {
     layout l = layout_plan(wanted);
     rect parts[] = {l.header, l.lesson, l.form, l.strip, l.view, l.runs, l.status, l.keys};
     int cells = 0;
@@ -32,8 +32,8 @@ static void panes_tile_every_size(void **state) {
     for (int width = 1; width <= WIDEST; width++)
         for (int height = 1; height <= TALLEST; height++)
             for (int way = 0; way < 16; way++)
-                assert_tiles_the_screen(&(layout_wish){width, height, 1 + way % 3 * 4,
-                                                       way & 1 ? 6 : 0, way & 2, way & 4, way & 8});
+                assert_tiles_the_screen(&(layout_options){
+                    width, height, 1 + way % 3 * 4, way & 1 ? 6 : 0, way & 2, way & 4, way & 8});
 }
 
 static void draw_at(desk *d, int width, int height) {
@@ -80,7 +80,7 @@ static void every_view_draws_at_every_size(void **state) {
     lesson_free(&l);
 }
 
-static size_t ledger_bytes(const ledger *s) {
+static size_t run_table_bytes(const run_table *s) {
     size_t bytes = 0;
     for (size_t i = 0; s && i < s->rows.count; i++)
         bytes += s->rows.items[i].capacity + 512; // and its places in the table and the plot
@@ -90,8 +90,9 @@ static size_t ledger_bytes(const ledger *s) {
 static size_t bytes_beyond_rows(const console *c) {
     struct mallinfo2 heap = mallinfo2();
     size_t bytes = heap.uordblks + heap.hblkhd, rows = 0;
-    for (size_t i = 0; i < c->tab_count; i++)
-        rows += ledger_bytes(c->tabs[i]->own) + ledger_bytes(c->tabs[i]->aside);
+    for (size_t i = 0; i < c->work->tab_count; i++)
+        rows +=
+            run_table_bytes(c->work->tabs[i]->own) + run_table_bytes(c->work->tabs[i]->temporary);
     return bytes > rows ? bytes - rows : 0;
 }
 
@@ -114,7 +115,7 @@ static void press_random_keys(desk *d, uint64_t seed, int count) {
             d->height = 1 + (int)((bits >> 16) % 45);
         }
         console_input(d->console, random_input(d, bits));
-        d->console->wish = WISH_NONE;
+        d->console->request = REQUEST_NONE;
         console_update(d->console);
         draw_at(d, d->width, d->height);
     }

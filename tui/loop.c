@@ -1,7 +1,7 @@
 #include "tui/loop.h"
 
 #include "lab/base/process.h"
-#include "tui/editing.h"
+#include "tui/actions/actions.h"
 #include "tui/terminal.h"
 #include <errno.h>
 #include <fcntl.h>
@@ -63,7 +63,7 @@ static void start_editor(loop *l, const char *path) {
     int error = process_start(&(process){words, "/bin/sh"}, &l->editor);
     if (error) {
         take_back(l);
-        console_warn(l->console, "the editor cannot be started: %s", strerror(error));
+        notify_problem(l->console->work, "the editor cannot be started: %s", strerror(error));
     }
 }
 
@@ -73,8 +73,9 @@ static void notice_editor_end(loop *l) {
         return;
     take_back(l);
     if (WIFEXITED(status) && WEXITSTATUS(status) >= 126)
-        console_warn(l->console, "the editor cannot be started: set $EDITOR, or edit the file in "
-                                 "another window; each save runs it");
+        notify_problem(l->console->work,
+                       "the editor cannot be started: set $EDITOR, or edit the file in "
+                       "another window; each save runs it");
 }
 
 static void read_signals(loop *l) {
@@ -88,21 +89,21 @@ static void read_signals(loop *l) {
     notice_editor_end(l);
 }
 
-static void grant_wish(loop *l) {
+static void serve_request(loop *l) {
     console *c = l->console;
-    if (c->wish == WISH_REPAINT) {
+    if (c->request == REQUEST_REPAINT) {
         terminal_repaint(l->terminal);
-    } else if (c->wish == WISH_SUSPEND) {
+    } else if (c->request == REQUEST_SUSPEND) {
         terminal_release(l->terminal);
         kill(0, SIGTSTP);
         terminal_reclaim(l->terminal);
-    } else if (c->wish == WISH_EDITOR) {
+    } else if (c->request == REQUEST_EDITOR) {
         char *path = editing_path(c);
         start_editor(l, path);
         free(path);
     }
-    if (c->wish != WISH_QUIT)
-        c->wish = WISH_NONE;
+    if (c->request != REQUEST_QUIT)
+        c->request = REQUEST_NONE;
 }
 
 static void draw(loop *l) {
@@ -123,9 +124,9 @@ static bool terminal_gone(short events) {
 
 static void read_keys(loop *l) {
     input in;
-    while (!l->editor && l->console->wish != WISH_QUIT && terminal_read(l->terminal, &in)) {
+    while (!l->editor && l->console->request != REQUEST_QUIT && terminal_read(l->terminal, &in)) {
         console_input(l->console, in);
-        grant_wish(l);
+        serve_request(l);
         l->next_frame_us = 0;
     }
 }
@@ -142,8 +143,8 @@ static void turn(loop *l) {
     struct pollfd sources[] = {
         {l->editor ? -1 : STDIN_FILENO, POLLIN},
         {signal_pipe[0], POLLIN},
-        {client_fd(l->console->client), POLLIN},
-        {l->console->watcher.fd, POLLIN},
+        {client_fd(l->console->work->client), POLLIN},
+        {l->console->watch_fd, POLLIN},
     };
     poll(sources, COUNT_OF(sources), wait_ms);
     l->interrupted |= terminal_gone(sources[0].revents);
@@ -163,7 +164,7 @@ bool loop_run(console *c, bool *interrupted, failure *why) {
     bool opened = l.terminal != NULL;
     if (opened) {
         console_update(c);
-        while (!l.interrupted && c->wish != WISH_QUIT)
+        while (!l.interrupted && c->request != REQUEST_QUIT)
             turn(&l);
         terminal_close(l.terminal);
     }

@@ -1,4 +1,7 @@
-tui_sources = files('code_pane.c', 'console.c', 'dialog.c', 'editing.c', 'files.c', 'form.c',
-  'journal.c', 'keys.c', 'layout.c', 'ledger.c', 'lesson.c', 'line.c', 'log_pane.c', 'loop.c',
-  'panes.c', 'player.c', 'plot_pane.c', 'runner.c', 'screen.c', 'sweep.c', 'terminal.c',
-  'view_pane.c')
+tui_sources = files('console.c', 'keys.c', 'loop.c', 'screen.c', 'terminal.c', 'view_pane.c',
+  'actions/editing.c', 'actions/files.c', 'actions/navigate.c', 'actions/player.c',
+  'actions/plots.c', 'actions/runs.c', 'actions/settings.c', 'actions/sweep.c', 'model/journal.c',
+  'model/lesson.c', 'model/log.c', 'model/run_table.c', 'model/runner.c', 'model/tab.c',
+  'model/workspace.c', 'panes/dialog.c', 'panes/explain_pane.c', 'panes/form.c', 'panes/layout.c',
+  'panes/lesson_pane.c', 'panes/line.c', 'panes/log_pane.c', 'panes/pane.c', 'panes/plot_pane.c',
+  'panes/source_pane.c')

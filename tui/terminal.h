@@ -1,7 +1,7 @@
 // The one owner of the terminal and of curses. A process opens it at most once at a time.
 #pragma once
 #include "lab/base/failure.h"
-#include "tui/input.h"
+#include "tui/panes/input.h"
 #include "views/canvas.h"
 
 typedef struct terminal terminal;

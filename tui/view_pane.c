@@ -1,13 +1,7 @@
 #include "tui/view_pane.h"
 
 #include "export/recorded.h"
-#include "lab/model/settings.h"
-#include "tui/code_pane.h"
-#include "tui/log_pane.h"
-#include "tui/panes.h"
-#include "tui/plot_pane.h"
-#include "tui/runner.h"
-#include "tui/screen.h"
+#include "tui/panes/plot_pane.h"
 #include "views/format.h"
 #include "views/result.h"
 #include <math.h>
@@ -59,71 +53,65 @@ bool view_draw_progress(const console *c, const canvas *area) {
     return true;
 }
 
-void view_draw_veil(const canvas *inside) {
-    canvas_field(inside, 0, (inside->height - 1) / 2, inside->width, ALIGN_CENTRE, STYLE_BOLD,
-                 "Make a prediction, then press Space.");
-}
-
 static const record *result_row(const console *c) {
-    const runner *r = &c->runner;
-    return r->provisional.size && r->tab == c->tab ? &r->provisional
-                                                   : ledger_shown(tab_ledger(c->tab));
+    const tab *t = c->work->tab;
+    return t->provisional.size ? &t->provisional : tab_shown(t);
 }
 
 // Returns the lines that it used.
 static int draw_result(const console *c, const canvas *area) {
-    const catalogue *all = console_catalogue(c);
+    const catalogue *all = workspace_catalogue(c->work);
     const record *row = result_row(c);
     if (!row) {
         bool busy = c->runner.task != TASK_NONE;
-        int y = canvas_wrap(area, 0, STYLE_BOLD, c->tab->experiment->title) + 1;
+        int y = canvas_wrap(area, 0, STYLE_BOLD, c->work->tab->experiment->title) + 1;
         return y + canvas_wrap(area, y, ROLE_PLAIN,
                                busy ? "The first run is on its way." : "Press r to run it.");
     }
-    result_view v = {.row = row, .provisional = row == &c->runner.provisional};
-    v.baseline = baseline_of(c, row);
-    v.recorded = row_emulated(row) ? recorded_find(&c->recorded, row, all) : NULL;
+    result_view v = {.row = row, .provisional = row == &c->work->tab->provisional};
+    v.baseline = workspace_baseline(c->work, row);
+    v.recorded = row_emulated(row) ? recorded_find(&c->work->recorded, row, all) : NULL;
     if (v.recorded && v.baseline)
-        v.recorded_baseline = recorded_find(&c->recorded, v.baseline, all);
+        v.recorded_baseline = recorded_find(&c->work->recorded, v.baseline, all);
     return result_draw(&v, area);
 }
 
 static char *result_caption(const console *c) {
     const record *row = result_row(c);
-    if (!row || row == &c->runner.provisional)
+    if (!row || row == &c->work->tab->provisional)
         return text_copy("");
-    char *request = request_format(c->tab->experiment, &c->tab->given);
+    char *request = tab_request(c->work->tab);
     bool current = record_is(row, "request", request);
     free(request);
-    return text_format("run %zu, %s%s", table_selected(tab_ledger(c->tab)->table) + 1,
-                       record_get(row, "variant"), current ? "" : ": not the form's settings");
+    return text_format("run %zu, %s%s", tab_shown_number(c->work->tab), record_get(row, "variant"),
+                       current ? "" : ": not the form's settings");
 }
 
 static char *plot_caption(const console *c) {
-    const ledger *s = tab_ledger(c->tab);
+    const run_table *s = tab_runs(c->work->tab);
     const char *hint = c->focus == PANE_FORM ? "Tab for the cursor" : "";
     if (!s->plot_first)
         return text_copy(hint);
     return text_format("from run %zu on%s%s", s->plot_first + 1, *hint ? "; " : "", hint);
 }
 
-// What room the result leaves goes to the idea of its rung, and then to the plot.
+// What room the result leaves goes to the idea of its variant, and then to the plot.
 static void draw_result_view(console *c, const canvas *area) {
     int y = draw_result(c, area) + 1;
     const record *row = result_row(c);
     const variant_info *v =
-        row ? catalogue_variant(c->tab->experiment, record_get(row, "variant"), NULL) : NULL;
+        row ? catalogue_variant(c->work->tab->experiment, record_get(row, "variant"), NULL) : NULL;
     if (!v || !row_ok(row))
         return;
     char *idea = text_format("%s: %s", v->name, v->idea);
-    canvas ruler = canvas_part(area, 0, 0, area->width, 0);
-    if (y + canvas_wrap(&ruler, 0, ROLE_FAINT, idea) <= area->height)
+    if (y + wrapped_lines(idea, area->width) <= area->height)
         y += canvas_wrap(area, y, ROLE_FAINT, idea) + 1;
     free(idea);
     canvas rest = canvas_part(area, 0, y, area->width, area->height - y);
-    size_t runs = ledger_plotted(tab_ledger(c->tab)).count; // two are the bars above
+    size_t runs =
+        run_table_plotted(tab_runs(c->work->tab)).count; // the result's bars show two already
     if (rest.height >= LEAST_PLOT_LINES && runs > 2 && runs <= QUICK_PLOT_ROWS)
-        plot_pane_draw(c, &rest, false);
+        plot_pane_draw(c->work, &c->spots, &rest, false);
 }
 
 // Returns the caption, which the caller frees.
@@ -139,14 +127,15 @@ static char *draw_content(console *c, canvas inside) {
     canvas text = canvas_part(&inside, 1, 0, inside.width - 2, inside.height);
     switch (c->view) {
     case VIEW_SOURCE:
-        return code_draw_source(c, &inside);
+        return source_pane_draw(&c->source, &c->runner,
+                                c->focus == PANE_RUNS ? tab_shown(c->work->tab) : NULL, &inside);
     case VIEW_EXPLAIN:
-        return code_draw_explain(c, &inside);
+        return explain_pane_draw(&c->explain, &c->runner, &c->spots, &inside);
     case VIEW_LOG:
-        log_draw(&c->log, &text);
+        log_pane_draw(&c->log, &c->runner.log, &text);
         return text_copy(c->log.back ? "End shows the latest" : "");
     case VIEW_PLOT:
-        plot_pane_draw(c, &text, c->focus != PANE_FORM);
+        plot_pane_draw(c->work, &c->spots, &text, c->focus != PANE_FORM);
         return plot_caption(c);
     default:
         draw_result_view(c, &text);
@@ -162,21 +151,21 @@ static void draw_view_tabs(console *c, const canvas *area) {
         if (!shown && line.width < 36)
             continue;
         style s = !shown ? ROLE_PLAIN : STYLE_BOLD | (c->focus == PANE_VIEW ? ROLE_ACCENT : 0);
-        screen_hotspot(c, &line, (rect){x, 0, text_width(names[v]) + 2, 1}, panes_pick_view, v);
+        hotspot_add(&c->spots, &line, (rect){x, 0, text_width(names[v]) + 2, 1}, CLICK_VIEW, v);
         x = canvas_textf(&line, x, 0, s, shown ? "[%s]" : " %s ", names[v]);
     }
 }
 
 void view_draw(console *c, const canvas *area) {
-    canvas inside = screen_box(area, c->focus == PANE_VIEW, NULL);
+    canvas inside = pane_frame(area, c->focus == PANE_VIEW, NULL);
     draw_view_tabs(c, area);
-    if (c->player.asking && c->view != VIEW_SOURCE) {
-        view_draw_veil(&inside);
+    if (c->lesson.asking && c->view != VIEW_SOURCE) {
+        lesson_pane_draw_prompt(&inside);
         view_draw_progress(c, area);
         return;
     }
     char *caption = draw_content(c, inside);
     if (!view_draw_progress(c, area))
-        screen_caption(area, ROLE_FAINT, caption);
+        pane_caption(area, ROLE_FAINT, caption);
     free(caption);
 }

@@ -5,5 +5,3 @@
 void view_draw(console *c, const canvas *area);
 // On the bottom line of a frame. False if nothing is running.
 bool view_draw_progress(const console *c, const canvas *area);
-// Stands in for a result while a lesson asks for a prediction.
-void view_draw_veil(const canvas *inside);

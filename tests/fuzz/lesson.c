@@ -1,6 +1,7 @@
 // Lessons: one that is accepted has whole steps, and one that is refused leaves nothing behind.
-// fuzzes: tui/lesson.c lab/model/settings.c lab/model/values.c lab/base/record.c lab/base/text.c
-#include "tui/lesson.h"
+// fuzzes: tui/model/lesson.c lab/model/settings.c lab/model/values.c lab/base/record.c
+// lab/base/text.c
+#include "tui/model/lesson.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -23,7 +23,7 @@ int desk_setup(void **state) {
     record small = {0};
     record_set(&small, "rows", "200");
     record_set(&small, "cols", "8");
-    assert_true(console_choose(d->console, "gemv", &small, &why));
+    assert_true(workspace_choose(d->console->work, "gemv", &small, &why));
     record_free(&small);
     desk_settle(d);
     return 0;
@@ -66,7 +66,8 @@ void desk_type(desk *d, const char *keys) {
 void desk_settle(desk *d) {
     console *c = d->console;
     for (console_update(c); c->runner.task != TASK_NONE; console_update(c))
-        assert_int_not_equal(poll(&(struct pollfd){client_fd(c->client), POLLIN}, 1, HANG_MS), 0);
+        assert_int_not_equal(poll(&(struct pollfd){client_fd(c->work->client), POLLIN}, 1, HANG_MS),
+                             0);
     desk_draw(d);
 }
 
@@ -76,7 +77,7 @@ void desk_do(desk *d, const char *keys) {
 }
 
 void desk_set(desk *d, const char *name, const char *typed) {
-    tab *t = d->console->tab;
+    tab *t = d->console->work->tab;
     d->console->focus = PANE_FORM;
     t->selected = (int)(catalogue_parameter(t->experiment, name, NULL) - t->experiment->parameters);
     desk_press(d, INPUT_ENTER);
@@ -111,9 +112,9 @@ void assert_hides(desk *d, const char *text) {
     }
 }
 
-size_t desk_runs(const desk *d) { return d->console->tab->own->rows.count; }
+size_t desk_runs(const desk *d) { return d->console->work->tab->own->rows.count; }
 
-const record *desk_shown(const desk *d) { return ledger_shown(tab_ledger(d->console->tab)); }
+const record *desk_shown(const desk *d) { return run_table_shown(tab_runs(d->console->work->tab)); }
 
 void desk_write(const char *path, const char *text) {
     FILE *file = fopen(path, "w");

@@ -1,0 +1,104 @@
+#include "tui/actions/actions.h"
+
+#include "export/recorded.h"
+#include "tui/panes/plot_pane.h"
+#include <stdlib.h>
+
+// The first press of a plot's key only brings the plot into view.
+static bool in_view(console *c) {
+    bool seen = c->view == VIEW_PLOT && (c->layout.view.height || !c->runs_in_front);
+    navigate_show(c, VIEW_PLOT);
+    return seen;
+}
+
+static void choose(console *c, const char *name, const char *value) {
+    record_set(&tab_runs(c->work->tab)->choice, name, value);
+    run_table_forget_plot(tab_runs(c->work->tab));
+}
+
+void plots_next_kind(console *c, int which) {
+    if (!in_view(c))
+        return;
+    int kinds = PLOT_KINDS - PLOT_LINES,
+        at = (int)plot_kind_of(plot_pane_plot(c->work)) - PLOT_LINES;
+    plot_kind kind = (plot_kind)(PLOT_LINES + (at + kinds + direction_of(which)) % kinds);
+    choose(c, "kind", plot_kind_name(kind));
+    const record *row = tab_shown(c->work->tab);
+    if (kind == PLOT_TIMELINE && row && !row_recorded(row) && !record_has(row, "timeline"))
+        runner_run(&c->runner); // only a run that is asked for one has a timeline
+    if (kind == PLOT_ROOFLINE && row && row_emulated(row) && !c->lesson.lesson &&
+        tab_has_recordings(c->work->tab))
+        notify(c->work, "R shows results from a real card, which have a roofline");
+}
+
+static void choose_next(console *c, const char *name, const char *now, const text_list *list) {
+    size_t at = now ? text_list_find(list, now) : list->count;
+    if (list->count && (list->count > 1 || at == list->count))
+        choose(c, name, list->items[at + 1 < list->count ? at + 1 : 0]);
+    else
+        notify(c->work, "nothing else varies in these runs; s sweeps a parameter");
+}
+
+void plots_next_column(console *c) {
+    if (in_view(c))
+        choose_next(c, "column", plot_settled(plot_pane_plot(c->work)).column,
+                    plot_columns(plot_pane_plot(c->work)));
+}
+
+void plots_next_axis(console *c, int which) {
+    if (!in_view(c))
+        return;
+    plot_choice now = plot_settled(plot_pane_plot(c->work));
+    choose_next(c, which ? "y" : "x", which ? now.y : now.x,
+                plot_parameters(plot_pane_plot(c->work)));
+}
+
+void plots_next_scale(console *c) {
+    if (!in_view(c))
+        return;
+    plot_choice now = plot_settled(plot_pane_plot(c->work));
+    bool log_x = now.x_scale == SCALE_LOG, log_y = now.y_scale == SCALE_LOG;
+    if (now.kind == PLOT_LINES && log_y)
+        log_x = !log_x;
+    choose(c, "x_scale", now.kind != PLOT_LINES ? "" : log_x ? "log" : "linear");
+    choose(c, "y_scale", log_y ? "linear" : "log");
+}
+
+static void show_recording(console *c, const text_list *sets, size_t at) {
+    record_list rows = {0};
+    failure why = {0};
+    if (!recorded_load(sets->items[at], &rows, &why) || !rows.count) {
+        notify_problem(c->work, "%s", why.text);
+        return;
+    }
+    char *origin = row_origin(rows.items), *title = text_format("%s, %s", sets->items[at], origin);
+    run_table *s = run_table_new(title, workspace_catalogue(c->work));
+    for (size_t i = 0; i < rows.count; i++)
+        run_table_take(s, &rows.items[i], true);
+    tab_set_temporary(c->work->tab, s);
+    navigate_show(c, VIEW_PLOT);
+    notify(c->work, "recording %zu of %zu; R shows the next, and Esc your own runs", at + 1,
+           sets->count);
+    free(title);
+    free(origin);
+    record_list_free(&rows);
+}
+
+void plots_next_recording(console *c) {
+    text_list sets = {0};
+    tab_recordings(c->work->tab, &sets);
+    const record *shown = c->work->tab->temporary ? run_table_shown(c->work->tab->temporary) : NULL;
+    size_t at = shown ? text_list_find(&sets, record_get(shown, "recorded")) + 1 : 0;
+    if (at < sets.count)
+        show_recording(c, &sets, at);
+    else if (shown)
+        plots_leave_recording(c);
+    else
+        notify(c->work, "there is no recording of %s", c->work->tab->name);
+    text_list_free(&sets);
+}
+
+void plots_leave_recording(console *c) {
+    tab_set_temporary(c->work->tab, NULL);
+    notify(c->work, "these are your own runs again");
+}

@@ -1,0 +1,145 @@
+#include "tui/actions/actions.h"
+
+#include "lab/model/settings.h"
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { TUNE_SECONDS = 10 };
+
+static char *suggest_numbers(const console *c, const wl_parameter *p) {
+    double now = strtod(workspace_value_used(c->work, p), NULL);
+    double least = p->min != 0 || p->max != 0 ? p->min : -INFINITY;
+    double most = p->min != 0 || p->max != 0 ? p->max : INFINITY;
+    if (p->step > 0)
+        return text_format("%.15g:%.15g:%.15g", fmax(least, now - 4 * p->step),
+                           fmin(most, now + 4 * p->step), p->step);
+    if (text_equal(p->name, "threads"))
+        return text_copy("32:1024:x2");
+    // Bigger problems are slow to emulate, and bigger launches are not.
+    double top = role_of(p) != PARAMETER_PROBLEM ? 8 : workspace_emulated(c->work) ? 1 : 16;
+    now = exp2(round(log2(fmax(now, 1))));
+    return text_format("%.15g:%.15g:x2", fmax(fmax(least, 1), now / 16), fmin(most, now * top));
+}
+
+static char *suggest(const console *c) {
+    const wl_parameter *p = tab_selected(c->work->tab);
+    if (role_of(p) == PARAMETER_VARIANT || p->kind == WL_TEXT || p->kind == WL_PATH ||
+        !variant_obeys(tab_variant(c->work->tab), p))
+        return text_copy("variant=all");
+    if (text_equal(p->name, "memory") && record_is(&c->work->device, "managed", "no"))
+        return text_copy("memory=device,pinned,zero-copy");
+    char *values = p->kind == WL_CHOICE ? text_copy(p->choices) : suggest_numbers(c, p);
+    char *range = text_format("%s=%s", p->name, values);
+    free(values);
+    return range;
+}
+
+void sweep_ask(console *c) {
+    char *offer = suggest(c);
+    dialog_ask(&c->dialog, DIALOG_LINE, "Sweep",
+               "A list (64,128,256), a step (32:1024:32) or a factor (2^10:2^20:x4).\n"
+               "Add variant=all for a line each, or a second range for a heat map.",
+               offer, sweep_typed);
+    free(offer);
+}
+
+// Lines along the same parameter as before join the earlier ones; any other plot starts afresh.
+static void start_plot(tab *t, const char *kind, const char *x, const char *y) {
+    run_table *s = tab_runs(t);
+    if (!text_equal(kind, "lines") || !record_is(&s->choice, "kind", kind) ||
+        !record_is(&s->choice, "x", x))
+        s->plot_start = s->rows.count;
+    record_set(&s->choice, "kind", kind);
+    record_set(&s->choice, "x", x);
+    record_set(&s->choice, "y", y);
+    run_table_forget_plot(s);
+}
+
+// Lines along the first range, a heat map of two ranges of numbers, or bars if there is none.
+static void choose_plot(tab *t, const text_list *ranges) {
+    const char *axes[2] = {"", ""};
+    size_t count = 0;
+    bool variants = false;
+    text_replace(&t->swept, NULL);
+    for (size_t i = 0; i < ranges->count; i++) {
+        const char *range = ranges->items[i];
+        char *name = text_copy(range);
+        name[strcspn(name, "=")] = 0;
+        const wl_parameter *p = catalogue_parameter(t->experiment, name, NULL);
+        free(name);
+        if (!p || !(strpbrk(range, ",:") || text_ends(range, "=all")))
+            continue;
+        if (role_of(p) == PARAMETER_VARIANT)
+            variants = true;
+        else if (!t->swept)
+            t->swept = text_copy(p->name);
+        if (p->kind <= WL_REAL && count < COUNT_OF(axes))
+            axes[count++] = p->name;
+    }
+    bool heat = count == 2 && !variants;
+    start_plot(t, heat ? "heat" : count ? "lines" : "ladder", axes[0], heat ? axes[1] : "");
+}
+
+bool sweep_start(console *c, const text_list *ranges, failure *why) {
+    record device = record_copy(&c->work->device);
+    if (c->lesson.lesson && c->work->recorded.count) // the recordings have what the emulator lacks
+        record_set(&device, "cublas", "yes");
+    series *s = series_sweep(c->work->tab->experiment, &c->work->tab->given, ranges, &device, why);
+    record_free(&device);
+    if (!s)
+        return false;
+    runner_start_series(&c->runner, s, false);
+    choose_plot(c->work->tab, ranges);
+    navigate_show(c, VIEW_PLOT);
+    return true;
+}
+
+// "threads = 64, 128" is one range, as is "64, 128".
+static void split_ranges(const char *typed, const char *selected, text_list *ranges) {
+    text_list words = {0};
+    text_list_split(&words, typed, " \t");
+    for (size_t i = 0; i < words.count; i++) {
+        const char *word = words.items[i];
+        char **last = ranges->count ? &ranges->items[ranges->count - 1] : NULL;
+        bool named = strchr(word, '=') || (i + 1 < words.count && *words.items[i + 1] == '=');
+        if (last && (strchr("=,:", *word) || strchr("=,:", (*last)[strlen(*last) - 1]))) {
+            text_replace(last, text_format("%s%s", *last, word));
+        } else if (last || named) {
+            text_list_add(ranges, word);
+        } else {
+            char *range = text_format("%s=%s", selected, word);
+            text_list_add(ranges, range);
+            free(range);
+        }
+    }
+    text_list_free(&words);
+}
+
+bool sweep_typed(console *c, const char *answer, failure *why) {
+    text_list ranges = {0};
+    split_ranges(answer, tab_selected(c->work->tab)->name, &ranges);
+    bool started = ranges.count ? sweep_start(c, &ranges, why)
+                                : failure_set(why, WL_BAD_INPUT, "type a range to sweep");
+    text_list_free(&ranges);
+    return started;
+}
+
+void sweep_variants(console *c) {
+    failure why = {0};
+    if (!sweep_typed(c, "variant=all", &why))
+        notify_problem(c->work, "%s", why.text);
+}
+
+void sweep_tune(console *c) {
+    failure why = {0};
+    series *s = series_tune(c->work->tab->experiment, &c->work->tab->given, &(text_list){0},
+                            &c->work->device, TUNE_SECONDS, &why);
+    if (!s) {
+        notify_problem(c->work, "%s", why.text);
+        return;
+    }
+    runner_start_series(&c->runner, s, true);
+    start_plot(c->work->tab, "ladder", "", ""); // a search's scattered points make no lines
+    navigate_show(c, VIEW_RESULT);
+}

@@ -1,0 +1,88 @@
+#include "tui/model/run_table.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static uint64_t hash_of(const char *request) {
+    return text_hash(TEXT_HASH_START, request, strlen(request));
+}
+
+run_table *run_table_new(const char *name, const catalogue *c) {
+    run_table *s = allocate(1, sizeof *s);
+    s->table = table_new(&s->rows, c);
+    s->pinned = NO_ROW;
+    s->name = text_copy(name);
+    return s;
+}
+
+void run_table_free(run_table *s) {
+    if (!s)
+        return;
+    run_table_forget_plot(s);
+    table_free(s->table);
+    record_list_free(&s->rows);
+    record_free(&s->choice);
+    free(s->requests);
+    free(s->name);
+    free(s);
+}
+
+void run_table_rebind(run_table *s, const catalogue *c) {
+    size_t shown = table_selected(s->table);
+    table_free(s->table);
+    s->table = table_new(&s->rows, c);
+    run_table_show(s, shown);
+}
+
+void run_table_take(run_table *s, record *row, bool show) {
+    size_t capacity = s->rows.capacity, at = s->rows.count;
+    uint64_t hash = hash_of(record_get(row, "request"));
+    record_list_take(&s->rows, row);
+    if (s->rows.capacity != capacity)
+        s->requests = reallocate(s->requests, s->rows.capacity, sizeof *s->requests);
+    s->requests[at] = hash;
+    run_table_show(s, show ? at : NO_ROW);
+}
+
+void run_table_show(run_table *s, size_t row) {
+    if (row != NO_ROW)
+        table_select(s->table, row);
+    run_table_forget_plot(s);
+}
+
+void run_table_move(run_table *s, long lines) {
+    table_move(s->table, lines);
+    if (run_table_plotted(s).count <= QUICK_PLOT_ROWS)
+        run_table_forget_plot(s);
+}
+
+void run_table_forget_plot(run_table *s) {
+    if (s->plot)
+        plot_free(s->plot);
+    s->plot = NULL;
+}
+
+const record *run_table_row(const run_table *s, size_t row) {
+    return row < s->rows.count ? &s->rows.items[row] : NULL;
+}
+
+const record *run_table_shown(const run_table *s) {
+    return run_table_row(s, table_selected(s->table));
+}
+
+record_list run_table_plotted(const run_table *s) {
+    size_t first = table_selected(s->table) >= s->plot_start ? s->plot_start : 0;
+    return (record_list){.items = first ? s->rows.items + first : s->rows.items,
+                         .count = s->rows.count - first};
+}
+
+size_t run_table_find(const run_table *s, const char *request, const record *like) {
+    uint64_t hash = hash_of(request);
+    for (size_t i = s->rows.count; i-- > 0;) {
+        const record *row = &s->rows.items[i];
+        if (s->requests[i] == hash && record_is(row, "device", record_get(like, "device")) &&
+            row_recorded(row) == row_recorded(like))
+            return i;
+    }
+    return NO_ROW;
+}

@@ -1,0 +1,317 @@
+#include "tui/model/runner.h"
+
+#include "export/recorded.h"
+#include "lab/model/settings.h"
+#include "views/format.h"
+#include <stdlib.h>
+
+// A worker that prints without end must not keep the keys waiting.
+enum { EVENTS_A_TURN = 500 };
+
+static void forget_job(runner *r) {
+    r->task = TASK_NONE;
+    text_replace(&r->request, NULL);
+    record_free(&r->progress);
+    if (r->tab)
+        record_free(&r->tab->provisional);
+    findings_free(&r->findings);
+}
+
+// A run that another job interrupts starts again afterwards.
+static void interrupt_job(runner *r) {
+    if (r->task == TASK_RUN)
+        r->tab->wants_run = true;
+    forget_job(r);
+}
+
+static void submit(runner *r, task what, tab *t, const job *j) {
+    interrupt_job(r);
+    r->task = what;
+    r->tab = t;
+    r->started_us = wl_now_us();
+    r->request = text_copy(j->request);
+    r->log_start = r->log.count;
+    client_submit(r->work->client, j);
+}
+
+static void end_series(runner *r) {
+    if (r->series)
+        series_free(r->series);
+    r->series = NULL;
+}
+
+void runner_cancel(runner *r) {
+    if (r->task != TASK_NONE)
+        client_cancel(r->work->client);
+    forget_job(r);
+    end_series(r);
+}
+
+void runner_start_series(runner *r, series *s, bool tuning) {
+    interrupt_job(r);
+    runner_cancel(r);
+    r->series = s;
+    r->tuning = tuning;
+    r->failed = 0;
+    r->tab = r->work->tab;
+    r->work->tab->wants_run = false;
+    if (!r->work->in_lesson)
+        tab_set_temporary(r->work->tab, NULL);
+}
+
+// A new row takes the selection, unless the user is reading another while a series goes on.
+static void add_row(runner *r, run_table *s, const record *row, task what) {
+    const record *shown = run_table_shown(s);
+    bool browsing = r->browsing && shown && shown != &s->rows.items[s->rows.count - 1] &&
+                    what == TASK_SERIES && series_measure(r->series).done > 1;
+    bool hides_recorded = shown && row_recorded(shown) && !row_recorded(row) && what == TASK_SERIES;
+    record copy = record_copy(row);
+    run_table_take(s, &copy, what != TASK_BASELINE && !browsing && !hides_recorded);
+}
+
+static void tell_series(runner *r, const record *row) {
+    series_tell(r->series, row);
+    r->failed += !row_ok(row);
+}
+
+// Several sets may have the same settings, and only some of them a timeline.
+static const record *find_recorded(const runner *r, const job *j) {
+    for (record_list rest = r->work->recorded;;) {
+        const record *row = recorded_find_request(&rest, j->request, workspace_catalogue(r->work));
+        if (!row || !j->timeline || record_has(row, "timeline"))
+            return row;
+        size_t passed = (size_t)(row - rest.items) + 1;
+        rest.items += passed;
+        rest.count -= passed;
+    }
+}
+
+// A lesson shows what was recorded if there is no GPU. Its steps do not measure a run twice.
+static bool reuse_row(runner *r, tab *t, const job *j, task what) {
+    if (!r->work->in_lesson || !t->temporary)
+        return false;
+    const record *row = find_recorded(r, j);
+    if (!row && (what == TASK_SERIES ? !r->tuning : !t->temporary->rows.count))
+        row = run_table_row(t->own, run_table_find(t->own, j->request, &r->work->device));
+    if (!row || (j->timeline && !record_has(row, "timeline")))
+        return false;
+    record copy = record_copy(row);
+    record_set(&copy, "request", j->request);
+    if (what == TASK_SERIES)
+        tell_series(r, &copy);
+    add_row(r, t->temporary, &copy, what);
+    record_free(&copy);
+    return true;
+}
+
+static bool wants_timeline(const tab *t) {
+    return record_is(&tab_runs(t)->choice, "kind", "timeline");
+}
+
+static void conclude_tuning(runner *r, size_t runs) {
+    const record *winner = series_winner(r->series);
+    failure why = {0};
+    if (!winner) {
+        notify_problem(r->work, "none of %zu runs was ok, so there is no best launch", runs);
+    } else if (r->tab->wants_run || tab_restore(r->tab, winner, &why)) {
+        notify(r->work, "best of %zu runs: %s with threads %s, blocks %s%s%s%s", runs,
+               format_time(row_time(winner)).text, record_get(winner, "threads"),
+               record_get(winner, "blocks"), record_has(winner, "tile") ? ", tile " : "",
+               record_get(winner, "tile"),
+               row_emulated(winner) ? "; that suits the emulator, and says nothing of a GPU" : "");
+    }
+}
+
+static void conclude_series(runner *r) {
+    size_t runs = series_measure(r->series).done;
+    if (r->tuning)
+        conclude_tuning(r, runs);
+    else if (r->failed)
+        notify(r->work, "%zu runs done; %zu not ok (the Log says why)", runs, r->failed);
+    else if (!r->work->in_lesson)
+        notify(r->work, "%zu run%s done, all ok%s%s", runs, runs == 1 ? "" : "s",
+               workspace_emulated(r->work) ? "; emulated times are no guide to a GPU's" : "",
+               workspace_emulated(r->work) && tab_has_recordings(r->tab) ? ", so try R" : "");
+}
+
+static void continue_series(runner *r) {
+    for (job j = {0}; r->task == TASK_NONE;) {
+        if (!series_next(r->series, &j)) {
+            conclude_series(r);
+            end_series(r);
+            return;
+        }
+        j.timeline = wants_timeline(r->tab);
+        if (!reuse_row(r, r->tab, &j, TASK_SERIES))
+            submit(r, TASK_SERIES, r->tab, &j);
+    }
+}
+
+static void start_run(runner *r, const char *request) {
+    job j = {.kind = JOB_MEASURE, .request = request, .timeline = wants_timeline(r->work->tab)};
+    if (reuse_row(r, r->work->tab, &j, TASK_RUN)) {
+        interrupt_job(r);
+        runner_cancel(r);
+    } else {
+        submit(r, TASK_RUN, r->work->tab, &j);
+    }
+    r->work->tab->wants_run = false;
+}
+
+static void start_baseline(runner *r) {
+    tab *t = r->work->tab;
+    const record *row = workspace_current_row(r->work);
+    if (!row || !row_ok(row) || row_recorded(row) || workspace_baseline(r->work, row) ||
+        !record_is(row, "device", record_get(&r->work->device, "device")))
+        return;
+    char *request = baseline_request(t->experiment, row);
+    if (request && run_table_find(t->own, request, &r->work->device) == NO_ROW &&
+        !(t->baseline_tried && text_equal(t->baseline_tried, request)))
+        submit(r, TASK_BASELINE, t, &(job){.kind = JOB_MEASURE, .request = request});
+    free(request);
+}
+
+static void start_next(runner *r) {
+    if (r->series)
+        continue_series(r);
+    if (r->series)
+        return;
+    char *request = tab_request(r->work->tab);
+    if (r->wants_trace && !runner_has_trace(r)) {
+        if (r->task != TASK_TRACE || !text_equal(r->request, request))
+            submit(r, TASK_TRACE, r->work->tab, &(job){.kind = JOB_TRACE, .request = request});
+    } else if (r->work->tab->wants_run) {
+        start_run(r, request);
+    } else if (r->task == TASK_NONE) {
+        start_baseline(r);
+    }
+    free(request);
+}
+
+// Keeps the compiler's errors of a job that has just ended, or drops those that are now mended.
+static void note_errors(runner *r, const record *row) {
+    if (row_status(row) == WL_COMPILE_ERROR) {
+        char *log = log_since(&r->log, r->log_start);
+        text_replace(&r->errors, text_format("%s%s", log, record_get(row, "message")));
+        text_replace(&r->failed_source, text_copy(record_get(row, "source")));
+        free(log);
+        r->revision++;
+    } else if (r->errors && record_is(row, "source", r->failed_source)) {
+        text_replace(&r->errors, NULL);
+        r->revision++;
+    }
+}
+
+static void free_trace(finished_trace *trace) {
+    free(trace->request);
+    record_free(&trace->row);
+    findings_free(&trace->findings);
+}
+
+static void keep_trace(runner *r, const record *row) {
+    free_trace(&r->trace);
+    r->trace =
+        (finished_trace){text_copy(r->request), record_copy(row), r->findings, r->trace.serial + 1};
+    r->findings = (finding_list){0};
+}
+
+static void finish_job(runner *r, record *row) {
+    note_errors(r, row);
+    if (r->task == TASK_TRACE) {
+        keep_trace(r, row);
+    } else {
+        failure why = {0};
+        if (!journal_add(&r->journal, row, &why) && r->journal.unsaved == 1)
+            notify_problem(r->work, "the journal cannot be written, so export with e: %s",
+                           why.text);
+        log_add_row(&r->log, row, r->tab->own->rows.count + 1);
+        if (r->task == TASK_SERIES)
+            tell_series(r, row);
+        if (r->task == TASK_RUN && !row_ok(row) && !r->journal.unsaved)
+            text_replace(&r->work->notice, NULL); // the status line is needed for the cause
+        if (r->task == TASK_BASELINE)
+            text_replace(&r->tab->baseline_tried, text_copy(r->request));
+        add_row(r, r->tab->own, row, r->task);
+        if (r->work->in_lesson && r->tab->temporary && r->task != TASK_BASELINE)
+            add_row(r, r->tab->temporary, row, r->task);
+    }
+    forget_job(r);
+}
+
+static void record_move(record *place, record *body) {
+    record_free(place);
+    *place = *body;
+    *body = (record){0};
+}
+
+static void take_event(runner *r, event *e) {
+    if (e->kind == EVENT_LOG)
+        log_add(&r->log, record_get(&e->body, "line"));
+    else if (r->task == TASK_NONE)
+        return;
+    else if (e->kind == EVENT_PROGRESS)
+        record_move(&r->progress, &e->body);
+    else if (e->kind == EVENT_PROVISIONAL && r->task == TASK_RUN)
+        record_move(&r->tab->provisional, &e->body);
+    else if (e->kind == EVENT_FINDING)
+        findings_add(&r->findings, finding_decode(&e->body));
+    else if (e->kind == EVENT_ROW)
+        finish_job(r, &e->body);
+}
+
+void runner_update(runner *r) {
+    event e;
+    for (int i = 0; i < EVENTS_A_TURN && client_next(r->work->client, &e); i++) {
+        take_event(r, &e);
+        record_free(&e.body);
+    }
+    start_next(r);
+}
+
+void runner_run(runner *r) {
+    r->work->tab->wants_run = true;
+    if (!r->trace.row.size) // a trace that was cancelled
+        runner_file_changed(r);
+    if (!r->work->in_lesson)
+        tab_set_temporary(r->work->tab, NULL);
+    if (r->series)
+        notify(r->work, "that will run when this series ends; Esc ends it now");
+}
+
+void runner_settings_changed(runner *r) {
+    if (r->work->live)
+        runner_run(r);
+}
+
+void runner_stop(runner *r) {
+    tab *t = r->work->tab;
+    if (r->task == TASK_TRACE)
+        keep_trace(r, &(record){0});
+    if (r->task == TASK_BASELINE)
+        text_replace(&r->tab->baseline_tried, text_copy(r->request));
+    else if (tab_shown(t) && r->task != TASK_NONE)
+        text_replace(&t->baseline_tried, baseline_request(t->experiment, tab_shown(t)));
+    t->wants_run = false;
+    runner_cancel(r);
+}
+
+void runner_file_changed(runner *r) {
+    r->revision++;
+    text_replace(&r->trace.request, NULL);
+}
+
+bool runner_has_trace(const runner *r) {
+    char *request = tab_request(r->work->tab);
+    bool same = r->trace.request && text_equal(r->trace.request, request);
+    free(request);
+    return same;
+}
+
+void runner_free(runner *r) {
+    runner_cancel(r);
+    journal_close(&r->journal);
+    log_free(&r->log);
+    free_trace(&r->trace);
+    free(r->failed_source);
+    free(r->errors);
+}

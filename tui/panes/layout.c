@@ -1,0 +1,72 @@
+#include "tui/panes/layout.h"
+
+#include "tui/model/basics.h"
+
+enum {
+    NARROW_FORM = 27,
+    WIDE_FORM = 36,
+    WIDE_SCREEN = 120,
+    LEAST_SPLIT_WIDTH = 64, // below these two, only one pane is shown
+    LEAST_SPLIT_HEIGHT = 13,
+};
+
+bool rect_holds(rect r, int x, int y) {
+    return x >= r.x && x < r.x + r.width && y >= r.y && y < r.y + r.height;
+}
+
+canvas rect_canvas(const canvas *screen, rect r) {
+    return canvas_part(screen, r.x, r.y, r.width, r.height);
+}
+
+static rect cut_top(rect *room, int lines) {
+    rect cut = {room->x, room->y, room->width, clamp(lines, 0, room->height)};
+    room->y += cut.height;
+    room->height -= cut.height;
+    return cut;
+}
+
+static rect cut_bottom(rect *room, int lines) {
+    lines = clamp(lines, 0, room->height);
+    room->height -= lines;
+    return (rect){room->x, room->y + room->height, room->width, lines};
+}
+
+static rect cut_left(rect *room, int columns) {
+    rect cut = {room->x, room->y, clamp(columns, 0, room->width), room->height};
+    room->x += cut.width;
+    room->width -= cut.width;
+    return cut;
+}
+
+layout layout_plan(const layout_options *o) {
+    layout l = {0};
+    rect room = {0, 0, o->width, o->height};
+    l.header = cut_top(&room, 1);
+    l.keys = cut_bottom(&room, 1);
+    rect kept = room; // sizes come from this, so a long status shrinks only the bottom pane
+    l.status = cut_bottom(&room, clamp(o->status_lines, 1, room.height / 4));
+    if (o->lesson_lines)
+        l.lesson = cut_top(&room, 2 + clamp(o->lesson_lines, 1, (o->height - 12) / 2));
+
+    bool wide = room.width >= WIDE_SCREEN;
+    bool needs_width = !wide && (o->wide_view || (o->lesson_lines && o->runs_in_front));
+    if (o->enlarged || (needs_width && o->lesson_lines) || room.width < LEAST_SPLIT_WIDTH ||
+        kept.height <= LEAST_SPLIT_HEIGHT) {
+        l.strip = cut_top(&room, 1);
+    } else if (o->lesson_lines) {
+        l.form = cut_left(&room, wide ? WIDE_FORM : NARROW_FORM);
+    } else if (needs_width) {
+        l.strip = cut_top(&room, 1);
+        l.view = cut_top(&room, kept.height - 2 - clamp(kept.height / 4, 5, 20));
+        l.runs = room;
+        return l;
+    } else {
+        int runs = clamp(kept.height * 3 / 10 + 2, 6, 20);
+        l.view = cut_top(&room, kept.height - 1 - runs);
+        l.form = cut_left(&l.view, wide ? WIDE_FORM : NARROW_FORM);
+        l.runs = room;
+        return l;
+    }
+    *(o->runs_in_front ? &l.runs : &l.view) = room;
+    return l;
+}
