@@ -2,6 +2,7 @@
 
 #include "lab/device/advice.h"
 #include "lab/emulator/rewrite.h"
+#include "lab/emulator/warnings.h"
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
@@ -30,7 +31,14 @@ enum { STATIC_SHARED_LIMIT = 48 * 1024 };
     "-fno-reorder-blocks -fplt "
 #define LISTING_LINK_FLAGS "listing.s -Wl,--emit-relocs,-z,noexecstack "
 static const char LISTING_FILE[] = ".section .rodata.listing\n.globl emulator_listing\n"
-                                   "emulator_listing: .incbin \"listing.txt\"\n.byte 0\n";
+                                   "emulator_listing: .incbin \"listing.txt\"\n.byte 0\n"
+                                   ".globl emulator_warnings\n"
+                                   "emulator_warnings: .incbin \"warnings.txt\"\n.byte 0\n";
+// GCC's warnings go into the library too, so that a build from the cache has them.
+#define WARNING_FLAGS                                                                              \
+    "-Wuninitialized -Wmaybe-uninitialized -fno-diagnostics-show-caret -wrapper "                  \
+    "sh,keep_warnings.sh "
+static const char KEEP_WARNINGS[] = "\"$@\" 2>>warnings.txt || { cat warnings.txt >&2; exit 1; }\n";
 // The sanitizers' hooks tell the tracer of every access and every branch. Nothing may split a
 // vector's load, or copy a piece of code so that the lanes of a warp seem to be in different
 // places.
@@ -39,7 +47,7 @@ static const char LISTING_FILE[] = ".section .rodata.listing\n.globl emulator_li
     "-fno-tree-dominator-opts "                                                                    \
     "-fno-tree-ch -fno-tree-sink --param=max-completely-peel-times=0 -fsanitize=thread "           \
     "--param=tsan-instrument-func-entry-exit=0 --param=tsan-distinguish-volatile=1 "               \
-    "-fsanitize-coverage=trace-pc,trace-cmp " LISTING_FLAGS
+    "-fsanitize-coverage=trace-pc,trace-cmp " LISTING_FLAGS WARNING_FLAGS
 
 static void clarify(const kernel_source *source, failure *why) {
     if (why->status != WL_COMPILE_ERROR)
@@ -47,7 +55,7 @@ static void clarify(const kernel_source *source, failure *why) {
     if (text_starts(why->text, TABLE_FILE ":")) {
         size_t kernel = strtoul(why->text + sizeof TABLE_FILE, NULL, 10) - 1;
         advise_on_name(source, source->kernels.items[kernel % source->kernels.count], why);
-    } else if (strstr(why->text, "-fno-tree-")) {
+    } else if (strstr(why->text, "-fno-tree-") || strstr(why->text, "-wrapper")) {
         *why = (failure){0};
         failure_set(why, WL_UNAVAILABLE, "tracing needs GCC: install g++, and set CXX=g++");
     } else {
@@ -110,6 +118,7 @@ static file_list gather_files(const kernel_source *source) {
     add_file(&files, KERNEL_FILE, named_text(source->path, text));
     free(text);
     add_file(&files, "listing.s", text_copy(LISTING_FILE));
+    add_file(&files, "keep_warnings.sh", text_copy(KEEP_WARNINGS));
     add_file(&files, "main.cpp", main_text(source, dynamic_shared));
     return files;
 }
@@ -165,6 +174,8 @@ host_module *host_module_build(const kernel_source *source, bool traced, failure
     m->path = text_copy(source->path);
     for (size_t i = 0; i < source->kernels.count; i++)
         text_list_add(&m->names, source->kernels.items[i]);
+    if (traced)
+        warnings_find(source, dlsym(m->library.handle, "emulator_warnings"), &m->findings);
     variables_read(&m->variables, &m->library);
     if (m->variables.static_shared_bytes <= STATIC_SHARED_LIMIT)
         return m;
@@ -179,8 +190,13 @@ void host_module_free(host_module *m) {
     host_library_close(&m->library);
     variables_free(&m->variables);
     text_list_free(&m->names);
+    findings_free(&m->findings);
     free(m->path);
     free(m);
+}
+
+void host_module_findings(const host_module *m, finding_list *findings) {
+    FOR_FINDINGS(f, &m->findings) { findings_add(findings, *f); }
 }
 
 bool host_module_pack(const host_module *m, size_t kernel, const wl_argument *arguments,

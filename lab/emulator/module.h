@@ -3,6 +3,7 @@
 #include "lab/device/device.h"
 #include "lab/emulator/include/emulator_abi.h"
 #include "lab/emulator/variables.h"
+#include "lab/model/findings.h"
 
 typedef struct {
     host_library library;
@@ -10,10 +11,14 @@ typedef struct {
     module_variables variables;
     text_list names;
     char *path;
+    finding_list findings;
 } host_module;
 
 host_module *host_module_build(const kernel_source *source, bool traced, failure *why);
 void host_module_free(host_module *m);
+// Adds what the compiler and the text of a traced module show, such as a local that is never set.
+// These findings have a line, but no kernel and no thread.
+void host_module_findings(const host_module *m, finding_list *findings);
 
 // The most that a kernel can take: CUDA's 4 KiB of parameters, each moved up to its alignment.
 enum { ARGUMENT_LIMIT = 256, ARGUMENT_BYTES = 4096, ARGUMENT_ALIGNMENT = 16 };

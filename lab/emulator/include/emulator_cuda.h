@@ -1,6 +1,10 @@
 // CUDA C++ for the host's compiler. It includes no standard header, which keeps a build short.
 #pragma once
 #pragma GCC system_header // an error in one of its macros belongs to the line that uses it
+#if __GNUC__ >= 12 && !defined EMULATOR_TRACING
+// A local that was never set is a huge number, and not 0 by luck.
+#pragma GCC optimize("trivial-auto-var-init=pattern")
+#endif
 #include "emulator_abi.h"
 
 typedef __SIZE_TYPE__ size_t;
