@@ -66,6 +66,51 @@ static void typed_values_are_read_or_refused(void **state) {
     assert_shown(d, "status", "invalid");
 }
 
+static void paste(desk *d, const char *text) {
+    console_input(d->console, (input){INPUT_PASTE, .pasted = text});
+    desk_settle(d);
+}
+
+static void pasted_settings_are_applied_whole_or_not_at_all(void **state) {
+    desk *d = *state;
+    paste(d, " threads=64\u00a0blocks=2\r\n");
+    assert_shown(d, "threads", "64");
+    assert_shown(d, "blocks", "2");
+    size_t runs = desk_runs(d);
+    static const char *const refused[][2] = {
+        {"quit\r", "only settings"},      {"", "only settings"},
+        {"threads=32 rows=many", "many"}, {"threads=32 row=5", "rows"},
+        {"zdot threads=32 n=x", "'x'"},   {"so threads=32 is best", "'is' is not"},
+        {"threads='32", "quote"},
+    };
+    for (size_t i = 0; i < COUNT_OF(refused); i++) {
+        paste(d, refused[i][0]);
+        assert_shows(d, refused[i][1]);
+        assert_string_equal(record_get(&d->console->work->tab->given, "threads"), "64");
+        assert_int_equal(desk_runs(d), runs);
+        assert_int_equal(d->console->request, REQUEST_NONE);
+    }
+    paste(d, "$ warplab run romberg levels=3 \\\r\n  f='x * x' --device cpu\n");
+    assert_shown(d, "f", "x * x");
+    assert_shows(d, "but not --device cpu");
+}
+
+static void a_paste_fills_a_field_and_answers_nothing(void **state) {
+    desk *d = *state;
+    desk_do(d, "e");
+    paste(d, "\t結果.csv\r");
+    assert_shows(d, "> 結果.csv");
+    assert_int_not_equal(access("結果.csv", F_OK), 0);
+    char *too_long = text_format("%0*d", PASTE_LIMIT + 1, 0);
+    paste(d, too_long);
+    free(too_long);
+    assert_shows(d, "the limit is 4000 bytes");
+    desk_do(d, "\re\r");
+    assert_int_equal(rows_in("結果.csv"), 2);
+    paste(d, "r");
+    assert_shows(d, "is there already");
+}
+
 static void the_form_tells_what_a_variant_ignores(void **state) {
     desk *d = *state;
     desk_set(d, "variant", "texture");
@@ -299,6 +344,8 @@ int main(void) {
         desk_test(opens_on_a_run_and_its_baseline),
         desk_test(the_newest_change_wins),
         desk_test(typed_values_are_read_or_refused),
+        desk_test(pasted_settings_are_applied_whole_or_not_at_all),
+        desk_test(a_paste_fills_a_field_and_answers_nothing),
         desk_test(the_form_tells_what_a_variant_ignores),
         desk_test(each_experiment_keeps_its_own),
         desk_test(a_baseline_is_never_from_another_problem),

@@ -108,7 +108,9 @@ static void click(console *c, int x, int y) {
 void console_input(console *c, input in) {
     text_replace(&c->work->notice, NULL);
     bool from_terminal = in.code == CONTROL('l') || in.code == CONTROL('z');
-    if (c->dialog.kind != DIALOG_NONE && !from_terminal)
+    if (in.code == INPUT_PASTE)
+        paste_text(c, in.pasted);
+    else if (c->dialog.kind != DIALOG_NONE && !from_terminal)
         dialog_input(&c->dialog, in, c);
     else if (in.code == INPUT_CLICK)
         click(c, in.x, in.y);

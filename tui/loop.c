@@ -25,7 +25,7 @@ typedef struct {
     console *console;
     terminal *terminal;
     pid_t editor; // while it has the terminal; else 0
-    struct sigaction stop_action;
+
     bool interrupted, dirty;
     double next_frame_us;
 } loop;
@@ -39,16 +39,30 @@ static void pass_signal(int number) {
 }
 
 static void handle_signals(void (*handler)(int)) {
-    static const int numbers[] = {SIGWINCH, SIGCONT, SIGCHLD, SIGHUP, SIGTERM, SIGINT, SIGQUIT};
+    static const int numbers[] = {SIGWINCH, SIGCONT, SIGCHLD, SIGHUP,
+                                  SIGTERM,  SIGINT,  SIGQUIT, SIGTSTP};
     struct sigaction handling = {.sa_handler = handler, .sa_flags = SA_RESTART};
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         sigaction(numbers[i], &handling, NULL);
 }
 
-static void take_back(loop *l) {
+// While another program has the terminal, Ctrl-Z stops this one too, with nothing to restore.
+static void release_terminal(loop *l) {
+    terminal_release(l->terminal);
+    signal(SIGTSTP, SIG_DFL);
+}
+
+static void reclaim_terminal(loop *l) {
     l->editor = 0;
-    sigaction(SIGTSTP, &l->stop_action, NULL);
+    handle_signals(pass_signal);
     terminal_reclaim(l->terminal);
+}
+
+// Stops a process, or this one's group for 0, and returns when the shell continues it.
+static void suspend(loop *l, pid_t whom) {
+    release_terminal(l);
+    kill(whom, SIGTSTP);
+    reclaim_terminal(l);
 }
 
 // The loop goes on meanwhile, so each save is run and journalled.
@@ -57,12 +71,10 @@ static void start_editor(loop *l, const char *path) {
     const char *script = "eval \"exec ${VISUAL:-${EDITOR:-$(command -v editor || echo vi)}}\" "
                          "'\"$1\"'";
     const char *words[] = {"sh", "-c", script, "sh", path, NULL};
-    terminal_release(l->terminal);
-    // Curses would repaint over the editor after a Ctrl-Z there.
-    sigaction(SIGTSTP, &(struct sigaction){.sa_handler = SIG_DFL}, &l->stop_action);
+    release_terminal(l);
     int error = process_start(&(process){words, "/bin/sh"}, &l->editor);
     if (error) {
-        take_back(l);
+        reclaim_terminal(l);
         notify_problem(l->console->work, "the editor cannot be started: %s", strerror(error));
     }
 }
@@ -71,7 +83,7 @@ static void notice_editor_end(loop *l) {
     int status;
     if (!l->editor || waitpid(l->editor, &status, WNOHANG) != l->editor)
         return;
-    take_back(l);
+    reclaim_terminal(l);
     if (WIFEXITED(status) && WEXITSTATUS(status) >= 126)
         notify_problem(l->console->work,
                        "the editor cannot be started: set $EDITOR, or edit the file in "
@@ -83,6 +95,8 @@ static void read_signals(loop *l) {
         bool from_keys = number == SIGINT || number == SIGQUIT;
         if (number == SIGHUP || number == SIGTERM || (from_keys && !l->editor))
             l->interrupted = true;
+        else if (number == SIGTSTP && !l->editor)
+            suspend(l, getpid());
         else if (number == SIGCONT || number == SIGWINCH)
             terminal_repaint(l->terminal);
     }
@@ -94,9 +108,7 @@ static void serve_request(loop *l) {
     if (c->request == REQUEST_REPAINT) {
         terminal_repaint(l->terminal);
     } else if (c->request == REQUEST_SUSPEND) {
-        terminal_release(l->terminal);
-        kill(0, SIGTSTP);
-        terminal_reclaim(l->terminal);
+        suspend(l, 0);
     } else if (c->request == REQUEST_EDITOR) {
         char *path = editing_path(c);
         start_editor(l, path);

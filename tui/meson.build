@@ -1,5 +1,6 @@
 tui_sources = files('console.c', 'keys.c', 'loop.c', 'screen.c', 'terminal.c', 'view_pane.c',
-  'actions/editing.c', 'actions/files.c', 'actions/navigate.c', 'actions/player.c',
+  'actions/editing.c', 'actions/files.c', 'actions/navigate.c', 'actions/paste.c',
+  'actions/player.c',
   'actions/plots.c', 'actions/runs.c', 'actions/settings.c', 'actions/sweep.c', 'model/journal.c',
   'model/lesson.c', 'model/log.c', 'model/run_table.c', 'model/runner.c', 'model/tab.c',
   'model/workspace.c', 'panes/dialog.c', 'panes/explain_pane.c', 'panes/form.c', 'panes/layout.c',

@@ -1,16 +1,31 @@
 #include "tui/terminal.h"
 
 #include "lab/base/text.h"
+#include "lab/warplab.h"
 #include <curses.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <term.h>
 #include <unistd.h>
 
+// In bracketed paste mode, a terminal sends pasted text between two marks.
+#define PASTE_MODE_ON "\033[?2004h"
+#define PASTE_MODE_OFF "\033[?2004l"
+#define PASTE_START "200~" // after ESC [
+#define PASTE_END "\033[201~"
+enum { PASTE_SILENCE_US = 3000000 }; // after this, its end mark counts as lost
+
 struct terminal {
     SCREEN *screen;
     canvas canvas;
-    bool unicode, colour, mouse;
+    bool unicode, colour, mouse, paste_mode;
+    struct {
+        bool open;
+        char text[PASTE_LIMIT + sizeof PASTE_END + 1];
+        size_t size, end_matched; // bytes that have come: in all, and of PASTE_END
+        double latest_us;
+    } paste;
 };
 
 #define INSTEAD "; `warplab run` works without one"
@@ -55,8 +70,14 @@ terminal *terminal_open(failure *why) {
     return t;
 }
 
+static void set_paste_mode(terminal *t, bool on) {
+    fputs(on ? PASTE_MODE_ON : PASTE_MODE_OFF, stdout);
+    fflush(stdout);
+    t->paste_mode = on;
+}
+
 void terminal_close(terminal *t) {
-    endwin();
+    terminal_release(t);
     delscreen(t->screen);
     canvas_free(&t->canvas);
     free(t);
@@ -81,6 +102,8 @@ static attr_t attributes_of(style s) {
 }
 
 void terminal_show(terminal *t) {
+    if (!t->paste_mode)
+        set_paste_mode(t, true);
     erase();
     for (int y = 0; y < t->canvas.height; y++) {
         for (int x = 0; x < t->canvas.width; x++) {
@@ -98,7 +121,7 @@ void terminal_show(terminal *t) {
 }
 
 void terminal_repaint(terminal *t) {
-    (void)t;
+    t->paste_mode = false; // a shell may have had the terminal
     clearok(curscr, TRUE);
 }
 
@@ -127,9 +150,15 @@ static uint32_t read_after_escape(void) {
             ungetch(next);
         return INPUT_ESCAPE;
     }
-    do
+    char sequence[8] = "";
+    size_t size = 0;
+    do {
         next = getch();
-    while (next >= ' ' && next < '@');
+        if (size + 1 < sizeof sequence)
+            sequence[size++] = (char)next;
+    } while (next >= ' ' && next < '@');
+    if (text_equal(sequence, PASTE_START))
+        return INPUT_PASTE;
     return next >= 'A' && next <= 'D' ? INPUT_UP + (uint32_t)(next - 'A') : INPUT_NONE;
 }
 
@@ -165,8 +194,28 @@ static uint32_t plain_key(wint_t key) {
     }
 }
 
+// Takes what has come of a paste. True once it is whole.
+static bool read_paste(terminal *t, input *in) {
+    for (int byte; PASTE_END[t->paste.end_matched] && (byte = getch()) != ERR;) {
+        t->paste.latest_us = wl_now_us();
+        t->paste.end_matched =
+            byte == PASTE_END[t->paste.end_matched] ? t->paste.end_matched + 1 : byte == *PASTE_END;
+        if (t->paste.size < sizeof t->paste.text)
+            t->paste.text[t->paste.size] = (char)(byte > 0 && byte <= 0xff ? byte : ' ');
+        t->paste.size++;
+    }
+    if (PASTE_END[t->paste.end_matched])
+        return false;
+    size_t size = t->paste.size - strlen(PASTE_END);
+    t->paste.text[size > PASTE_LIMIT ? PASTE_LIMIT + 1 : size] = 0;
+    t->paste.open = false;
+    *in = (input){INPUT_PASTE, .pasted = t->paste.text};
+    return true;
+}
+
 bool terminal_read(terminal *t, input *in) {
-    (void)t;
+    if (t->paste.open && wl_now_us() - t->paste.latest_us < PASTE_SILENCE_US)
+        return read_paste(t, in);
     do {
         wint_t key;
         int kind = get_wch(&key);
@@ -177,15 +226,21 @@ bool terminal_read(terminal *t, input *in) {
         else
             *in = key == KEY_MOUSE ? read_mouse() : (input){special_key(key)};
     } while (in->code == INPUT_NONE);
-    return true;
+    if (in->code != INPUT_PASTE)
+        return true;
+    t->paste.open = true;
+    t->paste.size = t->paste.end_matched = 0;
+    t->paste.latest_us = wl_now_us();
+    return read_paste(t, in);
 }
 
 void terminal_release(terminal *t) {
-    (void)t;
+    set_paste_mode(t, false);
     endwin();
 }
 
 void terminal_reclaim(terminal *t) {
     terminal_repaint(t);
+    set_paste_mode(t, true);
     refresh();
 }

@@ -17,7 +17,7 @@ void terminal_show(terminal *t);
 void terminal_repaint(terminal *t); // the next showing sends every cell
 void terminal_set_mouse(terminal *t, bool on);
 
-// Never blocks. False when no input is left.
+// Never blocks. False when no input is left. A paste comes whole, as one input.
 bool terminal_read(terminal *t, input *in);
 
 // Hands the terminal back to the shell's modes, as for an editor, and takes it again.

@@ -21,6 +21,10 @@ action_on navigate_line, navigate_page, navigate_end, navigate_sideways;
 action_on setting_step;
 action setting_type, setting_reset, setting_toggle_zero_copy;
 
+// paste.c: pasted text is never keys. It goes into an open text field. Elsewhere, settings such as
+// "threads=64" are applied, also as part of a `warplab run` command.
+void paste_text(console *c, const char *pasted);
+
 // runs.c: starting and stopping them, and working with the selected one.
 action runs_start, runs_toggle_live, runs_escape, runs_restore, runs_pin, runs_command,
     runs_reverse;

@@ -1,4 +1,4 @@
-// A key or a mouse event, in no terminal's terms.
+// A key, a mouse event or a paste, in no terminal's terms.
 #pragma once
 #include <stdint.h>
 
@@ -24,9 +24,13 @@ enum {
     INPUT_WHEEL_UP,
     INPUT_WHEEL_DOWN,
     INPUT_NONE,
+    INPUT_PASTE,
 };
+
+enum { PASTE_LIMIT = 4000 }; // bytes
 
 typedef struct {
     uint32_t code;
-    int x, y; // of the mouse
+    int x, y;           // of the mouse
+    const char *pasted; // in UTF-8, until the next input; cut one byte after PASTE_LIMIT
 } input;

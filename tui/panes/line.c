@@ -62,6 +62,11 @@ void line_input(line_editor *l, uint32_t code) {
     l->offered = false;
 }
 
+void line_paste(line_editor *l, const char *text) {
+    for (uint32_t code; (code = text_next_code(&text));)
+        line_input(l, code);
+}
+
 // Writes UTF-8 whatever the locale, as the canvas reads it. Returns the end.
 static char *encode(uint32_t code, char *out) {
     static const unsigned char leads[] = {0, 0xc0, 0xe0, 0xf0};

@@ -13,6 +13,7 @@ typedef struct {
 
 void line_set(line_editor *l, const char *text, bool offered);
 void line_input(line_editor *l, uint32_t code);
+void line_paste(line_editor *l, const char *text); // which has no control characters
 char *line_text(const line_editor *l); // in UTF-8, without outer spaces; the caller frees it
 // Draws it on the first line, scrolled to its cursor.
 void line_draw(const line_editor *l, const canvas *c);
