@@ -8,12 +8,15 @@
 
 enum { MOST_OPTIONS = 32, FIRST_LONG = 256, A_WORD = 1 };
 
+enum { OPTION_DEVICE, OPTION_CARD, OPTION_SOURCE, OPTION_LOAD, OPTION_TIMEOUT };
 static const option_info worker_options[] = {
-    {"device", 0, "DEVICE",
-     "auto (the GPU with the most SMs, else the emulator), cpu, cuda or cuda:N"},
-    {"source", 0, "FILE.cu", "add your own kernel as a variant; see fork"},
-    {"load", 0, "DIR", "add your own experiment; see new"},
-    {"timeout", 0, "SECONDS", "the limit for one solve (30)"},
+    [OPTION_DEVICE] = {"device", 0, "DEVICE",
+                       "auto (the GPU with the most SMs, else the emulator), cpu, cuda or cuda:N"},
+    [OPTION_CARD] = {"card", 0, "NAME|FILE",
+                     "the card that the emulator plans and estimates for (h100)"},
+    [OPTION_SOURCE] = {"source", 0, "FILE.cu", "add your own kernel as a variant; see fork"},
+    [OPTION_LOAD] = {"load", 0, "DIR", "add your own experiment; see new"},
+    [OPTION_TIMEOUT] = {"timeout", 0, "SECONDS", "the limit for one solve (30)"},
     {0},
 };
 static const option_info program_options[] = {
@@ -47,17 +50,22 @@ static bool is_device(const char *name) {
 static bool take_option(arguments *a, const option_info *o, const char *value, failure *why) {
     if (!*value)
         return failure_set(why, WL_BAD_INPUT, "--%s needs a value: %s", o->name, o->value);
-    if (o == &worker_options[0]) {
+    if (o == &worker_options[OPTION_DEVICE]) {
         free((char *)a->client.device);
         a->client.device = text_copy(value);
         return is_device(a->client.device) ||
                failure_set(why, WL_BAD_INPUT,
                            "--device takes auto, cpu, cuda or cuda:N, not '%.40s'", value);
     }
-    if (o == &worker_options[3])
+    if (o == &worker_options[OPTION_TIMEOUT])
         return option_seconds(o->name, value, &a->client.timeout_s, why);
-    if (o == &worker_options[1] || o == &worker_options[2])
-        text_list_add(o == &worker_options[1] ? &a->client.sources : &a->client.loads, value);
+    if (o == &worker_options[OPTION_CARD]) {
+        free((char *)a->client.card);
+        a->client.card = text_copy(value);
+    } else if (o == &worker_options[OPTION_SOURCE])
+        text_list_add(&a->client.sources, value);
+    else if (o == &worker_options[OPTION_LOAD])
+        text_list_add(&a->client.loads, value);
     else
         record_set(&a->options, o->name, value);
     return true;
@@ -147,6 +155,7 @@ void arguments_free(arguments *a) {
     text_list_free(&a->client.sources);
     text_list_free(&a->client.loads);
     free((char *)a->client.device);
+    free((char *)a->client.card);
 }
 
 static void print_options(const option_info *options) {

@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
     text_list words;       // what is not an option, after the command's name
     record options;        // the command's own, by long name; "yes" for one without a value
-    client_options client; // from --device, --timeout, --source and --load
+    client_options client; // from --device, --card, --timeout, --source and --load
 } arguments;
 
 typedef struct {
@@ -26,7 +26,7 @@ typedef struct {
     const char *summary; // one line
     const char *details; // a paragraph for `warplab NAME --help`, or NULL
     const option_info *options;
-    bool uses_worker; // takes --device, --timeout, --source and --load
+    bool uses_worker; // takes --device, --card, --timeout, --source and --load
     int (*run)(const arguments *a);
 } command;
 
