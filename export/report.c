@@ -62,15 +62,15 @@ static bool show(section *s, plot *p, size_t least) {
 
 // One for each problem and device, from a few of their latest rows.
 static void show_ladders(section *s, size_t most) {
-    hash_index contests = {0};
+    hash_index keys = {0};
     const record *latest[MOST_OF_A_KIND];
-    for (size_t i = s->rows.count; i-- > 0 && contests.count < most;) {
+    for (size_t i = s->rows.count; i-- > 0 && keys.count < most;) {
         row_facts facts = row_study(&s->rows.items[i], s->catalogue);
-        size_t known = contests.count;
-        if (facts.ok && index_add(&contests, facts.contest) == known)
+        size_t known = keys.count;
+        if (facts.ok && index_add(&keys, facts.comparison_key) == known)
             latest[known] = &s->rows.items[i];
     }
-    for (size_t i = contests.count; i-- > 0;) {
+    for (size_t i = keys.count; i-- > 0;) {
         plot *modes =
             build(s, (plot_choice){PLOT_HEAT, .x = "memory", .y = "variant", .focus = latest[i]});
         size_t columns = modes->x.categories.count;
@@ -78,7 +78,7 @@ static void show_ladders(section *s, size_t most) {
             show(s, build(s, (plot_choice){PLOT_LADDER, .x = "memory", .focus = latest[i]}), 2);
         show(s, build(s, (plot_choice){PLOT_LADDER, .focus = latest[i]}), 2);
     }
-    index_free(&contests);
+    index_free(&keys);
 }
 
 // Those in which something can overlap; or else the latest.
@@ -209,8 +209,8 @@ typedef struct {
 static size_t find_machines(const record_list *rows, machine *machines) {
     hash_index index = {0};
     for (const record *row = rows->items; row < rows->items + rows->count; row++) {
-        uint64_t key =
-            settings_hash(row_study(row, NULL).origin, "driver", record_get(row, "driver"));
+        uint64_t key = settings_hash(row_recorded(row), "device", record_get(row, "device"));
+        key = settings_hash(key, "driver", record_get(row, "driver"));
         size_t at = index_add(&index, settings_hash(key, "version", record_get(row, "version")));
         if (at >= MOST_MACHINES)
             continue;

@@ -158,7 +158,7 @@ static void write_ladder(picture *g) {
         if (value > p->y.high) // a break in a bar that is cut
             fprintf(g->stream, "<path class=\"paper\" d=\"M%.1f %.1fh5l-8 22h-5z\"/>\n",
                     g->right - 20, y - 11);
-        label(g, g->right + 90, y, 100, "end", axis_value_text(&p->y, value).text);
+        label(g, g->right + 90, y, 100, "end", plot_value_text(p, s->points).text);
         label(g, WIDTH - MARGIN, y, 110, "end faint", s->note.text);
     }
 }
@@ -186,7 +186,7 @@ static void write_heat_key(const picture *g) {
     }
     for (int i = 0; i <= 2; i++)
         label(g, g->right + 40, g->top + 6 + i * (g->bottom - g->top - 12) / 2, 100, "",
-              axis_value_text(&g->plot->y, heat_value(g->plot, i / 2.0)).text);
+              heat_value_text(g->plot, i / 2.0).text);
 }
 
 static void write_heat_cell(const picture *g, const plot_series *s, const plot_point *point,
@@ -197,7 +197,7 @@ static void write_heat_cell(const picture *g, const plot_series *s, const plot_p
     write_shade(g->stream, share);
     fputs(share == 0 ? " stroke=\"currentColor\" stroke-width=\"2\"" : "", g->stream);
     close_with_readout(g, "rect", s, point);
-    figure text = axis_value_text(&g->plot->y, point->y);
+    figure text = plot_value_text(g->plot, point);
     if (width < (text_width(text.text) + 1) * LETTER || height < 16)
         return;
     fprintf(g->stream, "<g fill=\"%s\" pointer-events=\"none\">", share < 0.45 ? "#111" : "#fff");

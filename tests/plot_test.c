@@ -77,12 +77,14 @@ static void devices_and_problems_are_never_joined(void **state) {
     add_sweep(&rows, "", 1);
     add_sweep(&rows, "rows=100", 1);
     add_sweep(&rows, "", 900);
+    set_all(&rows, 10, "estimated_us", "2");
+    set_all(&rows, 10, "estimated_for", "T4");
     set_all(&rows, 10, "backend", "emulated");
     add_sweep(&rows, "", 1);
     set_all(&rows, 15, "recorded", "gemv-threads");
     plot *p = plot_of(&rows, (plot_choice){0});
-    const char *const names[] = {"[H100] rows=11948", "[H100] rows=100", "[emulated] rows=11948",
-                                 "[recorded on H100] rows=11948"};
+    const char *const names[] = {"[H100] rows=11948", "[H100] rows=100",
+                                 "[estimated for T4] rows=11948", "[recorded on H100] rows=11948"};
     assert_int_equal(p->count, COUNT_OF(names));
     for (size_t i = 0; i < p->count; i++)
         assert_string_equal(p->series[i].name, names[i]);
@@ -195,10 +197,6 @@ static void the_ladder_keeps_to_one_problem(void **state) {
     assert_string_equal(p->series[0].note.text, "baseline");
     assert_string_equal(p->series[1].note.text, "2.0× faster");
     assert_string_equal(p->series[2].name, "CPU");
-    plot_free(p);
-    set_all(&rows, 0, "backend", "emulated");
-    p = plot_of(&rows, (plot_choice){0});
-    assert_lacks(drawn(p, 100, 20, true, true), "faster");
     finish(p, &rows);
 }
 
@@ -238,14 +236,14 @@ static void the_roofline_and_the_timeline_use_measured_figures(void **state) {
 static void an_empty_plot_says_why(void **state) {
     (void)state;
     record_list rows = {0};
-    add_made_row(&rows, "gemv", "backend=emulated");
+    add_estimated_row(&rows, 4, "gemv", "");
     const struct {
         plot_choice choice;
         const char *cause;
     } cases[] = {
         {{PLOT_LINES}, "needs a sweep"},
         {{PLOT_HEAT}, "two parameters"},
-        {{PLOT_ROOFLINE}, "GPU"},
+        {{PLOT_ROOFLINE}, "bytes and arithmetic"},
         {{PLOT_TIMELINE}, "no timeline"},
         {{.column = "speedup"}, "emulated runs have no"},
         {{.column = "time_su"}, "time_us"},

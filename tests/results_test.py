@@ -64,7 +64,10 @@ class ResultsTest(ProgramTest):
         self.assertEqual(len({row["status"] for row in sample}), 8)
         self.assertEqual(self.warplab("show", SAMPLE).stderr, "")
         self.assertEqual(filled(self.rows("show", SAMPLE)), filled(sample))
-        self.assertIn("0 faster, 0 slower, 10 within", self.warplab("compare", SAMPLE, SAMPLE).stdout)
+        # Its emulated rows have no estimate, and so no time to compare.
+        timed = sum(row["status"] == "ok" and row["backend"] == "cuda" for row in sample)
+        compared = self.warplab("compare", SAMPLE, SAMPLE).stdout
+        self.assertRegex(compared, f"0 faster, 0 slower, {timed} within.* {10 - timed} not comparable")
         self.warplab("report", SAMPLE, "-o", "sample.html")
 
     def test_the_columns_of_format_1_are_still_written_and_described(self):

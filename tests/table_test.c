@@ -44,12 +44,12 @@ static void only_ok_rows_of_one_problem_and_device_rank(void **state) {
     add_made_row(&rows, "gemv threads=256", "time_us=nan");
     add_made_row(&rows, "gemv rows=10", "time_us=0.1");
     add_made_row(&rows, "gemv cache=cold", "time_us=0.2");
-    add_made_row(&rows, "gemv", "time_us=0.3 backend=emulated");
+    add_estimated_row(&rows, 0.3, "gemv", "");
     add_made_row(&rows, "gemv", "time_us=0.4 recorded=gemv-ladder");
     table *t = table_new(&rows, built_in_catalogue());
     for (size_t i = 0; i < rows.count; i++)
         assert_string_equal(table_mark(t, i), i == 0 ? "base" : i == 1 ? "best" : "");
-    assert_has(table_text(t, 78, 10), "emulated");
+    assert_has(table_text(t, 78, 10), "estimated");
     assert_has(screen, "recorded");
 
     add_made_row(&rows, "gemv memory=pinned", "time_us=2");
@@ -126,22 +126,6 @@ static void the_result_is_complete_in_50_by_6(void **state) {
     record_free(&base);
 }
 
-static void an_emulated_time_gets_no_speed_up(void **state) {
-    (void)state;
-    record row = made_row("gemv", "time_us=3000 cpu_us=100 backend=emulated");
-    record card = made_row("gemv", "time_us=2.5 recorded=gemv-ladder");
-    assert_has(result_text((result_view){&row, &card}, 50, 6), "3.00 ms emulated");
-    assert_lacks(screen, "faster");
-    assert_lacks(screen, "slower");
-    for (int height = 6; height < 20; height++) {
-        assert_has(result_text((result_view){&row, .recorded = &card}, 50, height),
-                   "Recorded on NVIDIA H100");
-        assert_has(screen, "2.50 µs");
-    }
-    record_free(&row);
-    record_free(&card);
-}
-
 static void every_size_is_safe(void **state) {
     (void)state;
     record_list rows = {0};
@@ -203,7 +187,6 @@ int main(void) {
         cmocka_unit_test(columns_are_those_that_vary_and_fit),
         cmocka_unit_test(a_growing_table_stays_sorted_and_scrolls),
         cmocka_unit_test(the_result_is_complete_in_50_by_6),
-        cmocka_unit_test(an_emulated_time_gets_no_speed_up),
         cmocka_unit_test(every_size_is_safe),
         cmocka_unit_test(comparisons_allow_for_noise),
     };

@@ -56,7 +56,7 @@ static side side_of(const record_list *rows, const catalogue *c) {
     side s = {allocate(rows->count + 1, sizeof *s.entries)};
     for (size_t i = 0; i < rows->count; i++) {
         row_facts facts = row_study(&rows->items[i], c);
-        entry e = {&rows->items[i], request_key(&facts), facts.origin};
+        entry e = {&rows->items[i], request_key(&facts), facts.origin_key};
         s.entries[index_add(&s.index, e.request + e.origin)] = e;
     }
     return s;
@@ -73,19 +73,26 @@ static bool same_problem(const record *old, const record *new, const catalogue *
     return true;
 }
 
+// Times from two GPUs may be compared, but an estimate only with another for the same card.
+static bool have_like_times(const record *old, const record *new) {
+    return !isnan(row_time(old) + row_time(new)) &&
+           (!row_estimated(old) ||
+            record_is(old, "estimated_for", record_get(new, "estimated_for")));
+}
+
 static row_pair judge(const record *old, const record *new, const catalogue *c, double least_pct) {
     row_pair pair = {old, new, .change_pct = NAN, .margin_pct = NAN};
     bool both_ok = old && new &&row_ok(old) && row_ok(new);
     if (!old || !new) {
         pair.verdict = old ? VERDICT_ONLY_OLD : VERDICT_ONLY_NEW;
     } else if (row_emulated(old) != row_emulated(new) ||
-               (both_ok && (!same_problem(old, new, c) || isnan(row_time(old) + row_time(new))))) {
+               (both_ok && (!same_problem(old, new, c) || !have_like_times(old, new)))) {
         pair.verdict = VERDICT_UNLIKE;
     } else if (!both_ok) {
         pair.verdict = row_ok(old) ? VERDICT_BROKEN : row_ok(new) ? VERDICT_MENDED : VERDICT_FAILED;
     } else {
         double noise =
-            fmax(0, record_number(old, "noise_pct")) + fmax(0, record_number(new, "noise_pct"));
+            fmax(0, row_figure(old, "noise_pct")) + fmax(0, row_figure(new, "noise_pct"));
         double ratio = row_time(new) / row_time(old);
         pair.margin_pct = fmax(least_pct, noise);
         pair.change_pct = 100 * (ratio - 1);
@@ -164,7 +171,7 @@ void comparison_free(comparison *c) {
 // ---- Printing ----
 
 static const char *outcome(const record *row, figure *time) {
-    *time = format_time(row ? row_time(row) : NAN);
+    *time = row && !isnan(row_time(row)) ? format_row_time(row) : format_time(NAN);
     return row && !row_ok(row) ? record_get(row, "status") : time->text;
 }
 
@@ -200,7 +207,7 @@ static void lay_out(const comparison *c, const survey *s, bool devices, table_la
         layout_add(l, (table_column){"device", "device", s->origin_width});
     layout_add(l, (table_column){":old", "old", old, ALIGN_RIGHT});
     layout_add(l, (table_column){":new", "new", new, ALIGN_RIGHT});
-    layout_add(l, (table_column){":change", "change", 7, ALIGN_RIGHT});
+    layout_add(l, (table_column){":change", "change", 7 + 2 * s->any_estimated, ALIGN_RIGHT});
     layout_add(l, (table_column){":noise", "noise", 5, ALIGN_RIGHT, RANK_EXTRA});
     layout_add(l, (table_column){":verdict", "verdict", longest});
 }
@@ -212,7 +219,9 @@ static void print_pair(const table_layout *l, const row_pair *pair, const displa
     record_set(&row, ":old", outcome(pair->old, &(figure){""}));
     record_set(&row, ":new", outcome(pair->new, &(figure){""}));
     if (!isnan(pair->change_pct)) {
-        record_setf(&row, ":change", "%+.*f%%", fabs(pair->change_pct) < 99.95, pair->change_pct);
+        bool estimate = row_estimated(&row);
+        record_setf(&row, ":change", "%s%+.*f%%", estimate ? "≈ " : "",
+                    !estimate && fabs(pair->change_pct) < 99.95, pair->change_pct);
         record_setf(&row, ":noise", "±%s", format_percent(pair->margin_pct).text);
     }
     record_set(&row, ":verdict", verdicts[pair->verdict].name);

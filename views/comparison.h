@@ -11,7 +11,7 @@ typedef enum {
     VERDICT_BROKEN, // was ok, and is not
     VERDICT_MENDED,
     VERDICT_FAILED, // neither is ok
-    VERDICT_UNLIKE, // an emulated time and a GPU's, or problems that `auto` made different
+    VERDICT_UNLIKE, // times that are missing or of unlike origin, or problems that `auto` parted
     VERDICT_ONLY_OLD,
     VERDICT_ONLY_NEW,
     VERDICTS,

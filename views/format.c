@@ -2,9 +2,11 @@
 
 #include "lab/base/text.h"
 #include "lab/model/columns.h"
+#include "lab/model/rows.h"
 
 #include <math.h>
 #include <stdarg.h>
+#include <stdlib.h>
 
 __attribute__((format(printf, 1, 2))) static figure written(const char *format, ...) {
     figure f;
@@ -119,6 +121,41 @@ figure format_column(const char *name, double value) {
         return written("%.10g", value);
     return written("%s%s%s", format_number(value).text, *unit ? " " : "", unit);
 }
+
+static double to_two_digits(double value) { return strtod(written("%.1e", value).text, NULL); }
+
+figure format_estimate(const char *name, double value) {
+    const char *unit = format_unit(name);
+    if (isnan(value))
+        return written("-");
+    value = to_two_digits(value);
+    figure f = format_column(name, value);
+    if (text_equal(unit, "us") && value != 0)
+        f = value >= 1e6   ? two_digits(value / 1e6, " s")
+            : value >= 1e3 ? two_digits(value / 1e3, " ms")
+            : value >= 1   ? two_digits(value, " µs")
+                           : two_digits(value * 1e3, " ns");
+    else if ((!*unit || text_ends(unit, "/s")) && value != floor(value))
+        f = written("%.30s%s%s", two_digits(value, "").text, *unit ? " " : "", unit);
+    return written("≈ %.40s", f.text);
+}
+
+figure format_estimate_against(double us, double other_us) {
+    if (!(us > 0 && other_us > 0))
+        return written("-");
+    double ratio = to_two_digits(fmax(us, other_us) / fmin(us, other_us));
+    return ratio == 1 ? written("≈ the same")
+                      : written("≈ %.30s %s", format_ratio(ratio).text,
+                                us > other_us ? "slower" : "faster");
+}
+
+figure format_row_figure(const record *row, const char *name) {
+    double value = row_figure(row, name);
+    return figure_is_estimate(row, name) ? format_estimate(name, value)
+                                         : format_column(name, value);
+}
+
+figure format_row_time(const record *row) { return format_row_figure(row, "time_us"); }
 
 const char *format_label(const char *name) {
     const column_info *column = column_find(name);

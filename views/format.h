@@ -1,6 +1,7 @@
 // Figures as people read them: three digits and a unit, in UTF-8. NaN gives "-".
 // They come back by value, so printf("%s", format_time(t).text) needs no buffer.
 #pragma once
+#include "lab/base/record.h"
 
 typedef struct {
     char text[48];
@@ -17,6 +18,15 @@ figure format_duration(double seconds); // time left: 8 s, 2 min 05 s, 1 h 12 mi
 figure format_against(double us, double other_us);
 // A value of a result column or parameter, with the column's unit.
 figure format_column(const char *name, double value);
+
+// An estimate has two digits and a mark, which an ASCII canvas shows as ~: "≈ 4.2 µs", "≈ 310
+// GB/s".
+figure format_estimate(const char *name, double value);
+figure format_estimate_against(double us, double other_us); // "≈ 1.5× slower"
+// What a row shows for a column (see row_figure), marked if it is an estimate.
+figure format_row_figure(const record *row, const char *name);
+// "2.66 µs", "≈ 4.2 µs", or "-" for an emulated row with no estimate. The row need not be `ok`.
+figure format_row_time(const record *row);
 
 // A column's unit as lab/model/columns.h spells it, and its label. An experiment's own column has
 // the unit that its name ends in, and its name for a label.

@@ -1,5 +1,5 @@
 // The source view: a kernel's text with line numbers and light colour, the compiler's errors under
-// their lines, or the difference from the rung before. Lines count from 1.
+// their lines, or the difference from the variant before. Lines count from 1.
 #pragma once
 #include "views/canvas.h"
 

@@ -1,6 +1,6 @@
 // Pictures of result rows. One model is built from the rows, and then drawn on a canvas or written
 // as SVG. Only `ok` rows are plotted. Rows that differ in anything but the x axis are never joined
-// in one line, and emulated and recorded times are named so.
+// in one line, and estimated and recorded times are named so. Values are those of row_figure.
 #pragma once
 #include "lab/model/rows.h"
 #include "views/canvas.h"

@@ -2,6 +2,7 @@
 
 #include "lab/model/columns.h"
 #include "views/format.h"
+#include "views/limits.h"
 #include "views/table_layout.h"
 
 #include <ctype.h>
@@ -49,17 +50,24 @@ static void draw_headline(pane *p, const result_view *v) {
     const record *row = v->row;
     char text[128];
     int x = 0, space = p->c->width < 56 ? 2 : 3;
-    double time = record_number(row, "time_us"), noise = record_number(row, "noise_pct");
-    if (!isnan(time)) {
-        x = piece(p, x, 0, STYLE_BOLD, format_time(time).text);
+    double noise = row_figure(row, "noise_pct");
+    const char *status = record_get(row, "status");
+    if (!isnan(row_figure(row, "time_us"))) {
+        x = piece(p, x, 0, STYLE_BOLD, format_row_time(row).text);
         snprintf(text, sizeof text, "±%s", format_percent(noise).text);
-        if (row_emulated(row) || row_recorded(row))
+        if (row_estimated(row))
+            x = piece(p, x, 0, ROLE_PLAIN, ",");
+        if (row_time_origin(row) != TIME_MEASURED)
             x = draw_origin(p, x, row);
         else if (!isnan(noise))
             x = piece(p, x, 1, ROLE_FAINT, text);
+    } else if (row_emulated(row) && row_ok(row)) {
+        x = piece(p, x, 0, ROLE_WARNING, "no estimate");
     }
-    const char *status = record_get(row, "status");
-    x = piece(p, x, space, status_style(status) | STYLE_BOLD, status);
+    if (v->provisional)
+        x = piece(p, x, space, ROLE_FAINT, row_emulated(row) ? "checking…" : "measuring…");
+    else
+        x = piece(p, x, space, status_style(status) | STYLE_BOLD, status);
     if (record_has(row, "error")) {
         double error = record_number(row, "error");
         snprintf(text, sizeof text, "error %s", isnan(error) ? "NaN" : format_error(error).text);
@@ -72,47 +80,70 @@ static void draw_headline(pane *p, const result_view *v) {
                             : "(limit %.0e)",
                  limit);
         if (record_has(row, "tolerance"))
-            x = piece(p, x, 1, ROLE_FAINT, text);
+            piece(p, x, 1, ROLE_FAINT, text);
     }
-    if (v->provisional)
-        piece(p, x, space, ROLE_FAINT, "measuring…");
     p->y++;
 }
 
 typedef struct {
-    figure label, note;
+    figure label, time, note;
     double us;
     style style;
 } bar;
 
+enum { MOST_BARS = 4 };
+
 static figure rate_of(const record *row) {
-    double bytes = record_number(row, "gb_per_s"), flops = record_number(row, "gflop_per_s");
+    double bytes = row_figure(row, "gb_per_s"), flops = row_figure(row, "gflop_per_s");
     if (bytes >= 1 || (bytes > 0 && !(flops > bytes)))
-        return format_column("gb_per_s", bytes);
-    return flops > 0 ? format_column("gflop_per_s", flops) : (figure){""};
+        return format_row_figure(row, "gb_per_s");
+    return flops > 0 ? format_row_figure(row, "gflop_per_s") : (figure){""};
 }
 
-static size_t list_bars(const record *row, const record *baseline, bar bars[3]) {
-    bool emulated = row_emulated(row);
-    double time = row_time(row), cpu = record_number(row, "cpu_us");
+static bar bar_of(const char *label, const record *row, figure note, style s) {
+    bar b = {.time = format_row_time(row), .note = note, row_figure(row, "time_us"), s};
+    COPY_TEXT(b.label.text, label);
+    return b;
+}
+
+// How a time stands to the row's.
+static figure against(double us, const record *row) {
+    double own = row_figure(row, "time_us");
+    return row_estimated(row) ? format_estimate_against(us, own) : format_against(us, own);
+}
+
+static figure baseline_note(const record *baseline, const record *row) {
+    row_facts theirs = row_study(baseline, NULL), ours = row_study(row, NULL);
+    if (theirs.origin_key == ours.origin_key)
+        return against(theirs.time, row);
+    if (theirs.origin == ours.origin)
+        return (figure){"other card"};
+    return theirs.origin == TIME_RECORDED    ? (figure){"recorded"}
+           : theirs.origin == TIME_ESTIMATED ? (figure){"estimated"}
+                                             : (figure){"measured"};
+}
+
+static bool has_time(const record *row) { return row && !isnan(row_time(row)); }
+
+static size_t list_bars(const result_view *v, bar bars[MOST_BARS]) {
+    const record *row = v->row;
+    double cpu = record_number(row, "cpu_us");
     size_t count = 0;
-    bars[count++] = (bar){row_recorded(row) ? (figure){"kernel"} : (figure){"this run"},
-                          emulated ? (figure){"emulated"} : rate_of(row), time, ROLE_ACCENT};
-    if (baseline && baseline != row && !isnan(row_time(baseline))) {
-        bar *b = &bars[count++];
-        *b = (bar){
-            {"baseline"}, format_against(row_time(baseline), time), row_time(baseline), ROLE_PLAIN};
-        if (row_emulated(baseline))
-            b->note = (figure){"emulated"};
-        else if (row_recorded(baseline) && !row_recorded(row))
-            b->note = (figure){"recorded"};
-        else if (emulated || !record_is(baseline, "device", record_get(row, "device")))
-            b->note = (figure){"other device"};
+    bars[count++] =
+        bar_of(row_recorded(row) ? "kernel" : "this run", row, rate_of(row), ROLE_ACCENT);
+    if (has_time(v->recorded)) {
+        char *card = origin_brief(record_get(v->recorded, "device"));
+        figure note;
+        snprintf(note.text, sizeof note.text, "on %s", card);
+        bars[count++] = bar_of("recorded", v->recorded, note, ROLE_PLAIN);
+        free(card);
     }
+    if (has_time(v->baseline) && v->baseline != row)
+        bars[count++] =
+            bar_of("baseline", v->baseline, baseline_note(v->baseline, row), ROLE_PLAIN);
     if (cpu > 0) {
         bar *b = &bars[count++];
-        *b = (bar){
-            {"CPU"}, emulated ? (figure){"OpenMP"} : format_against(cpu, time), cpu, ROLE_FAINT};
+        *b = (bar){{"CPU"}, format_time(cpu), against(cpu, row), cpu, ROLE_FAINT};
         if (record_number(row, "cpu_threads") > 0)
             snprintf(b->label.text, sizeof b->label.text, "CPU ×%.4s",
                      record_get(row, "cpu_threads"));
@@ -120,12 +151,15 @@ static size_t list_bars(const record *row, const record *baseline, bar bars[3]) 
     return count;
 }
 
-static void draw_bars(pane *p, const record *row, const record *baseline) {
-    enum { LABEL = 9, TIME = 8, NOTE = 14, LONGEST = 60 };
-    bar bars[3];
-    size_t count = list_bars(row, baseline, bars);
-    int notes = p->c->width >= LABEL + TIME + NOTE + 4 ? NOTE : 0;
-    int room = (int)fmax(0, fmin(LONGEST, p->c->width - LABEL - TIME - notes));
+static void draw_bars(pane *p, const result_view *v) {
+    enum { LABEL = 9, LONGEST = 60 };
+    bar bars[MOST_BARS];
+    size_t count = list_bars(v, bars);
+    int mark = row_estimated(v->row), times = 8 + mark, note = 14 + 2 * mark;
+    for (size_t i = 0; i < count; i++)
+        times = (int)fmax(times, text_width(bars[i].time.text) + 1);
+    int notes = p->c->width >= LABEL + times + note + 4 ? note : 0;
+    int room = (int)fmax(0, fmin(LONGEST, p->c->width - LABEL - times - notes));
     // A CPU that is far slower would leave nothing to see of the other bars, so its own is cut.
     double kernels = 0, all = 0;
     for (size_t i = 0; i < count; i++) {
@@ -138,21 +172,23 @@ static void draw_bars(pane *p, const record *row, const record *baseline) {
         canvas_bar(p->c, LABEL, p->y, room * fmin(1, b->us / full), b->style);
         if (b->us > full && room)
             canvas_put(p->c, LABEL + room - 1, p->y, U'▶', b->style);
-        int x = canvas_field(p->c, LABEL + room, p->y, TIME, ALIGN_RIGHT, ROLE_PLAIN,
-                             format_time(b->us).text);
+        int x =
+            canvas_field(p->c, LABEL + room, p->y, times, ALIGN_RIGHT, ROLE_PLAIN, b->time.text);
         canvas_field(p->c, x + 1, p->y, notes - 1, ALIGN_RIGHT, ROLE_PLAIN, b->note.text);
     }
 }
 
 static void draw_copies(pane *p, const record *row) {
     static const char *const names[] = {"copy_in_us", "copy_out_us", "total_us"};
+    bool narrow = p->c->width < 56;
     int x = 0;
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        if (!record_has(row, names[i]))
+        if (isnan(row_figure(row, names[i])))
             continue;
-        char *text = text_format("%s %s", format_label(names[i]),
-                                 format_time(record_number(row, names[i])).text);
-        x = piece(p, x, p->c->width < 56 ? 2 : 3, ROLE_PLAIN, text);
+        bool brief = i == 1 && x && narrow && row_estimated(row); // the marks take the room
+        char *text = text_format("%s %s", brief ? "out" : format_label(names[i]),
+                                 format_row_figure(row, names[i]).text);
+        x = piece(p, x, narrow ? 2 : 3, ROLE_PLAIN, text);
         free(text);
     }
     p->y += x > 0;
@@ -161,17 +197,19 @@ static void draw_copies(pane *p, const record *row) {
 static void list_figures(const record *row, record *figures) {
     static const char *const shown =
         "result,gb_per_s,gflop_per_s,peak_pct,registers,spill_bytes,shared_bytes,occupancy_pct,"
-        "occupancy_limit,waves,idle_sms";
+        "occupancy_limit,waves,idle_sms,sectors,bank_conflicts,instructions,active_lanes_pct";
     field f = {0};
     while (row_next_parameter(row, &f))
         continue;
-    while (f.name && record_next(row, &f)) {
-        bool own = !column_find(f.name) && !text_equal(f.name, "recorded");
-        if (!*f.value || !(own || text_position(shown, f.name) >= 0))
+    for (bool late = false; f.name && record_next(row, &f); late |= text_equal(f.name, "format")) {
+        bool ours = late ? column_find(f.name) != NULL : column_is_reserved(f.name);
+        if (ours ? text_position(shown, f.name) < 0 : text_equal(f.name, "recorded"))
             continue;
-        double value = record_number(row, f.name);
-        record_set(figures, format_label(f.name),
-                   isnan(value) ? f.value : format_column(f.name, value).text);
+        if (!isnan(row_figure(row, f.name)))
+            record_set(figures, ours ? format_label(f.name) : f.name,
+                       format_row_figure(row, f.name).text);
+        else if (*f.value && isnan(record_number(row, f.name)))
+            record_set(figures, ours ? format_label(f.name) : f.name, f.value);
     }
 }
 
@@ -203,24 +241,44 @@ static void draw_words(pane *p, const record *row) {
         gap(p);
     sentence(p, ROLE_WARNING, record_get(row, "message"));
     sentence(p, ROLE_PLAIN, record_get(row, "diagnosis"));
+    sentence(p, ROLE_FAINT, record_get(row, "estimate_note"));
 }
 
-static void draw_measured(pane *p, const record *row, const record *baseline) {
-    if (isnan(row_time(row))) {
-        sentence(p, ROLE_PLAIN, record_get(row, "message"));
-    } else {
-        draw_bars(p, row, baseline);
-        if (!row_emulated(row))
-            draw_copies(p, row);
-        draw_words(p, row);
-        if (row_emulated(row) && !record_has(row, "diagnosis"))
-            sentence(p, ROLE_FAINT, "Emulated on the CPU: not a GPU's time.");
-    }
-    gap(p);
-    draw_figures(p, row);
+static int lines_of(const pane *p, void (*draw)(pane *, const record *), const record *row) {
+    canvas ruler = {.width = p->c->width};
+    pane trial = {&ruler, .roomy = p->roomy};
+    draw(&trial, row);
+    return trial.y;
 }
 
-// With its launch, since `auto` comes to another one than on the emulator.
+// The words come before the limits, and the limits before the figures.
+static void draw_limits(pane *p, const record *row) {
+    int spare = lines_left(p) - lines_of(p, draw_words, row);
+    bool parted = spare > LIMITS_HALF_LINES;
+    int beside_figures = spare - parted - p->roomy - lines_of(p, draw_figures, row);
+    int most = beside_figures >= LIMITS_LINES ? LIMITS_LINES : (int)fmin(spare, LIMITS_HALF_LINES);
+    int lines = limits_draw(row, p->c, p->y + parted, most);
+    p->y += lines ? parted + lines : 0;
+}
+
+static void draw_timed(pane *p, const result_view *v) {
+    draw_bars(p, v);
+    if (lines_left(p) > lines_of(p, draw_words, v->row) || !has_time(v->recorded))
+        draw_copies(p, v->row);
+    draw_limits(p, v->row);
+    draw_words(p, v->row);
+}
+
+static void draw_no_time(pane *p, const record *row) {
+    sentence(p, row_ok(row) ? ROLE_WARNING : ROLE_PLAIN, record_get(row, "message"));
+    if (row_ok(row) && row_emulated(row))
+        sentence(p, ROLE_PLAIN,
+                 record_has(row, "estimate_note")
+                     ? record_get(row, "estimate_note")
+                     : "It ran on the emulator, whose time is not a GPU's.");
+}
+
+// With its launch, since `auto` may come to another one than on the emulator.
 static void draw_card_heading(pane *p, const record *row) {
     char *origin = row_origin(row), *brief = origin_brief(origin);
     char *launch = record_number(row, "blocks") > 0
@@ -237,20 +295,21 @@ static void draw_card_heading(pane *p, const record *row) {
     free(origin);
 }
 
-// A real card's bars say more than the emulator's, so they take their place. All that is under the
-// heading is the card's.
+// With no estimate, a real card's bars take the run's place. All under the heading is the card's.
 static void draw_with_recorded(pane *p, const result_view *v) {
-    sentence(p, ROLE_WARNING, record_get(v->row, "message"));
-    if (lines_left(p) >= 9)
+    enum { RECORDED_LINES = 4 };
+    if (lines_left(p) - lines_of(p, draw_no_time, v->row) >= RECORDED_LINES)
+        draw_no_time(p, v->row);
+    else
+        sentence(p, ROLE_WARNING, record_get(v->row, "message"));
+    if (lines_left(p) - lines_of(p, draw_figures, v->row) >= 2 * RECORDED_LINES)
         draw_figures(p, v->row);
-    p->y += lines_left(p) >= 8;
+    p->y += lines_left(p) >= 2 * RECORDED_LINES;
     draw_card_heading(p, v->recorded);
-    draw_bars(p, v->recorded, v->recorded_baseline);
-    canvas ruler = canvas_part(p->c, 0, 0, p->c->width, 0);
-    pane words = {&ruler};
-    draw_words(&words, v->recorded);
-    if (lines_left(p) > words.y)
+    draw_bars(p, &(result_view){v->recorded, v->recorded_baseline});
+    if (lines_left(p) > lines_of(p, draw_words, v->recorded))
         draw_copies(p, v->recorded);
+    draw_limits(p, v->recorded);
     draw_words(p, v->recorded);
     if (p->roomy) {
         gap(p);
@@ -258,18 +317,28 @@ static void draw_with_recorded(pane *p, const result_view *v) {
     }
 }
 
+static void draw_run(pane *p, const result_view *v) {
+    const record *row = v->row;
+    draw_headline(p, v);
+    gap(p);
+    if (has_time(row) || (v->provisional && row_estimated(row))) {
+        draw_timed(p, v);
+    } else if (has_time(v->recorded) && row_ok(row)) {
+        draw_with_recorded(p, v);
+        return;
+    } else {
+        draw_no_time(p, row);
+    }
+    gap(p);
+    draw_figures(p, row);
+}
+
 int result_draw(const result_view *v, const canvas *c) {
     pane p = {c, .roomy = c->height >= 14};
-    if (!v->row) {
+    if (v->row)
+        draw_run(&p, v);
+    else
         sentence(&p, ROLE_FAINT, "No run yet.");
-    } else {
-        draw_headline(&p, v);
-        gap(&p);
-        if (v->recorded && !isnan(row_time(v->recorded)) && row_ok(v->row))
-            draw_with_recorded(&p, v);
-        else
-            draw_measured(&p, v->row, v->baseline);
-    }
     return p.y < c->height ? p.y : c->height;
 }
 

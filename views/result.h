@@ -1,13 +1,14 @@
 // One run in full: its time and error, bars against the baseline and the CPU, the copies, its
-// message and diagnosis, and the hardware figures if there is room. Complete in 49 by 6 cells.
-// An emulated time is named so, and gets no speed-up.
+// message and diagnosis, and the limits and hardware figures if there is room. Clear in 49 by 6
+// cells. An estimate is marked, as is all that is drawn from it; the emulator's own time is not
+// shown.
 #pragma once
 #include "lab/model/rows.h"
 #include "views/canvas.h"
 
 typedef struct {
     const record *row;               // final or provisional; NULL before the first run
-    const record *baseline;          // or NULL; it gets no ratio unless it is from the same device
+    const record *baseline;          // or NULL; it gets no ratio unless it is of the same origin
     const record *recorded;          // or NULL: the same settings on a real card
     const record *recorded_baseline; // or NULL
     bool provisional;                // still being measured

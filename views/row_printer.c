@@ -12,6 +12,7 @@ struct row_printer {
     display display;
     table_layout layout;
     size_t count;
+    bool card_named;
 };
 
 // The width of the widest value that the user gave a parameter; 0 unless there are several.
@@ -48,21 +49,36 @@ row_printer *row_printer_new(const experiment_info *e, const text_list *swept, F
     return p;
 }
 
+static void name_card(row_printer *p, const record *row) {
+    char *line =
+        text_format("Figures with ≈ are estimated for %s.", record_get(row, "estimated_for"));
+    display_line(&p->display, p->stream, ROLE_FAINT, line);
+    free(line);
+    p->card_named = true;
+}
+
 static void start(row_printer *p, const record *row) {
     bool emulated = row_emulated(row);
-    layout_add_time(&p->layout, emulated, false);
-    const char *wanted = emulated ? "cpu_us,error" : "noise_pct,speedup,gb_per_s,peak_pct,error";
+    layout_add_time(&p->layout, row_time_origin(row), emulated);
+    const char *wanted = emulated ? "speedup,gb_per_s,sectors,bank_conflicts,limited_by,error"
+                         : record_has(row, "limit_launch_us")
+                             ? "speedup,sectors,bank_conflicts,limited_by,error"
+                             : "noise_pct,speedup,gb_per_s,peak_pct,error";
     for (size_t i = 0; i < LAYOUT_EXTRAS; i++)
         if (text_position(wanted, layout_extras[i].name) >= 0)
-            layout_add(&p->layout, layout_extras[i]);
+            layout_add_extra(&p->layout, i, emulated);
     layout_add(&p->layout, (table_column){"status", "status", (int)strlen("compile-error")});
     layout_fit(&p->layout, p->display.width);
+    if (row_estimated(row))
+        name_card(p, row);
     layout_print_heading(&p->layout, &p->display, p->stream);
 }
 
 void row_printer_add(row_printer *p, const record *row) {
     if (p->count++ == 0)
         start(p, row);
+    if (!p->card_named && row_estimated(row))
+        name_card(p, row);
     layout_print_row(&p->layout, &p->display, p->stream, row, p->count, "");
     fflush(p->stream);
 }

@@ -30,21 +30,27 @@ static void add_value(parameter_survey *p, const char *value) {
     p->text |= value[strspn(value, "0123456789.e+-")] != 0 && !text_equal(value, "auto");
 }
 
-void survey_add(survey *s, const record *row, const row_facts *facts) {
-    bool is_first = s->rows++ == 0;
-    if (is_first) {
-        s->first = *facts;
-        s->all_emulated = s->all_recorded = true;
+static void add_origin(survey *s, const record *row, const row_facts *facts) {
+    if (s->rows == 0 || (s->origin == TIME_EMULATED && facts->origin == TIME_ESTIMATED)) {
+        s->origin = facts->origin;
+        s->origin_key = facts->origin_key;
+        s->origin_row = s->rows;
     }
-    s->origins_vary |= facts->origin != s->first.origin;
-    s->all_emulated &= facts->emulated;
-    s->all_recorded &= facts->recorded;
-    if (is_first || facts->origin != s->latest_origin) {
-        s->latest_origin = facts->origin;
+    s->origins_vary |= facts->origin_key != s->origin_key &&
+                       !(s->origin == TIME_ESTIMATED && facts->origin == TIME_EMULATED);
+    s->any_estimated |= facts->origin == TIME_ESTIMATED;
+    if (s->rows == 0 || facts->origin_key != s->latest_key) {
+        s->latest_key = facts->origin_key;
         char *origin = row_brief_origin(row);
         widen(&s->origin_width, text_width(origin));
         free(origin);
     }
+}
+
+void survey_add(survey *s, const record *row, const row_facts *facts) {
+    add_origin(s, row, facts);
+    if (s->rows++ == 0)
+        s->first = *facts;
     if (!facts->ok)
         widen(&s->status_width, text_width(record_get(row, "status")));
     size_t hint = 0;

@@ -15,9 +15,11 @@ typedef struct {
 typedef struct {
     size_t rows;
     row_facts first;
-    uint64_t latest_origin;
-    bool origins_vary;
-    bool all_emulated, all_recorded;
+    // An emulated row with no estimate counts as of one origin with any estimated row.
+    bool origins_vary, any_estimated;
+    time_origin origin; // that of all rows, unless it varies
+    size_t origin_row;  // the position of a row that has it
+    uint64_t origin_key, latest_key;
     int origin_width, status_width;
     parameter_survey *parameters;
     size_t parameter_count;

@@ -13,21 +13,22 @@ typedef struct {
     size_t row;
     double number;    // NaN for text
     const char *text; // "" if the row has no place in this order
+    bool estimate;    // these follow the measured figures
 } sort_key;
 
 typedef struct {
     size_t best, base, ranked;
     double best_time;
-} contest;
+} ranking; // of the rows with one comparison key
 
 struct table {
     const record_list *rows;
     const catalogue *catalogue;
     size_t count, capacity; // the rows that have been noticed
     sort_key *order;
-    size_t *contest_of; // by row
-    contest *contests;
-    hash_index contest_index;
+    size_t *ranking_of; // by row
+    ranking *rankings;
+    hash_index ranking_index;
     survey survey;
     bool has_extra[LAYOUT_EXTRAS];
     char *sorted;
@@ -51,9 +52,9 @@ void table_free(table *t) {
     if (!t)
         return;
     free(t->order);
-    free(t->contest_of);
-    free(t->contests);
-    index_free(&t->contest_index);
+    free(t->ranking_of);
+    free(t->rankings);
+    index_free(&t->ranking_index);
     survey_free(&t->survey);
     free(t->sorted);
     free(t);
@@ -65,10 +66,11 @@ static sort_key key_of(const table *t, size_t row) {
     if (text_equal(t->sorted, "#"))
         return (sort_key){row, (double)row, "#"};
     const record *r = &t->rows->items[row];
-    sort_key key = {row, record_number(r, t->sorted), record_get(r, t->sorted)};
-    bool measured = *format_unit(t->sorted) || text_equal(t->sorted, "error");
-    if (measured && (!row_ok(r) || !isfinite(key.number)))
-        key.text = "";
+    sort_key key = {row, row_figure(r, t->sorted), record_get(r, t->sorted)};
+    if (*format_unit(t->sorted) || text_equal(t->sorted, "error")) {
+        key.text = row_ok(r) && isfinite(key.number) ? "number" : "";
+        key.estimate = figure_is_estimate(r, t->sorted);
+    }
     return key;
 }
 
@@ -77,6 +79,8 @@ static int compare_keys(const void *left, const void *right, void *context) {
     const table *t = context;
     if (!*a->text != !*b->text)
         return *a->text ? -1 : 1;
+    if (*a->text && a->estimate != b->estimate)
+        return a->estimate ? 1 : -1;
     int order = 0;
     if (*a->text && isnan(a->number) != isnan(b->number))
         order = isnan(a->number) ? 1 : -1;
@@ -114,16 +118,16 @@ static void notice_row(table *t, size_t row) {
     const record *r = &t->rows->items[row];
     row_facts facts = row_study(r, t->catalogue);
     survey_add(&t->survey, r, &facts);
-    size_t known = t->contest_index.count;
-    t->contest_of[row] = index_add(&t->contest_index, facts.contest);
-    contest *c = &t->contests[t->contest_of[row]];
-    if (t->contest_of[row] == known)
-        *c = (contest){NO_ROW, NO_ROW, 0, INFINITY};
+    size_t known = t->ranking_index.count;
+    t->ranking_of[row] = index_add(&t->ranking_index, facts.comparison_key);
+    ranking *c = &t->rankings[t->ranking_of[row]];
+    if (t->ranking_of[row] == known)
+        *c = (ranking){NO_ROW, NO_ROW, 0, INFINITY};
+    // Searching every row of a long file for columns that it lacks would be most of the work.
+    for (size_t i = 0; facts.ok && (row < 1000 || row % 64 == 0) && i < LAYOUT_EXTRAS; i++)
+        t->has_extra[i] = t->has_extra[i] || layout_extra_filled(i, r);
     if (isnan(facts.time))
         return;
-    // Searching every row of a long file for columns that it lacks would be most of the work.
-    for (size_t i = 0; (row < 1000 || row % 64 == 0) && i < LAYOUT_EXTRAS; i++)
-        t->has_extra[i] = t->has_extra[i] || record_has(r, layout_extras[i].name);
     c->ranked++;
     if (facts.baseline)
         c->base = row;
@@ -141,8 +145,8 @@ static void notice_rows(table *t) {
     if (t->count > t->capacity) {
         t->capacity = t->count + t->count / 2;
         t->order = reallocate(t->order, t->capacity, sizeof *t->order);
-        t->contest_of = reallocate(t->contest_of, t->capacity, sizeof *t->contest_of);
-        t->contests = reallocate(t->contests, t->capacity, sizeof *t->contests);
+        t->ranking_of = reallocate(t->ranking_of, t->capacity, sizeof *t->ranking_of);
+        t->rankings = reallocate(t->rankings, t->capacity, sizeof *t->rankings);
     }
     for (size_t row = from; row < t->count; row++)
         notice_row(t, row);
@@ -203,7 +207,7 @@ void table_pin(table *t, size_t row) { t->pinned = row; }
 
 const char *table_mark(table *t, size_t row) {
     notice_rows(t);
-    const contest *c = &t->contests[t->contest_of[row]];
+    const ranking *c = &t->rankings[t->ranking_of[row]];
     if (row == t->pinned)
         return "base";
     if (row == c->best && c->ranked > 1)
@@ -222,14 +226,10 @@ const table_layout *table_lay_out(table *t, int width) {
     layout_add_settings(l, s, true);
     if (s->origins_vary)
         layout_add(l, (table_column){"device", "device", s->origin_width});
-    layout_add_time(l, s->all_emulated, s->all_recorded);
-    for (size_t i = 0; i < LAYOUT_EXTRAS; i++) {
-        table_column extra = layout_extras[i];
-        if (s->all_emulated && text_equal(extra.name, "cpu_us"))
-            extra.rank = RANK_OUTCOME; // it stands in for the speed-up
-        if (t->has_extra[i] || text_equal(extra.name, "error"))
-            layout_add(l, extra);
-    }
+    layout_add_time(l, s->origins_vary ? TIME_MEASURED : s->origin, s->any_estimated);
+    for (size_t i = 0; i < LAYOUT_EXTRAS; i++)
+        if (t->has_extra[i] || text_equal(layout_extras[i].name, "error"))
+            layout_add_extra(l, i, s->any_estimated);
     layout_add(l, (table_column){"status", "status", s->status_width > 7 ? s->status_width : 7});
     layout_fit(l, width);
     return l;
@@ -295,7 +295,8 @@ char *table_caption(table *t) {
     notice_rows(t);
     const survey *s = &t->survey;
     char *shared = survey_shared(s);
-    char *origin = s->origins_vary || !t->count ? text_copy("") : row_origin(&t->rows->items[0]);
+    char *origin =
+        s->origins_vary || !t->count ? text_copy("") : row_origin(&t->rows->items[s->origin_row]);
     char *caption = text_format("%zu run%s%s%s%s%s", t->count, t->count == 1 ? "" : "s",
                                 t->count ? " of " : "", shared, *origin ? ", " : "", origin);
     free(shared);

@@ -1,6 +1,6 @@
 // The table of an experiment's runs. It shows the parameters that vary and the columns that fit,
-// marks the best row of each contest (see rows.h), and sorts and scrolls at any number of rows.
-// Rows are named by their position in the list.
+// marks the best of the rows that share a comparison key (see rows.h), and sorts and scrolls at any
+// number of rows. Rows are named by their position in the list.
 #pragma once
 #include "views/table_layout.h"
 
@@ -15,6 +15,7 @@ void table_free(table *t);
 
 // Sorts by a column or parameter, or by "#", the order of the list. It starts as "#" descending,
 // newest first. Rows without the value, and rows that are not `ok` in a measured column, come last.
+// Estimates follow measured figures.
 void table_sort(table *t, const char *column, bool descending);
 // Moves the sort to the next (+1) or previous (-1) column of the latest drawing; 0 reverses it.
 void table_sort_step(table *t, int direction);

@@ -1,5 +1,6 @@
 #include "views/table_layout.h"
 
+#include "lab/model/diagnosis.h"
 #include "views/format.h"
 
 #include <math.h>
@@ -17,6 +18,9 @@ const table_column layout_extras[LAYOUT_EXTRAS] = {
     {"peak_pct", "peak", 4, ALIGN_RIGHT, RANK_EXTRA + 2, true},
     {"registers", "regs", 4, ALIGN_RIGHT, RANK_EXTRA + 5, true},
     {"occupancy_pct", "occupancy", 4, ALIGN_RIGHT, RANK_EXTRA + 4, true},
+    {"sectors", "sectors", 8, ALIGN_RIGHT, RANK_EXTRA + 3, true},
+    {"bank_conflicts", "conflicts", 8, ALIGN_RIGHT, RANK_EXTRA + 4, true},
+    {"limited_by", "limit", 10, ALIGN_LEFT, RANK_EXTRA},
     {"error", "error", 7, ALIGN_RIGHT, RANK_OUTCOME, true},
 };
 
@@ -48,9 +52,29 @@ void layout_add_settings(table_layout *l, const survey *s, bool launch) {
     }
 }
 
-void layout_add_time(table_layout *l, bool emulated, bool recorded) {
-    const char *heading = emulated ? "emulated" : recorded ? "recorded" : "time";
-    layout_add(l, (table_column){"time_us", heading, 7, ALIGN_RIGHT, RANK_ALWAYS, true});
+void layout_add_time(table_layout *l, time_origin origin, bool estimates) {
+    const char *heading = origin == TIME_MEASURED   ? "time"
+                          : origin == TIME_RECORDED ? "recorded"
+                                                    : "estimate";
+    layout_add(l,
+               (table_column){"time_us", heading, 7 + estimates, ALIGN_RIGHT, RANK_ALWAYS, true});
+}
+
+bool layout_extra_filled(size_t extra, const record *row) {
+    const table_column *column = &layout_extras[extra];
+    return column->measured ? !isnan(row_figure(row, column->name))
+                            : row_limit(row) != LIMIT_UNKNOWN;
+}
+
+void layout_add_extra(table_layout *l, size_t extra, bool estimates) {
+    table_column column = layout_extras[extra];
+    for (size_t i = 0; i < l->count; i++)
+        if (text_equal(l->columns[i].name, column.name))
+            return; // a parameter has its name
+    if (estimates &&
+        text_position("speedup,total_us,gb_per_s,peak_pct,registers", column.name) >= 0)
+        column.width += 2;
+    layout_add(l, column);
 }
 
 static int place(table_layout *l, int gap) {
@@ -117,28 +141,34 @@ style status_style(const char *status) {
     return text_position("invalid,unavailable,diverged", status) >= 0 ? ROLE_WARNING : ROLE_BAD;
 }
 
-static figure measured_text(const table_column *column, const char *text) {
+static figure measured_text(const table_column *column, const record *row, const char *text,
+                            bool emulated) {
     char *end;
     double value = strtod(text, &end);
-    value = end == text || *end ? NAN : value;
-    if (text_equal(column->name, "gb_per_s"))
-        return value < 0.01 ? (figure){"<0.01"}
-                            : format_number(value < 1 ? round(100 * value) / 100 : value);
+    value = emulated ? row_figure(row, column->name) : end == text || *end ? NAN : value;
+    bool rate = text_equal(column->name, "gb_per_s"); // its unit is in the heading
+    if (rate && value < 0.01)
+        return (figure){"<0.01"};
+    if (emulated && figure_is_estimate(row, column->name))
+        return format_estimate(rate ? "" : column->name, value);
+    if (rate)
+        return format_number(value < 1 ? round(100 * value) / 100 : value);
     if (isnan(value) && text_equal(column->name, "error") && *text)
         return (figure){"NaN"};
     return format_column(column->name, value);
 }
 
-static char *cell_text(const table_column *column, const record *row, const char *value) {
+static char *cell_text(const table_column *column, const record *row, const char *value,
+                       bool emulated) {
     if (column->measured)
-        return text_copy(measured_text(column, value).text);
+        return text_copy(measured_text(column, row, value, emulated).text);
     if (text_equal(column->name, "device"))
         return row_brief_origin(row);
     return text_copy(*value ? value : "-");
 }
 
 char *layout_cell(const table_column *column, const record *row) {
-    return cell_text(column, row, record_get(row, column->name));
+    return cell_text(column, row, record_get(row, column->name), row_emulated(row));
 }
 
 static void draw_cell(const table_column *column, const canvas *c, int y, const char *text,
@@ -158,6 +188,7 @@ void layout_draw_row(const table_layout *l, const canvas *c, int y, const record
     // One pass over the row, where a search for each cell would be most of the time of a long
     // table.
     const char *values[LAYOUT_COLUMNS] = {0};
+    bool emulated = row_emulated(row);
     for (field f = {0}; record_next(row, &f);)
         for (size_t i = 0; i < l->count; i++)
             if (*f.name == *l->columns[i].name && strcmp(f.name, l->columns[i].name) == 0)
@@ -166,7 +197,7 @@ void layout_draw_row(const table_layout *l, const canvas *c, int y, const record
         const table_column *column = &l->columns[i];
         char *text = text_equal(column->name, "#")
                          ? text_format("%zu", number)
-                         : cell_text(column, row, values[i] ? values[i] : "");
+                         : cell_text(column, row, values[i] ? values[i] : "", emulated);
         draw_cell(column, c, y, text, mark);
         free(text);
     }
@@ -182,7 +213,9 @@ void layout_print_heading(const table_layout *l, const display *d, FILE *stream)
 void layout_print_row(const table_layout *l, const display *d, FILE *stream, const record *row,
                       size_t number, const char *mark) {
     enum { INDENT = 4 };
-    const char *message = row_ok(row) ? "" : record_get(row, "message");
+    const char *message = !row_ok(row)                            ? record_get(row, "message")
+                          : row_time_origin(row) == TIME_EMULATED ? record_get(row, "estimate_note")
+                                                                  : "";
     // Only a terminal needs the message wrapped; in a file, a search should find it whole.
     int room = d->terminal && d->width > 2 * INDENT ? d->width - INDENT : text_width(message);
     int lines = canvas_wrap(&(canvas){.width = room}, 0, ROLE_PLAIN, message);

@@ -21,17 +21,19 @@ typedef struct {
     int width;
 } table_layout;
 
-// The measured columns that a table may show after the time.
-enum { LAYOUT_EXTRAS = 9 };
+// The columns that a table may show after the time.
+enum { LAYOUT_EXTRAS = 12 };
 extern const table_column layout_extras[LAYOUT_EXTRAS];
+bool layout_extra_filled(size_t extra, const record *row);
 
 // Widens the column to its heading.
 void layout_add(table_layout *l, table_column column);
 void layout_add_parameter(table_layout *l, const char *name, int width, bool number, int rank);
 // The parameters that vary; with `launch`, the launch in any case.
 void layout_add_settings(table_layout *l, const survey *s, bool launch);
-// Its heading says so if all times are emulated or recorded.
-void layout_add_time(table_layout *l, bool emulated, bool recorded);
+// The heading names an origin other than a measurement. `estimates` leaves room for their mark.
+void layout_add_time(table_layout *l, time_origin origin, bool estimates);
+void layout_add_extra(table_layout *l, size_t extra, bool estimates);
 // Drops columns until the rest fit, and places them.
 void layout_fit(table_layout *l, int width);
 
@@ -46,7 +48,7 @@ void layout_draw_row(const table_layout *l, const canvas *c, int y, const record
                      size_t number, const char *mark);
 
 void layout_print_heading(const table_layout *l, const display *d, FILE *stream);
-// With the message below it, if the row is not `ok`.
+// With the message below it, if the row is not `ok`, or the reason why it has no estimate.
 void layout_print_row(const table_layout *l, const display *d, FILE *stream, const record *row,
                       size_t number, const char *mark);
 

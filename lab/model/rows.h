@@ -6,19 +6,39 @@
 
 wl_status row_status(const record *row);
 bool row_ok(const record *row);
-bool row_emulated(const record *row);
-bool row_recorded(const record *row); // it came from export/recorded.h
-// time_us of a row that may rank: `ok`, with a finite time above 0. Otherwise NaN.
+
+// Where the time that a row shows comes from.
+typedef enum {
+    TIME_MEASURED,  // on a GPU
+    TIME_RECORDED,  // on a GPU, and built in: see export/recorded.h
+    TIME_ESTIMATED, // it ran on the emulator, and has an estimate for a card
+    TIME_EMULATED,  // it ran on the emulator and has no estimate, so it shows no time
+} time_origin;
+time_origin row_time_origin(const record *row);
+bool row_emulated(const record *row); // with an estimate or without
+bool row_estimated(const record *row);
+bool row_recorded(const record *row);
+
+// The number that a row shows for a column, or NaN. In an emulated row a time or rate is the
+// estimate's, and never the emulator's own.
+double row_figure(const record *row, const char *column);
+bool figure_is_estimate(const record *row, const char *column);
+// True for a column that a GPU's row has only if its job set `counts`.
+bool column_is_counted(const char *column);
+// The figure for time_us of a row that may rank: `ok`, with a finite time above 0. Otherwise NaN.
 double row_time(const record *row);
 
-// "NVIDIA H100", "emulated" or "recorded on NVIDIA H100". The caller frees it.
+// "NVIDIA H100", "recorded on NVIDIA H100", "estimated for H100" or "emulated". The caller frees
+// it.
 char *row_origin(const record *row);
 // The same without the card's maker and memory size: "recorded on H100". The caller frees it.
 char *origin_brief(const char *origin);
 char *row_brief_origin(const record *row);
 
 // Equal for rows whose times can be ranked together: one experiment, problem, `cache` and origin.
-uint64_t row_contest(const record *row, const catalogue *c);
+// Estimates rank only with those for the same card, on whatever machine they were made.
+uint64_t row_comparison_key(const record *row, const catalogue *c);
+#define row_contest row_comparison_key // its old name, which tui/runner.c still uses
 
 // The rows of each experiment, in the order of their first rows. The lists share the rows' bytes.
 typedef struct {
@@ -40,11 +60,13 @@ uint64_t settings_hash(uint64_t hash, const char *name, const char *value);
 
 // What the functions above tell, from one pass over the row. The strings are the row's.
 typedef struct {
-    const char *experiment, *variant, *request, *device;
+    const char *experiment, *variant, *request;
     const experiment_info *info; // or NULL
-    bool ok, emulated, recorded;
+    bool ok;
     bool baseline; // of the baseline variant
     double time;
-    uint64_t origin, contest;
+    time_origin origin;
+    uint64_t origin_key; // of the origin and the card
+    uint64_t comparison_key;
 } row_facts;
 row_facts row_study(const record *row, const catalogue *c);

@@ -65,6 +65,22 @@ void add_timed_row(record_list *rows, double time_us, const char *settings, ...)
     record_setf(&rows->items[rows->count - 1], "time_us", "%g", time_us);
 }
 
+record estimated_row(double estimated_us, const char *settings, const char *fields) {
+    record row = made_row(settings, "backend=emulated device=emulator time_us=777000 noise_pct=77 "
+                                    "estimated_for=H100 limit_memory_us=1.5 limit_l2_us=0.75 "
+                                    "limit_shared_us=0 limit_arithmetic_us=0.3 limit_latency_us=3 "
+                                    "limit_launch_us=1.2 limited_by=latency");
+    record_setf(&row, "estimated_us", "%g", estimated_us);
+    set_all(&row, fields);
+    return row;
+}
+
+void add_estimated_row(record_list *rows, double estimated_us, const char *settings,
+                       const char *fields) {
+    record row = estimated_row(estimated_us, settings, fields);
+    record_list_take(rows, &row);
+}
+
 void check_has(const char *text, const char *part, bool wanted, const char *file, int line) {
     if ((strstr(text, part) != NULL) == wanted)
         return;

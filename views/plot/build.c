@@ -152,8 +152,8 @@ static void add_columns_of(plot *p, const record *row) {
         continue;
     while (f.name && record_next(row, &f)) {
         const column_info *info = column_find(f.name);
-        if ((!info || info->number) && !isnan(record_number(row, f.name)) &&
-            !text_equal(f.name, "format") &&
+        if ((!info || info->number) && !isnan(row_figure(row, f.name)) &&
+            !text_equal(f.name, "format") && !(info && text_starts(f.name, "estimated_")) &&
             text_list_find(&p->columns, f.name) == p->columns.count)
             text_list_add(&p->columns, f.name);
     }
@@ -170,10 +170,17 @@ static void list_choices(plot *p, const sample_set *s) {
 
 static void explain_no_values(plot *p, const sample_set *s) {
     failure why = {0};
+    const char *note = record_get(s->focus.row, "estimate_note");
+    bool ok = s->focus.facts.ok;
     if (!column_find(s->column) && p->columns.count)
         unknown_name(&why, "column", s->column, &p->columns);
-    else if (row_emulated(s->focus.row) && row_ok(s->focus.row))
+    else if (ok && s->focus.facts.origin == TIME_EMULATED)
+        failure_set(&why, WL_INVALID, "these emulated runs have no estimate, and so no %s%s%s",
+                    format_label(s->column), *note ? ": " : "", note);
+    else if (ok && s->focus.facts.origin == TIME_ESTIMATED)
         failure_set(&why, WL_INVALID, "emulated runs have no %s", s->column);
+    else if (ok && column_is_counted(s->column))
+        failure_set(&why, WL_INVALID, "on a GPU, only warplab run --counts fills %s", s->column);
     else
         failure_set(&why, WL_INVALID, "no ok run of %s has a number for %s",
                     s->focus.facts.experiment, s->column);
@@ -221,7 +228,8 @@ plot *plot_build(const record *rows, size_t count, const catalogue *c, const plo
     }
     list_choices(p, &s);
     p->higher_is_better =
-        text_position("speedup,gb_per_s,gflop_per_s,peak_pct,occupancy_pct", s.column) >= 0;
+        text_ends(s.column, "gb_per_s") || text_ends(s.column, "gflop_per_s") ||
+        text_position("speedup,peak_pct,occupancy_pct,active_lanes_pct", s.column) >= 0;
     if (p->kind == PLOT_ROOFLINE)
         build_roofline(p, &s);
     else if (s.count == 0)
@@ -232,6 +240,9 @@ plot *plot_build(const record *rows, size_t count, const catalogue *c, const plo
         build_sweep(p, &s);
     if (s.failed && !own_axes)
         plot_note(p, "%zu run%s not ok", s.failed, s.failed == 1 ? " is" : "s are");
+    if (s.unestimated && !own_axes)
+        plot_note(p, "%zu run%s no estimate", s.unestimated,
+                  s.unestimated == 1 ? " has" : "s have");
     if (!p->problem)
         place_cursor(p, &s);
     samples_free(&s);

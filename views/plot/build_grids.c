@@ -71,8 +71,7 @@ void build_heat(plot *p, const sample_set *s, int x, int y) {
         plot_add_series(p, p->rows.categories.items[i], SERIES_LINE);
     for (size_t i = 0; i < count; i++) {
         const sample *a = chosen[i];
-        series_add_point(&p->series[place_of(&rows, a, y)], (double)place_of(&columns, a, x),
-                         a->value, a->position)
+        series_add_sample(&p->series[place_of(&rows, a, y)], (double)place_of(&columns, a, x), a)
             ->detail = launch_detail(a->row, s->names[x], s->names[y]);
     }
     for (size_t i = 0; i < p->count; i++)
@@ -106,7 +105,7 @@ static bool is_rival(const sample_set *s, const sample *a, const sample *anchor,
                     : text_equal(ours->used, theirs->used)))
             return false;
     }
-    return a->facts.origin == anchor->facts.origin && *a->settings[x].used;
+    return a->facts.origin_key == anchor->facts.origin_key && *a->settings[x].used;
 }
 
 static int by_size(const void *left, const void *right) {
@@ -114,7 +113,7 @@ static int by_size(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
-// One very slow rung would leave nothing to see of the others, so its bar is cut.
+// One very slow variant would leave nothing to see of the others, so its bar is cut.
 static void fit_bars(plot *p, plot_scale scale) {
     if (scale == SCALE_LOG) {
         axis_fit_y(p, scale);
@@ -158,7 +157,8 @@ static void add_ratios(plot *p, const sample *const *bars, bool by_variant) {
     if (cpu > 0 && text_equal(p->y.name, "time_us"))
         series_add_point(plot_add_series(p, "CPU", SERIES_GUIDE), 0, cpu, bars[base]->position);
     for (size_t i = 0; p->count > 1 && i < p->count; i++)
-        p->series[i].note = format_against(p->series[i].points[0].y, bars[base]->value);
+        p->series[i].note = (bars[base]->estimate ? format_estimate_against : format_against)(
+            p->series[i].points[0].y, bars[base]->value);
     snprintf(p->series[base].note.text, sizeof(figure), "%s", p->count > 1 ? name : "");
 }
 
@@ -182,12 +182,11 @@ void build_ladder(plot *p, const sample_set *s, int x) {
             *bar = rivals[i];
     }
     for (size_t i = 0; i < places.count; i++)
-        series_add_point(plot_add_series(p, p->x.categories.items[i], SERIES_LINE), 0,
-                         bars[i]->value, bars[i]->position)
+        series_add_sample(plot_add_series(p, p->x.categories.items[i], SERIES_LINE), 0, bars[i])
             ->detail = launch_detail(bars[i]->row, s->names[x], NULL);
     axis_name(&p->x, s->names[x], s->names[x]);
     axis_name(&p->y, s->column, format_label(s->column));
-    if (text_equal(format_unit(s->column), "us") && !anchor->facts.emulated &&
+    if (text_equal(format_unit(s->column), "us") &&
         role_by_name(anchor->facts.info, s->names[x]) != PARAMETER_PROBLEM)
         add_ratios(p, bars, x == s->variant);
     fit_bars(p, s->choice->y_scale);

@@ -18,7 +18,7 @@ typedef struct {
 } rates;
 
 static bool has_rates(const record *row, const char *bytes, const char *flops, rates *r) {
-    *r = (rates){record_number(row, bytes), record_number(row, flops),
+    *r = (rates){row_figure(row, bytes), row_figure(row, flops),
                  record_is(row, "memory", "zero-copy")};
     return r->bytes > 1e-12 && r->bytes < 1e12 && r->flops > 1e-12 && r->flops < 1e12;
 }
@@ -93,8 +93,8 @@ static const record *roofline_anchor(const sample_set *s) {
 void build_roofline(plot *p, const sample_set *s) {
     const record *anchor = roofline_anchor(s);
     if (!anchor) {
-        p->problem = text_copy("a roofline needs runs on a GPU that count both bytes and "
-                               "arithmetic; emulated runs have no rates");
+        p->problem = text_copy(
+            "a roofline needs measured or estimated runs that count both bytes and arithmetic");
         return;
     }
     row_facts wanted = row_study(anchor, NULL);
@@ -107,7 +107,7 @@ void build_roofline(plot *p, const sample_set *s) {
     add_roof(anchor, roofs, &roof_count);
     for (const record *row = s->rows + s->from; row < s->rows + s->to; row++) {
         row_facts facts = row_study(row, NULL);
-        if (facts.origin != wanted.origin || !is_dot(row, &r))
+        if (facts.origin_key != wanted.origin_key || !is_dot(row, &r))
             continue;
         const char *name = mixed ? facts.experiment : facts.variant;
         size_t at = index_add(&names, text_hash_string(0, name));
@@ -116,8 +116,10 @@ void build_roofline(plot *p, const sample_set *s) {
         left_out += at >= p->count;
         if (at >= p->count)
             continue;
-        series_add_point(&p->series[at], r.flops / r.bytes, r.flops, (size_t)(row - s->rows))
-            ->detail = problem_detail(row, mixed ? facts.variant : "");
+        plot_point *dot =
+            series_add_point(&p->series[at], r.flops / r.bytes, r.flops, (size_t)(row - s->rows));
+        dot->detail = problem_detail(row, mixed ? facts.variant : "");
+        dot->estimate = facts.origin == TIME_ESTIMATED;
         cached |= r.bytes > record_number(row, "peak_gb_per_s");
         add_roof(row, roofs, &roof_count);
     }
@@ -134,7 +136,7 @@ void build_roofline(plot *p, const sample_set *s) {
     p->title = text_format("%s%sroofline", mixed ? "" : wanted.experiment, mixed ? "" : ": ");
     p->settings = text_copy("");
     p->origin = row_origin(anchor);
-    p->stand_in = wanted.recorded || wanted.emulated;
+    p->stand_in = wanted.origin != TIME_MEASURED;
     if (left_out)
         plot_note(p, "%zu runs of further variants left out", left_out);
     if (cached)
@@ -193,6 +195,39 @@ static double busy_us(const plot *p, bool cpu, bool streams) {
     return busy;
 }
 
+static int by_size(const void *left, const void *right) {
+    double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+// The emulator runs one span at a time, and its times are not a card's. So each span becomes one
+// step, in the order in which they began.
+static void keep_only_order(plot *p) {
+    double *starts = allocate(MOST_SPANS, sizeof *starts);
+    size_t count = 0, steps = 0;
+    for (const plot_series *s = p->series; s < p->series + p->count; s++)
+        for (size_t i = 0; i < s->count; i++)
+            starts[count++] = s->points[i].x;
+    qsort(starts, count, sizeof *starts, by_size);
+    for (size_t i = 0; i < count; i++)
+        if (i == 0 || starts[i] != starts[steps - 1])
+            starts[steps++] = starts[i];
+    for (const plot_series *s = p->series; s < p->series + p->count; s++) {
+        for (plot_point *span = s->points; span < s->points + s->count; span++) {
+            const double *place = bsearch(&span->x, starts, steps, sizeof *starts, by_size);
+            span->x = (double)(place - starts);
+            span->y = span->x + 1;
+        }
+    }
+    free(starts);
+    p->x.low = 0;
+    p->x.high = (double)steps;
+    p->x.whole = true;
+    free(p->origin);
+    p->origin = text_copy("emulated: order only");
+    plot_note(p, "lengths and overlap need a GPU");
+}
+
 void build_timeline(plot *p, const sample_set *s) {
     const sample *a = s->items + s->count;
     while (a-- > s->items + 1 &&
@@ -213,11 +248,16 @@ void build_timeline(plot *p, const sample_set *s) {
     for (size_t i = 0; i < p->count; i++)
         series_sort(&p->series[i]);
     p->x.high = p->x.high > p->x.low ? p->x.high : p->x.low + 1;
-    axis_name(&p->x, "time_us", "time");
+    bool emulated = row_emulated(a->row);
+    axis_name(&p->x, emulated ? "step" : "time_us", emulated ? "step" : "time");
     axis_name(&p->y, "time_us", "time");
     samples_describe(s, &a, 1, NO_PARAMETER, NO_PARAMETER, "timeline", p);
+    if (emulated) {
+        keep_only_order(p);
+        return;
+    }
     double cpu = busy_us(p, true, false), streams = busy_us(p, false, true);
     double both = fmax(0, cpu + streams - busy_us(p, true, true));
-    if (cpu > 0 && streams > 0 && !a->facts.emulated)
+    if (cpu > 0 && streams > 0)
         plot_note(p, "CPU and GPU overlap %.0f%% of the time", 100 * both / (p->x.high - p->x.low));
 }

@@ -10,7 +10,8 @@ enum { FEW_COMPANIONS = 3 };
 typedef struct {
     const sample *first;
     uint64_t key;
-    size_t length, rung;
+    size_t length;
+    size_t variant; // its place in the ladder
     int distance;
     bool swept; // has two values of x
 } line;
@@ -28,12 +29,12 @@ static int by_nearness(const void *left, const void *right) {
 
 static int by_ladder(const void *left, const void *right) {
     const line *a = left, *b = right;
-    if (a->rung != b->rung)
-        return a->rung < b->rung ? -1 : 1;
+    if (a->variant != b->variant)
+        return a->variant < b->variant ? -1 : 1;
     return a->first < b->first ? -1 : 1;
 }
 
-static size_t rung_of(const sample *a) {
+static size_t variant_place(const sample *a) {
     const experiment_info *e = a->facts.info;
     const variant_info *v = e ? catalogue_variant(e, a->facts.variant, NULL) : NULL;
     return v ? (size_t)(v - e->variants) : SIZE_MAX;
@@ -45,7 +46,8 @@ static size_t find_lines(const sample_set *s, int x, line *lines) {
         uint64_t key = sample_key_without(s, a, x, NO_PARAMETER);
         line *l = &lines[index_add(&index, key)];
         if (l->length++ == 0)
-            *l = (line){a, key, 1, rung_of(a), sample_distance(s, a, &s->focus, x, s->variant)};
+            *l = (line){a, key, 1, variant_place(a),
+                        sample_distance(s, a, &s->focus, x, s->variant)};
         l->swept |= !text_equal(a->settings[x].used, l->first->settings[x].used);
     }
     size_t count = index.count;
@@ -63,7 +65,7 @@ static bool accompanies(const sample_set *s, const line *l, const line *swept, s
 
 static bool is_yardstick(const line *l, int x) {
     const sample *a = l->first;
-    bool vendor = l->rung != SIZE_MAX && (a->facts.info->variants[l->rung].flags & WL_CUBLAS);
+    bool vendor = l->variant != SIZE_MAX && (a->facts.info->variants[l->variant].flags & WL_CUBLAS);
     return !*a->settings[x].used && (a->facts.baseline || vendor);
 }
 
@@ -100,7 +102,7 @@ static void add_points(plot *p, const sample_set *s, const sample *const *chosen
             continue;
         double position = s->text[x] ? (double)index_find(&categories, text_hash_string(0, value))
                                      : strtod(value, NULL);
-        series_add_point(series, position, a->value, a->position)->detail =
+        series_add_sample(series, position, a)->detail =
             launch_detail(a->row, s->names[x], series->name);
     }
     for (size_t i = 0; i < p->count; i++)

@@ -72,7 +72,7 @@ void draw_x_axis(const plot_axis *a, const canvas *c, int left, int width, bool 
     free(caption);
 }
 
-// An emulated or recorded origin takes its room first.
+// An origin that is no measurement takes its room first.
 static void draw_heading(const plot *p, const canvas *c, const char *text, style s) {
     int spare = c->width - text_width(text) - 2;
     char *origin = text_width(p->origin) <= spare ? text_copy(p->origin) : origin_brief(p->origin);

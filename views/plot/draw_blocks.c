@@ -17,7 +17,7 @@ void draw_ladder(plot *p, const canvas *c, bool cursor) {
     size_t best = plot_best_bar(p);
     for (size_t i = 0; i < p->count; i++) {
         const plot_series *s = &p->series[i];
-        values = at_least(values, text_width(axis_value_text(&p->y, s->points[0].y).text));
+        values = at_least(values, text_width(plot_value_text(p, s->points).text));
         notes = at_least(notes, text_width(s->note.text));
     }
     notes = notes && c->width - names - values - notes >= 14 ? notes + 2 : 0;
@@ -41,7 +41,7 @@ void draw_ladder(plot *p, const canvas *c, bool cursor) {
         if (value > p->y.high && room >= 4) // a break in a bar that is cut
             canvas_text(c, left + room - 3, y, colour, " █▶");
         int x = canvas_field(c, left + room + 1, y, values, ALIGN_RIGHT, text,
-                             axis_value_text(&p->y, value).text);
+                             plot_value_text(p, s->points).text);
         canvas_field(c, x, y, notes, ALIGN_RIGHT, text, s->note.text);
         s->points[0].cell_y = y;
     }
@@ -75,7 +75,7 @@ static int place_of(heat_side side, size_t value) {
 static bool values_fit(const plot *p, int room) {
     for (const plot_series *s = p->series; s < p->series + p->count; s++)
         for (size_t i = 0; i < s->count; i++)
-            if (text_width(axis_value_text(&p->y, s->points[i].y).text) + 1 > room)
+            if (text_width(plot_value_text(p, &s->points[i]).text) + 1 > room)
                 return false;
     return true;
 }
@@ -88,7 +88,7 @@ static void draw_heat_cell(const plot *p, const canvas *box, const plot_point *p
     legend_entry shade = shades[at_most(SHADES - 1, (int)(share * SHADES))];
     canvas face = canvas_part(box, 0, 0, face_width(box->width), box->height);
     canvas_fill(&face, shade.mark, shade.style);
-    figure f = axis_value_text(&p->y, point->y);
+    figure f = plot_value_text(p, point);
     int y = (face.height - 1) / 2, x = (face.width - text_width(f.text) + 1) / 2;
     if (written)
         canvas_text(&face, x, y, current ? STYLE_REVERSE | STYLE_BOLD : ROLE_PLAIN, f.text);
@@ -102,7 +102,7 @@ static void draw_heat_legend(const plot *p, const canvas *c) {
     figure names[SHADES];
     for (int i = 0; i < SHADES; i++) {
         snprintf(names[i].text, sizeof names[i].text, "%s%.40s", p->higher_is_better ? "≥" : "≤",
-                 axis_value_text(&p->y, heat_value(p, (i + 1.0) / SHADES)).text);
+                 heat_value_text(p, (i + 1.0) / SHADES).text);
         entries[i + 1] = (legend_entry){shades[i].mark, shades[i].style, names[i].text};
     }
     if (draw_legend(&(canvas){.width = c->width}, entries, SHADES + 1, SHADES + 1) > 1)

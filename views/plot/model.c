@@ -92,9 +92,16 @@ plot_choice plot_settled(const plot *p) {
                          p->y.log ? SCALE_LOG : SCALE_LINEAR};
 }
 
+figure plot_value_text(const plot *p, const plot_point *point) {
+    return point->estimate ? format_estimate(p->y.name, point->y)
+                           : axis_value_text(&p->y, point->y);
+}
+
 char *plot_readout(const plot *p, const plot_series *s, const plot_point *point) {
-    figure x = axis_value_text(&p->x, point->x), y = axis_value_text(&p->y, point->y);
+    figure x = axis_value_text(&p->x, point->x), y = plot_value_text(p, point);
     const char *detail = point->detail.text, *gap = *detail ? "  " : "";
+    if (p->kind == PLOT_TIMELINE && p->x.whole)
+        return text_format("%s on %s: step %.0f of %.0f", detail, s->name, point->y, p->x.high);
     if (p->kind == PLOT_TIMELINE)
         return text_format("%s on %s: %s, from %s", detail, s->name,
                            format_time(point->y - point->x).text, x.text);
@@ -142,10 +149,12 @@ double heat_share(const plot *p, double value) {
     return sqrt(p->higher_is_better ? 1 - share : share);
 }
 
-double heat_value(const plot *p, double share) {
+figure heat_value_text(const plot *p, double share) {
     share = p->higher_is_better ? 1 - share * share : share * share;
-    return p->y.log ? p->y.low * pow(p->y.high / p->y.low, share)
-                    : p->y.low + share * (p->y.high - p->y.low);
+    plot_point point = p->series[0].points[0];
+    point.y = p->y.log ? p->y.low * pow(p->y.high / p->y.low, share)
+                       : p->y.low + share * (p->y.high - p->y.low);
+    return plot_value_text(p, &point);
 }
 
 plot_axis timeline_window(const plot *p, size_t spans) {

@@ -5,7 +5,7 @@
 //   heat      a row of cells      the position of its column and the value
 //   ladder    a bar               0 and the value
 //   roofline  a variant's dots    the intensity and the rate
-//   timeline  a lane              the start and the end of a span
+//   timeline  a lane              the start and the end of a span; whole steps if emulated
 #pragma once
 #include "views/format.h"
 #include "views/plot.h"
@@ -27,6 +27,7 @@ typedef struct {
 typedef struct {
     double x, y;
     size_t row;
+    bool estimate;      // y is one
     figure detail;      // the launch that was used; a span's name
     int cell_x, cell_y; // in the latest drawing; cell_y is -1 if it was not drawn
 } plot_point;
@@ -51,7 +52,7 @@ struct plot {
     char *problem;
     char *title, *settings;
     char *origin;    // "" if the series' names tell it
-    bool stand_in;   // the origin is the emulator or a recording, so it must always be shown
+    bool stand_in;   // the origin is no measurement here and now, so it must always be shown
     text_list notes; // on what was left out, and the like
     bool partial;    // see PLOT_NEAR_ROWS
     plot_axis x, y;
@@ -68,6 +69,7 @@ plot_series *plot_add_series(plot *p, const char *name, series_look look);
 plot_point *series_add_point(plot_series *s, double x, double y, size_t row);
 void series_sort(plot_series *s); // by x, keeping only the latest row of those at one x
 void plot_note(plot *p, const char *format, ...) __attribute__((format(printf, 2, 3)));
+figure plot_value_text(const plot *p, const plot_point *point); // its y, marked if an estimate
 // A point in words, its series' name first. The caller frees it.
 char *plot_readout(const plot *p, const plot_series *s, const plot_point *point);
 char *plot_subtitle(const plot *p);  // the settings and the notes; the caller frees it
@@ -76,7 +78,7 @@ bool plot_prefers(const plot *p, double value, double other);
 size_t plot_best_bar(const plot *p);
 // A heat map's cell from 0, the best, to 1, the worst; and the reverse.
 double heat_share(const plot *p, double value);
-double heat_value(const plot *p, double share);
+figure heat_value_text(const plot *p, double share);
 // The stretch of a timeline in which `spans` spans of its busiest lane can be told apart.
 plot_axis timeline_window(const plot *p, size_t spans);
 

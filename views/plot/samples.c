@@ -15,9 +15,14 @@ int samples_parameter(const sample_set *s, const char *name) {
     return NO_PARAMETER;
 }
 
+// A timeline has its own times, so its row needs none.
+static double value_of(const sample_set *s, const record *row) {
+    return s->choice->kind == PLOT_TIMELINE ? 0 : row_figure(row, s->column);
+}
+
 static const record *default_focus(const sample_set *s) {
     for (size_t i = s->to; i-- > s->from;)
-        if (row_ok(&s->rows[i]) && record_has(&s->rows[i], s->column))
+        if (row_ok(&s->rows[i]) && !isnan(value_of(s, &s->rows[i])))
             return &s->rows[i];
     return s->to ? &s->rows[s->to - 1] : NULL;
 }
@@ -53,7 +58,7 @@ static void find_neutral_values(sample_set *s) {
 
 static void lay_out(const sample_set *s, sample *a) {
     a->facts = row_study(a->row, s->catalogue);
-    a->key = a->facts.origin;
+    a->key = a->facts.origin_key;
     a->settings = allocate((size_t)s->parameter_count, sizeof *a->settings);
     for (int i = 0; i < s->parameter_count; i++)
         a->settings[i] = (setting){"", ""};
@@ -95,12 +100,15 @@ bool samples_gather(sample_set *s) {
             s->focus.position = i;
         if (!record_is(row, "experiment", experiment))
             continue;
-        double value = record_number(row, s->column);
+        double value = value_of(s, row);
         if (!row_ok(row)) {
             s->failed++;
         } else if (fabs(value) < 1e300) {
             learn_names(s, row);
-            s->items[s->count++] = (sample){row, i, .value = value};
+            s->items[s->count++] =
+                (sample){row, i, .value = value, .estimate = figure_is_estimate(row, s->column)};
+        } else {
+            s->unestimated += row_time_origin(row) == TIME_EMULATED;
         }
     }
     find_neutral_values(s);
@@ -125,12 +133,18 @@ void samples_focus_on(sample_set *s, const sample *a) {
     s->focus.settings = memcpy(own, a->settings, (size_t)s->parameter_count * sizeof *own);
 }
 
+plot_point *series_add_sample(plot_series *series, double x, const sample *a) {
+    plot_point *point = series_add_point(series, x, a->value, a->position);
+    point->estimate = a->estimate;
+    return point;
+}
+
 uint64_t sample_key_without(const sample_set *s, const sample *a, int first, int second) {
     return a->key - setting_key(s, a, first) - (second == first ? 0 : setting_key(s, a, second));
 }
 
 int sample_distance(const sample_set *s, const sample *a, const sample *b, int first, int second) {
-    int distance = a->facts.origin != b->facts.origin;
+    int distance = a->facts.origin_key != b->facts.origin_key;
     for (int i = 0; i < s->parameter_count; i++) {
         const char *ours = a->settings[i].asked, *theirs = b->settings[i].asked;
         if (i != first && i != second && !text_equal(ours, theirs))
@@ -190,7 +204,7 @@ static bool differ_in(const sample_set *s, const sample *const *chosen, size_t c
 
 static bool origins_differ(const sample *const *chosen, size_t count) {
     for (size_t i = 1; i < count; i++)
-        if (chosen[i]->facts.origin != chosen[0]->facts.origin)
+        if (chosen[i]->facts.origin_key != chosen[0]->facts.origin_key)
             return true;
     return false;
 }
@@ -244,7 +258,7 @@ void samples_describe(const sample_set *s, const sample *const *chosen, size_t c
         text_format("%s%s%s: %s", s->focus.facts.experiment, *variant ? " " : "", variant, subject);
     bool mixed = origins_differ(chosen, count);
     p->origin = mixed ? text_copy("") : row_origin(chosen[0]->row);
-    p->stand_in = !mixed && (chosen[0]->facts.emulated || chosen[0]->facts.recorded);
+    p->stand_in = !mixed && chosen[0]->facts.origin != TIME_MEASURED;
 }
 
 char *sample_name(const sample_set *s, const sample *a, const sample *const *chosen, size_t count,

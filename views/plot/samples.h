@@ -13,6 +13,7 @@ typedef struct {
     size_t position; // among the rows
     row_facts facts;
     double value;
+    bool estimate;     // the value is one
     setting *settings; // by parameter
     uint64_t key;      // of all settings as asked, and the origin
 } sample;
@@ -30,14 +31,17 @@ typedef struct {
     int parameter_count, variant; // `variant` is a parameter's position too
     sample *items;                // the `ok` rows of the focus's experiment that have a value
     size_t count;
-    size_t failed; // rows of it that are not `ok`
-    sample focus;  // perhaps not one of the items
+    size_t failed;      // rows of it that are not `ok`
+    size_t unestimated; // `ok` rows of it that have no value, being emulated with no estimate
+    sample focus;       // perhaps not one of the items
 } sample_set;
 
 // Fills in all below `column`. False if there is no row to focus on.
 bool samples_gather(sample_set *s);
 void samples_focus_on(sample_set *s, const sample *a);
 void samples_free(sample_set *s);
+
+plot_point *series_add_sample(plot_series *series, double x, const sample *a);
 
 int samples_parameter(const sample_set *s, const char *name); // or NO_PARAMETER
 // A sample's key as if it lacked two parameters, either of which may be NO_PARAMETER.
