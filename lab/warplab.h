@@ -55,7 +55,7 @@ enum {
     WL_HOSTED = 8,       // the host takes part: timed by the wall clock, answers in wl_answer
     WL_CUBLAS = 16,      // needs cuBLAS, and so a GPU
     WL_BASELINE = 32,    // what the other variants are compared with
-    WL_TAKES_TURNS = 64, // WL_HOSTED, but the host leaves its buffers alone while a kernel runs
+    WL_TAKES_TURNS = 64, // WL_HOSTED, but the host touches no managed memory while a kernel runs
 };
 
 typedef struct {
@@ -127,6 +127,9 @@ typedef enum {
 // Ends the run with a sentence for the user, which names the cause.
 void wl_fail(wl_run *run, wl_status status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+// Adds a sentence to the `message` of a run that is `ok`, such as why its answer is of no use. From
+// a hook that runs once for a problem, it goes to every run of that problem.
+void wl_warn(wl_run *run, const char *format, ...) __attribute__((format(printf, 2, 3)));
 bool wl_failed(const wl_run *run);
 // Reports the share done of a long loop. False means stop. Any OpenMP thread may call it.
 bool wl_progress(wl_run *run, double share);
@@ -137,8 +140,8 @@ double wl_now_us(void);
 
 typedef enum { WL_INT32, WL_FLOAT, WL_DOUBLE, WL_COMPLEX, WL_LONG_DOUBLE } wl_type;
 typedef enum {
-    WL_INPUT,
-    WL_OUTPUT,    // poisoned before the checked solve
+    WL_INPUT,     // a solve that changes one is `wrong`
+    WL_OUTPUT,    // poisoned before each checked solve
     WL_IN_PLACE,  // restored before it
     WL_HOST_ONLY, // a reference, or room for the CPU's work; starts as zeros
 } wl_role;
@@ -162,6 +165,12 @@ void *wl_answer(wl_run *run, const char *name); // an output on the host
 void *wl_device(wl_run *run, const char *name); // what a kernel gets; follows `memory`
 // Fills an input with values in [low, high) that depend only on `seed`, the name and the index.
 void wl_fill_uniform(wl_run *run, const char *name, double low, double high);
+
+// Lets a `wrong` row say where: `compare` calls this for each element that is outside the
+// tolerance. `index` counts in the order of memory. Real values convert by themselves. A hosted
+// solve that judges its results as they arrive may call it too, with any label as the name.
+void wl_differs(wl_run *run, const char *name, int64_t index, double _Complex is,
+                double _Complex should);
 
 // 64 well-mixed bits for each (seed, index), so that any thread can make any element.
 static inline uint64_t wl_random(uint64_t seed, uint64_t index) {
@@ -227,7 +236,7 @@ typedef struct {
 void wl_launch_list(wl_run *run, const wl_shape *shape, const wl_argument *arguments);
 
 // Memory and textures are made at the first call with a name, and kept until the run ends.
-void *wl_scratch(wl_run *run, const char *name, size_t bytes); // on the device; starts as zeros
+void *wl_scratch(wl_run *run, const char *name, size_t bytes); // on the device; zeros only at first
 uint64_t wl_texture(wl_run *run, const char *input);           // a 1D texture of a float array
 void wl_clear(wl_run *run, void *device, size_t bytes);        // queued on stream 0
 void wl_copy(wl_run *run, void *device_to, const void *device_from, size_t bytes); // likewise
@@ -248,7 +257,7 @@ void wl_download(wl_run *run, const wl_buffer *buffer, size_t offset, size_t byt
 // what it did not write.
 void wl_poison(wl_run *run, const wl_buffer *buffer, int stream);
 void wl_wait(wl_run *run, int stream);
-bool wl_checking(const wl_run *run); // true in the solve that `compare` will judge
+bool wl_checking(const wl_run *run); // true in a solve that `compare` will judge
 // Puts CPU work that began at `start_us` (wl_now_us) and ends now on the timeline.
 void wl_span(wl_run *run, const char *name, double start_us);
 void wl_span_between(wl_run *run, const char *name, double start_us, double end_us);

@@ -103,8 +103,11 @@ static void the_emulator_solves_only_to_check(void **state) {
 }
 
 static void a_solve_must_be_right_again(void **state) {
-    solves = 0;
-    assert_row(lab_run(*state, JOB_MEASURE, "gemv habit=%d", RIGHT_ONCE), "wrong", "a later one");
+    for (job_kind kind = JOB_MEASURE; kind <= JOB_CHECK; kind++) {
+        solves = 0;
+        assert_row(lab_run(*state, kind, "gemv habit=%d", RIGHT_ONCE), "wrong",
+                   "a later one: y is wrong in 40 of 40");
+    }
 }
 
 static void refused_launches_have_reasons(void **state) {

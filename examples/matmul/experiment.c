@@ -58,8 +58,11 @@ static wl_verdict compare(wl_run *run) {
     wl_verdict verdict = {.result = c[0], .tolerance = 0x1p-24 * (8 + 2 * sqrt(s.k))};
     for (int64_t i = 0; i < (int64_t)s.m * s.n; i++) {
         double difference = fabs(c[i] - expected[i]);
+        double error = wl_relative(difference, expected[i]);
         verdict.error_max_abs = wl_worst(verdict.error_max_abs, difference);
-        verdict.error = wl_worst(verdict.error, wl_relative(difference, expected[i]));
+        verdict.error = wl_worst(verdict.error, error);
+        if (!(error <= verdict.tolerance)) // so that NaN counts too
+            wl_differs(run, "C", i, c[i], expected[i]);
     }
     return verdict;
 }

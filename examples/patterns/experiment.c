@@ -25,6 +25,8 @@ static void reference(wl_run *run) { (void)run; }
 
 static wl_verdict compare(wl_run *run) {
     const float *y = wl_answer(run, "y");
+    if (!(y[0] > 0))
+        wl_fail(run, WL_WRONG, "y[0] is %g and should be positive", y[0]);
     return (wl_verdict){.result = y[0], .error = y[0] > 0 ? 0 : 1};
 }
 

@@ -38,8 +38,11 @@ static wl_verdict compare(wl_run *run) {
     wl_verdict verdict = {.result = b[0], .tolerance = 0}; // a copy is exact
     for (int64_t i = 0; i < count; i++) {
         double difference = fabs((double)b[i] - expected[i]);
+        double error = wl_relative(difference, expected[i]);
         verdict.error_max_abs = wl_worst(verdict.error_max_abs, difference);
-        verdict.error = wl_worst(verdict.error, wl_relative(difference, expected[i]));
+        verdict.error = wl_worst(verdict.error, error);
+        if (!(error <= verdict.tolerance)) // so that NaN counts too
+            wl_differs(run, "B", i, b[i], expected[i]);
     }
     return verdict;
 }

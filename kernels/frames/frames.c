@@ -10,6 +10,7 @@ static void size(wl_run *run) {
     p->frames = wl_integer(run, "frames");
     p->rounds = (int)wl_integer(run, "rounds");
     p->seed = (uint64_t)wl_integer(run, "seed");
+    p->tolerance = 0x1p-53 * (32 + 8 * p->rounds);
     // These hold the last frame. The loops have buffers of their own.
     wl_declare(run, (wl_array){"input", WL_HOST_ONLY, WL_INT32, p->n, .dump = true});
     wl_declare(run, (wl_array){"output", WL_OUTPUT, WL_DOUBLE, p->n});
@@ -36,8 +37,7 @@ static wl_verdict compare(wl_run *run) {
     long double sum = 0;
     for (int64_t i = 0; i < p->n; i++)
         sum += output[i];
-    return (wl_verdict){(double)(sum / p->n), p->error, p->error_max_abs,
-                        0x1p-53 * (32 + 8 * p->rounds)};
+    return (wl_verdict){(double)(sum / p->n), p->error, p->error_max_abs, p->tolerance};
 }
 
 // Scalar, since libm has no SIMD tgamma. It takes the frames in order, each in batches, so that it

@@ -49,6 +49,18 @@ void frame_judge(frame_problem *p, int64_t frame, const double *output) {
     }
 }
 
+static void name_wrong_elements(wl_run *run, int64_t frame, const double *output) {
+    const frame_problem *p = wl_state(run);
+    char label[32];
+    snprintf(label, sizeof label, "frame %lld's output", (long long)frame);
+    uint64_t key = wl_random(p->seed, frame);
+    for (int64_t i = 0; i < p->n; i++) {
+        double answer = p->answers[frame_input(key, i)];
+        if (!(fabs((output[i] - answer) / answer) <= p->tolerance))
+            wl_differs(run, label, i, output[i], answer);
+    }
+}
+
 static bool open_pipeline(pipeline *line, wl_run *run, const wl_plan *plan, int depth) {
     frame_problem *p = wl_state(run);
     *line = (pipeline){run, plan, p, depth, wl_checking(run)};
@@ -111,6 +123,8 @@ static void receive_frame(const pipeline *line, int64_t frame) {
     if (!line->checking || wl_failed(line->run))
         return;
     frame_judge(p, frame, line->outputs[slot]->host);
+    if (!(p->error <= p->tolerance))
+        name_wrong_elements(line->run, frame, line->outputs[slot]->host);
     if (frame == p->frames - 1)
         memcpy(wl_answer(line->run, "output"), line->outputs[slot]->host, p->n * sizeof(double));
 }

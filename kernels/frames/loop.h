@@ -8,7 +8,8 @@ typedef struct {
     int rounds;
     uint64_t seed;
     double answers[LARGEST_INPUT + 1]; // the reference, by input
-    double error, error_max_abs;       // the worst so far in the solve that is judged
+    double tolerance;
+    double error, error_max_abs; // the worst so far in the solve that is judged
 } frame_problem;
 
 // Compares a frame's outputs with the reference for the inputs that the frame should have had.

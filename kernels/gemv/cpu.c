@@ -38,6 +38,18 @@ void gemv_reference(wl_run *run) {
     }
 }
 
+typedef struct {
+    double expected, difference, scale;
+} column_error;
+
+static column_error error_in(const gemv_problem *p, double y, double old, double sum,
+                             double magnitude) {
+    double kept = p->beta * old, expected = p->alpha * sum + kept;
+    // Below FLT_MIN a float has fewer digits.
+    return (column_error){expected, fabs(y - expected),
+                          fmax(fabsf(p->alpha) * magnitude + fabs(kept), FLT_MIN)};
+}
+
 wl_verdict gemv_compare(wl_run *run) {
     const gemv_problem *p = wl_state(run);
     const float *old = wl_host(run, "y"), *y = wl_answer(run, p->output);
@@ -45,19 +57,21 @@ wl_verdict gemv_compare(wl_run *run) {
     wl_verdict verdict = {.result = y[0]};
     double largest = 0;
     for (int64_t col = 0; col < p->cols; col++) {
-        double kept = (double)p->beta * old[col];
-        double difference = fabs(y[col] - (p->alpha * sums[col] + kept));
-        double scale = fabsf(p->alpha) * magnitudes[col] + fabs(kept);
-        // Below FLT_MIN a float has fewer digits.
-        verdict.error = wl_worst(verdict.error, difference / fmax(scale, FLT_MIN));
-        verdict.error_max_abs = wl_worst(verdict.error_max_abs, difference);
-        largest = fmax(largest, scale);
+        column_error e = error_in(p, y[col], old[col], sums[col], magnitudes[col]);
+        verdict.error = wl_worst(verdict.error, e.difference / e.scale);
+        verdict.error_max_abs = wl_worst(verdict.error_max_abs, e.difference);
+        largest = fmax(largest, e.scale);
     }
     // Integers up to 2^24 add without rounding in any order, so one lost term shows.
     bool exact = p->integers && !*wl_text(run, "file") && p->alpha == rintf(p->alpha) &&
                  p->beta == rintf(p->beta) && largest <= 0x1p24;
     double u = 0x1p-24, rows = (double)p->rows;
     verdict.tolerance = exact ? 0 : u * (8 + 2 * sqrt(rows)) + pow(u * rows, 2) / 8;
+    for (int64_t col = 0; !(verdict.error <= verdict.tolerance) && col < p->cols; col++) {
+        column_error e = error_in(p, y[col], old[col], sums[col], magnitudes[col]);
+        if (!(e.difference / e.scale <= verdict.tolerance))
+            wl_differs(run, p->output, col, y[col], e.expected);
+    }
     return verdict;
 }
 

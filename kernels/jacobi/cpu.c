@@ -94,12 +94,15 @@ wl_verdict jacobi_compare(wl_run *run) {
     const jacobi_problem *p = wl_state(run);
     const float *x = wl_answer(run, "x");
     const double *reference = (double *)wl_host(run, "reference") + p->iterations % 2 * p->n;
-    wl_verdict verdict = {.result = x[0]};
-    for (int i = 0; i < p->n; i++)
-        verdict.error_max_abs = wl_worst(verdict.error_max_abs, fabs(x[i] - reference[i]));
-    // Below FLT_MIN a float has fewer digits.
-    verdict.error = verdict.error_max_abs / fmax(p->largest, FLT_MIN);
-    verdict.tolerance = 0x1p-24 * (16 + 2 * sqrt(p->n) + p->iterations);
+    wl_verdict verdict = {x[0], .tolerance = 0x1p-24 * (16 + 2 * sqrt(p->n) + p->iterations)};
+    double scale = fmax(p->largest, FLT_MIN); // below that, a float has fewer digits
+    for (int i = 0; i < p->n; i++) {
+        double difference = fabs(x[i] - reference[i]);
+        verdict.error_max_abs = wl_worst(verdict.error_max_abs, difference);
+        if (!(difference / scale <= verdict.tolerance))
+            wl_differs(run, "x", i, x[i], reference[i]);
+    }
+    verdict.error = verdict.error_max_abs / scale;
     wl_report(run, "residual", residual(p->n, wl_host(run, "A"), wl_host(run, "b"), x));
     return verdict;
 }

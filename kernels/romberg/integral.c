@@ -152,7 +152,11 @@ wl_verdict integral_compare(wl_run *run) {
         wl_report(run, "truth_error", wl_relative((double)fabsl(result - truth), size));
     }
     double difference = (double)fabsl(result - p->reference);
-    return (wl_verdict){result, wl_relative(difference, p->scale), difference, p->tolerance};
+    double error = wl_relative(difference, p->scale);
+    if (!(error <= p->tolerance))
+        wl_differs(run, "output", 0, *(const double *)wl_answer(run, "output"),
+                   (double)p->reference);
+    return (wl_verdict){result, error, difference, p->tolerance};
 }
 
 // Each level's points are evenly spaced over all panels, which suits SIMD.

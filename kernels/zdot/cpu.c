@@ -55,7 +55,11 @@ wl_verdict zdot_compare(wl_run *run) {
             sum = (zdot_exact){sum.re + piece->re, sum.im + piece->im,
                                sum.magnitude + piece->magnitude};
         double difference = (double)hypotl(products[k].re - sum.re, products[k].im - sum.im);
-        verdict.error = wl_worst(verdict.error, wl_relative(difference, (double)sum.magnitude));
+        double error = wl_relative(difference, (double)sum.magnitude);
+        if (!(error <= verdict.tolerance))
+            wl_differs(run, "products", k, __builtin_complex(products[k].re, products[k].im),
+                       __builtin_complex((double)sum.re, (double)sum.im));
+        verdict.error = wl_worst(verdict.error, error);
         verdict.error_max_abs = wl_worst(verdict.error_max_abs, difference);
     }
     return verdict;

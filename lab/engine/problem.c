@@ -2,6 +2,7 @@
 #include "lab/base/files.h"
 #include "lab/engine/run.h"
 #include "lab/matrix/dump.h"
+#include <complex.h>
 #include <dlfcn.h>
 #include <errno.h>
 #include <math.h>
@@ -9,6 +10,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum { HUGE_PAGE = 2 << 20, CACHE_LINE = 64 };
 
@@ -56,6 +58,40 @@ array *problem_array(wl_run *run, const char *name) {
     record_set(run->row, "message", run->failure.text);
     run_send_draft(run);
     return NULL;
+}
+
+double complex array_element(const array *a, const void *values, int64_t index) {
+    switch (a->info.type) {
+    case WL_INT32:
+        return ((const int32_t *)values)[index];
+    case WL_FLOAT:
+        return ((const float *)values)[index];
+    case WL_DOUBLE:
+        return ((const double *)values)[index];
+    case WL_COMPLEX:
+        return ((const double complex *)values)[index];
+    default:
+        return (double)((const long double *)values)[index];
+    }
+}
+
+void array_set_element(const array *a, void *values, int64_t index, double complex value) {
+    switch (a->info.type) {
+    case WL_INT32:
+        ((int32_t *)values)[index] = (int32_t)lrint(creal(value));
+        break;
+    case WL_FLOAT:
+        ((float *)values)[index] = (float)creal(value);
+        break;
+    case WL_DOUBLE:
+        ((double *)values)[index] = creal(value);
+        break;
+    case WL_COMPLEX:
+        ((double complex *)values)[index] = value;
+        break;
+    default:
+        ((long double *)values)[index] = creal(value);
+    }
 }
 
 void *wl_host(wl_run *run, const char *name) {
@@ -208,9 +244,42 @@ bool problem_generate(wl_run *run) {
            (p->generated = prepare(run, "making the inputs", run->experiment->generate));
 }
 
+// Where nothing was solved, an earlier run's output must not stay beside the new inputs.
+static bool dump_output(const char *folder, const array *a, bool first, bool solved, failure *why) {
+    char *name = first ? text_copy("output") : text_format("output-%s", a->info.name);
+    char *path = text_format("%s/%s.mtx", folder, name);
+    bool good = !solved || dump_array(folder, name, &a->info, a->answer, why);
+    if (!solved)
+        unlink(path);
+    free(path);
+    free(name);
+    return good;
+}
+
+static bool dump(const problem *p, const char *folder, bool solved, failure *why) {
+    bool good = make_folders(folder) ||
+                failure_set(why, WL_BAD_INPUT, "cannot create %s: %s", folder, strerror(errno));
+    int outputs = 0;
+    for (const array *a = p->arrays; good && a < p->arrays + p->array_count; a++) {
+        wl_role role = a->info.role;
+        if (role == WL_INPUT || role == WL_IN_PLACE || (role == WL_HOST_ONLY && a->info.dump))
+            good = dump_array(folder, a->info.name, &a->info, a->host, why);
+        if (good && array_is_answer(a))
+            good = dump_output(folder, a, outputs++ == 0, solved, why);
+    }
+    return good;
+}
+
+bool problem_dump(wl_run *run) { return dump(run->problem, run->job->dump, true, &run->failure); }
+
 bool problem_reference(wl_run *run) {
     problem *p = run->problem;
-    return p->referenced || (p->referenced = prepare(run, "reference", run->experiment->reference));
+    p->referenced = p->referenced || prepare(run, "reference", run->experiment->reference);
+    failure why = {0};
+    if (run->failure.status == WL_DIVERGED && run->job->dump &&
+        !dump(p, run->job->dump, false, &why))
+        run->failure = why;
+    return p->referenced;
 }
 
 size_t problem_device_bytes(const problem *p) {
@@ -230,28 +299,6 @@ void problem_reset_answers(problem *p) {
     }
 }
 
-bool problem_dump(wl_run *run) {
-    const char *folder = run->job->dump;
-    failure *why = &run->failure;
-    bool good = make_folders(folder) ||
-                failure_set(why, WL_BAD_INPUT, "cannot create %s: %s", folder, strerror(errno));
-    bool first_output = true;
-    problem *p = run->problem;
-    for (array *a = p->arrays; good && a < p->arrays + p->array_count; a++) {
-        wl_role role = a->info.role;
-        if (role == WL_INPUT || role == WL_IN_PLACE || (role == WL_HOST_ONLY && a->info.dump))
-            good = dump_array(folder, a->info.name, &a->info, a->host, why);
-        if (good && (role == WL_OUTPUT || role == WL_IN_PLACE)) {
-            char *name =
-                first_output ? text_copy("output") : text_format("output-%s", a->info.name);
-            good = dump_array(folder, name, &a->info, a->answer, why);
-            first_output = false;
-            free(name);
-        }
-    }
-    return good;
-}
-
 void problem_free(problem *p) {
     for (array *a = p->arrays; a < p->arrays + p->array_count; a++) {
         if (a->answer != a->host)
@@ -264,6 +311,7 @@ void problem_free(problem *p) {
     free(p->libraries);
     record_free(&p->resolved);
     record_free(&p->reported);
+    text_list_free(&p->warnings);
     free(p->state);
     free(p->key);
     *p = (problem){0};

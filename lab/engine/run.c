@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { POLL_US = 2000, PROGRESS_US = 50000 };
 
@@ -94,7 +95,21 @@ void run_warn(wl_run *run, const char *format, ...) {
     vsnprintf(text, sizeof text, format, values);
     va_end(values);
     const char *before = record_get(run->row, "message");
-    record_setf(run->row, "message", "%s%s%s", before, *before ? "; " : "", text);
+    if (!strstr(before, text))
+        record_setf(run->row, "message", "%s%s%s", before, *before ? "; " : "", text);
+}
+
+void wl_warn(wl_run *run, const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    char *text = text_vformat(format, values);
+    va_end(values);
+    text_list *kept = &run->problem->warnings;
+    if (run->preparing && text_list_find(kept, text) == kept->count)
+        text_list_add(kept, text);
+    else if (!run->preparing)
+        run_warn(run, "%s", text);
+    free(text);
 }
 
 void run_tell(wl_run *run, event_kind kind, const record *body) {

@@ -18,6 +18,11 @@ typedef struct {
     void *host, *answer; // the same but for WL_IN_PLACE
 } array;
 
+static inline int64_t array_length(const array *a) { return a->info.rows * a->info.cols; }
+static inline bool array_is_answer(const array *a) {
+    return a->info.role == WL_OUTPUT || a->info.role == WL_IN_PLACE;
+}
+
 // Inputs and a reference, shared by all runs with the same problem settings.
 typedef struct {
     char *key; // NULL while there is none
@@ -27,6 +32,7 @@ typedef struct {
     double bytes, flops;
     wl_type precision;
     record resolved, reported; // what the hooks passed to wl_resolve and wl_report
+    text_list warnings;        // and to wl_warn
     bool allocated, generated, referenced;
     host_library *libraries;
     size_t library_count;
@@ -81,12 +87,20 @@ typedef struct {
     int count;
 } timeline;
 
+// What wl_differs was told about the first array that it heard of.
+typedef struct {
+    char name[64], next_name[64];
+    int64_t count, index;
+    double _Complex is, should;
+} mismatch;
+
 struct wl_run {
     engine *engine;
     const job *job;
     listener listener;
     record *row;
     failure failure;
+    failure wrong; // becomes the failure at the end, since a wrong kernel is still timed
 
     const experiment_info *info;
     const variant_info *variant_info;
@@ -116,6 +130,7 @@ struct wl_run {
     size_t largest_kernel;
     bool launched_kernel;
     timeline timeline;
+    mismatch mismatch;
 
     pthread_t thread;
     atomic_bool stopping;
@@ -147,6 +162,9 @@ bool problem_generate(wl_run *run);
 bool problem_reference(wl_run *run);
 bool problem_dump(wl_run *run);
 array *problem_array(wl_run *run, const char *name);
+// An element of values that have the array's type.
+double _Complex array_element(const array *a, const void *values, int64_t index);
+void array_set_element(const array *a, void *values, int64_t index, double _Complex value);
 size_t problem_device_bytes(const problem *p);
 void problem_reset_answers(problem *p);
 void problem_free(problem *p);
@@ -188,6 +206,26 @@ typedef struct {
 round_trip end_to_end_once(wl_run *run, const char *stage, bool inputs, bool on_timeline);
 void end_to_end_report(wl_run *run, round_trip trip);
 void end_to_end_measure(wl_run *run, double time_us);
+
+// check.c
+round_trip check_run(wl_run *run); // sets the row's status and run->wrong; gives the last solve
+void check_latest(wl_run *run);    // judges the answer of a later solve
+static inline bool check_stands(const wl_run *run) { return !wl_failed(run) && !run->wrong.status; }
+bool check_passes(wl_verdict v);
+bool check_accepts(wl_run *run); // whether the answers on the host pass; leaves the row alone
+// A kernel's printf reaches the log from the first solve, and not again from each later one.
+int output_mute(void);
+void output_restore(int saved);
+
+// mismatch.c
+void mismatch_in_inputs(wl_run *run, failure *why); // leaves `why` alone if they are unchanged
+void mismatch_in_answer(wl_run *run, wl_verdict verdict, failure *why); // for one that failed
+
+// locate.c
+void locate_differences(wl_run *run); // calls wl_differs, if it finds a right answer
+
+// cpu_time.c
+void cpu_time_report(wl_run *run, double time_us);
 
 // hardware.c
 void hardware_report(wl_run *run, double time_us);
