@@ -8,10 +8,11 @@
 #include <string.h>
 
 // The console comes first: it is what runs when the first word names no command.
+extern const command calibrate_command;
 static const command *const commands[] = {
     &console_command, &list_command,  &devices_command, &run_command,    &tune_command,
     &bench_command,   &show_command,  &compare_command, &report_command, &explain_command,
-    &fork_command,    &check_command, &lesson_command,  &new_command,
+    &fork_command,    &check_command, &lesson_command,  &new_command,    &calibrate_command,
 };
 
 static const command *find_command(const char *word) {

@@ -1,4 +1,4 @@
-foreach room : ['base', 'model', 'matrix', 'device', 'cuda', 'emulator', 'series', 'registry',
+foreach room : ['base', 'model', 'matrix', 'device', 'cuda', 'emulator', 'estimate', 'series', 'registry',
   'engine', 'worker']
   subdir(room)
 endforeach

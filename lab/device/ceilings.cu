@@ -1,10 +1,11 @@
 // The kernels that measure a card's ceilings. Each stores a result that
 // never occurs, so that the compiler has to keep the work.
 
-__global__ void do_nothing() {}
+const int CHAINS = 8;
 
-__global__ void read_memory(const float4 *data, long long count,
-                            float *sink) {
+__global__ void do_nothing(float *, long long, int) {}
+
+__global__ void read_memory(float4 *data, long long count, int) {
     long long stride = (long long)gridDim.x * blockDim.x;
     long long i = (long long)blockIdx.x * blockDim.x + threadIdx.x;
     float total = 0;
@@ -19,7 +20,7 @@ __global__ void read_memory(const float4 *data, long long count,
     for (; i < count; i += stride)
         total += __ldcs(data + i).x;
     if (total < 0)
-        *sink = total;
+        data->x = total;
 }
 
 // Independent chains hide the latency of each multiply-add.
@@ -39,10 +40,10 @@ __device__ void multiply_add(int rounds, T factor, float *sink) {
         *sink = float(total);
 }
 
-__global__ void multiply_add_32(int rounds, float factor, float *sink) {
-    multiply_add<float>(rounds, factor, sink);
+__global__ void multiply_add_32(float *sink, long long zero, int rounds) {
+    multiply_add<float>(rounds, zero + 0.75f, sink);
 }
 
-__global__ void multiply_add_64(int rounds, float factor, float *sink) {
-    multiply_add<double>(rounds, factor, sink);
+__global__ void multiply_add_64(float *sink, long long zero, int rounds) {
+    multiply_add<double>(rounds, zero + 0.75f, sink);
 }

@@ -1,1 +1,1 @@
-sources += files('advice.c', 'ceilings.c', 'hostcc.c', 'kernel.c', 'launch.c')
+sources += files('advice.c', 'ceilings.c', 'hostcc.c', 'kernel.c', 'launch.c', 'probe.c')

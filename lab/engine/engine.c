@@ -4,6 +4,7 @@
 #include "lab/emulator/emulator.h"
 #include "lab/engine/run.h"
 #include "lab/engine/trace.h"
+#include "lab/estimate/calibrate.h"
 #include "lab/model/columns.h"
 #include <omp.h>
 #include <stdlib.h>
@@ -105,6 +106,15 @@ static void report_ceilings(wl_run *run) {
     run_set(run, "launch_us", c->launch_us);
 }
 
+static void report_card(wl_run *run) {
+    card_model card;
+    run_stage(run, "measuring the card");
+    if (!calibrate(run->device, &card, &run->failure))
+        return;
+    *run->row = card_values(&card);
+    record_set(run->row, "driver", run->device->driver);
+}
+
 static void run_experiment(wl_run *run) {
     bool valid = plan_settings(run);
     report_origin(run);
@@ -142,6 +152,8 @@ wl_status engine_run(engine *e, const job *j, const listener *l, record *row) {
     e->device->context = run;
     if (j->kind == JOB_CEILINGS)
         report_ceilings(run);
+    else if (j->kind == JOB_CALIBRATE)
+        report_card(run);
     else
         run_experiment(run);
     e->device->keep_going = NULL;
