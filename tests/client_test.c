@@ -27,7 +27,7 @@ static int close_client(void **state) {
 static record await(client *c, event_kind kind) {
     for (event e;; record_free(&e.body)) {
         while (!client_next(c, &e))
-            poll(&(struct pollfd){.fd = client_fd(c), .events = POLLIN}, 1, -1);
+            assert_int_not_equal(poll(&(struct pollfd){client_fd(c), POLLIN}, 1, HANG_MS), 0);
         if (e.kind == kind)
             return e.body;
         if (e.kind == EVENT_ROW)

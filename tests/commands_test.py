@@ -2,13 +2,14 @@
 
 import os
 import pty
+import select
 import shlex
 import signal
 import subprocess
 import time
 import unittest
 
-from support.program import WARPLAB, ProgramTest, has_gpu, parse_rows
+from support.program import DEADLINE, WARPLAB, ProgramTest, has_gpu, parse_rows
 
 SMALL = ["gemv", "variant=tree", "rows=50", "cols=2"]
 PROMISED_COLUMNS = """experiment variant threads blocks tile memory cache seed cpu_threads status
@@ -20,7 +21,7 @@ occupancy_pct request backend device driver source source_hash timestamp version
 class CommandsTest(ProgramTest):
     def start(self, *words, **options):
         process = subprocess.Popen([WARPLAB, *words], cwd=self.folder, **options)
-        self.addCleanup(process.communicate)
+        self.addCleanup(process.communicate, timeout=DEADLINE)
         self.addCleanup(process.kill)
         return process
 
@@ -118,7 +119,7 @@ class CommandsTest(ProgramTest):
         process = self.start(*words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         self.wait_for_rows(path, 2)
         process.kill()
-        process.wait()
+        process.wait(DEADLINE)
         before = parse_rows(path.read_text())
         self.assertIn(f"has {len(before)} of the 60", self.warplab(*words, "--resume").stderr)
         after = parse_rows(path.read_text())
@@ -136,6 +137,7 @@ class CommandsTest(ProgramTest):
         self.wait_for_rows(path, 2)
         process.send_signal(signal.SIGINT)
         self.assertEqual(process.wait(60), 130)
+        self.assertTrue(select.select([screen], [], [], 60)[0], "the terminal got nothing")
         self.assertRegex(os.read(screen, 1 << 16).decode(), r"\[\.+\] 0/5000")
         self.assertEqual({row["status"] for row in parse_rows(path.read_text())}, {"ok"})
 
@@ -149,7 +151,9 @@ class CommandsTest(ProgramTest):
     def test_a_full_output_is_an_error(self):
         with open("/dev/full", "w") as full:
             for words in (["list"], ["run", *SMALL], ["run", *SMALL, "--csv", "-"]):
-                done = subprocess.run([WARPLAB, *words], stdout=full, stderr=subprocess.PIPE)
+                done = subprocess.run(
+                    [WARPLAB, *words], stdout=full, stderr=subprocess.PIPE, timeout=DEADLINE
+                )
                 self.assertEqual(done.returncode, 2, words)
 
     @unittest.skipUnless(has_gpu(), "needs a GPU")

@@ -288,6 +288,7 @@ static void writers_at_once_lose_no_row(void **state) {
     for (size_t i = 0; i < COUNT_OF(experiments); i++) {
         record row = made_row(experiments[i], "");
         if (fork() == 0) {
+            alarm(120); // a writer that is stuck dies, and its rows are missed
             csv_appender *a = csv_append_open(path, NULL, NULL, NULL);
             for (int k = 0; a && k < 50; k++)
                 csv_append(a, &row, NULL);

@@ -156,7 +156,8 @@ static void a_row_gives_its_settings_and_command(void **state) {
 static void a_cancelled_sweep_keeps_its_rows(void **state) {
     desk *d = *state;
     desk_type(d, "sblocks = 1:5000:1\r");
-    while (desk_runs(d) < 5) {
+    for (int waited_ms = 0; desk_runs(d) < 5; waited_ms += 2) {
+        assert_true(waited_ms < HANG_MS);
         usleep(2000);
         console_update(d->console);
     }

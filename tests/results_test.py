@@ -12,7 +12,7 @@ import subprocess
 import unittest
 from xml.etree import ElementTree
 
-from support.program import ROOT, WARPLAB, ProgramTest, parse_rows
+from support.program import DEADLINE, ROOT, WARPLAB, ProgramTest, parse_rows
 
 SAMPLE = ROOT / "tests" / "data" / "format-1.csv"
 SMALL = ["gemv", "variant=tree", "rows=50", "cols=2", "--device=cpu"]
@@ -83,9 +83,12 @@ class ResultsTest(ProgramTest):
     def test_a_comma_a_quote_and_a_newline_survive_in_a_decimal_comma_locale(self):
         if not shutil.which("localedef") or not os.path.exists("/usr/share/i18n/locales/de_DE"):
             self.skipTest("needs the package locales")
-        subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", self.folder / "de"], check=True)
+        localedef = ["localedef", "-i", "de_DE", "-f", "UTF-8", self.folder / "de"]
+        subprocess.run(localedef, check=True, timeout=DEADLINE)
         german = {"LOCPATH": str(self.folder), "LC_ALL": "de"}
-        mark = subprocess.check_output(["locale", "decimal_point"], env={**os.environ, **german})
+        mark = subprocess.check_output(
+            ["locale", "decimal_point"], env={**os.environ, **german}, timeout=DEADLINE
+        )
         self.assertEqual(mark, b",\n")
         name = 'a, "b"\nä.txt'
         (self.folder / name).write_text("2 1 5 7 11 13.5")
@@ -163,6 +166,7 @@ class ResultsTest(ProgramTest):
                 env={**os.environ, **env},
                 capture_output=True,
                 check=False,
+                timeout=DEADLINE,
             )
         parts = sorted(self.folder.glob("parts/*.csv"))
         for _ in range(2):
@@ -273,7 +277,9 @@ class ResultsTest(ProgramTest):
         self.assertFalse({"img", "b", "i", "script", "link"} & set(page.tags))
         self.assertFalse({"src", "href"} & page.attributes)
         script = 'warplab() { printf "%s\\n" "$@"; }\n' + page.text["pre"]
-        words = subprocess.check_output(["sh", "-c", script], cwd=self.folder, encoding="utf-8")
+        words = subprocess.check_output(
+            ["sh", "-c", script], cwd=self.folder, encoding="utf-8", timeout=DEADLINE
+        )
         self.assertIn(f"run\ngemv\nfile={printable}\n--load\n{printable}\n", words)
         self.assertFalse((self.folder / "ran").exists())
 

@@ -1,12 +1,10 @@
 // The same student-style kernels pass their own checks on every device that is here.
 #include "lab/cuda/gpu.h"
 #include "lab/emulator/emulator.h"
+#include "tests/support/lab.h"
 #include "tests/support/rig.h"
-#include <setjmp.h>
-#include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
-
-#include <cmocka.h>
 
 enum { SCRATCH_BYTES = 1 << 16 };
 
@@ -64,11 +62,14 @@ static void under_the_tracer_with_no_fault(void **state) {
 
 static void on_a_gpu(void **state) {
     (void)state;
+    if (!has_gpu() || text_equal(getenv("WARPLAB_TEST_DEVICE") ?: "", "cpu"))
+        skip();
     record description = {0};
-    rig r = {cuda_open(-1, &description, &(failure){0})};
+    failure why = {0};
+    rig r = {cuda_open(-1, &description, &why)};
     record_free(&description);
     if (!r.device) {
-        skip();
+        fail_msg("%s", why.text);
         return;
     }
     run_kernels(&r);

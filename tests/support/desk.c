@@ -7,8 +7,6 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { HANG_MS = 120000 };
-
 int desk_setup(void **state) {
     desk *d = *state = allocate(1, sizeof *d);
     *d = (desk){.width = 80, .height = 24, .folder = "/tmp/warplab-desk-XXXXXX"};

@@ -8,6 +8,8 @@
 
 #include <cmocka.h>
 
+enum { HANG_MS = 120000 }; // a wait that lasts this long has failed
+
 // What a test of run_on_devices finds in *state.
 typedef struct {
     registry registry;
