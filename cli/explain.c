@@ -9,6 +9,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+// Files of counts start with these columns, whichever release wrote them.
 #define CSV_HEADER                                                                                 \
     "line,space,access,requests,sectors,ideal_sectors,bank_conflicts,active_lanes_pct"
 
@@ -34,9 +35,20 @@ static bool may_write(const char *path, failure *why) {
                                "%s is not a file of explain's counts, so it is left alone", path);
 }
 
+static void write_share(FILE *file, const finding_list *findings, int line) {
+    double share = 0;
+    bool estimated = false;
+    FOR_FINDINGS(f, findings) {
+        estimated |= f->type == FINDING_COST;
+        share += f->type == FINDING_COST && f->line == line ? f->cost.share_pct : 0;
+    }
+    if (estimated)
+        fprintf(file, "%.3g", share);
+}
+
 // No field needs quotes: each is a number or one of a few words.
 static void write_counts(FILE *file, const void *context) {
-    fputs(CSV_HEADER "\r\n", file);
+    fputs(CSV_HEADER ",repeats,line_share_pct\r\n", file);
     FOR_FINDINGS(f, (const finding_list *)context) {
         if (f->type != FINDING_ACCESS)
             continue;
@@ -45,9 +57,13 @@ static void write_counts(FILE *file, const void *context) {
                 access_names[f->access.kind], total->requests);
         if (f->access.space == SPACE_SHARED)
             fprintf(file, ",,%.0f", total->bank_conflicts);
-        else
+        else if (f->access.space == SPACE_GLOBAL)
             fprintf(file, "%.0f,%.0f,", total->sectors, total->ideal_sectors);
-        fprintf(file, ",%.4g\r\n", active_lanes_pct(total));
+        else
+            fputs(",,", file);
+        fprintf(file, ",%.4g,%.0f,", active_lanes_pct(total), total->repeats);
+        write_share(file, context, f->line);
+        fputs("\r\n", file);
     }
 }
 
@@ -64,10 +80,10 @@ static bool print_listing(const explain_state *q, failure *why) {
     char *text = v ? source_text(v, record_get(&q->trace, "source"), why) : NULL;
     if (!text)
         return false;
-    record figures = record_copy(&q->measured);
+    record figures = record_copy(q->measured.size ? &q->measured : &q->trace);
     char *diagnosis = diagnose_trace(&figures, &q->findings);
     record_set(&figures, "diagnosis", diagnosis);
-    explanation *x = explanation_new(text, &q->findings, &figures);
+    explanation *x = explanation_of_trace(text, &q->findings, &q->trace, &figures);
     free(diagnosis);
     record_free(&figures);
     if (q->line)
@@ -165,7 +181,7 @@ static int explain(const arguments *a) {
 const command explain_command = {
     .name = "explain",
     .usage = "EXPERIMENT [name=value ...]",
-    .summary = "memory behaviour and faults by source line",
+    .summary = "time, memory behaviour and faults by source line",
     .details = "The kernel is traced on the emulator, so this needs no GPU and no profiler. With a "
                "GPU it is also timed there, for its registers, occupancy and likeliest limit. "
                "Faults go to stderr as FILE:LINE: kind: detail, and make the exit status 1.",

@@ -4,6 +4,7 @@
 #include "lab/base/files.h"
 #include "lab/base/index.h"
 #include "lab/model/settings.h"
+#include "views/limits.h"
 #include "views/plot/model.h"
 #include "views/table.h"
 
@@ -118,6 +119,23 @@ static void show_what_suits(section *s) {
     text_list_free(&parameters);
 }
 
+// Of the latest of the runs that the table marks, the best and the baseline's; or of the last run.
+static void show_limits(section *s, table *t) {
+    const record *base = NULL, *best = NULL, *last = NULL;
+    for (size_t i = 0; i < s->rows.count; i++) {
+        const char *mark = table_mark(t, i);
+        if (!*mark && (best || base))
+            continue;
+        const record *row = &s->rows.items[i];
+        if (row_ok(row) && limits_of(row, &(run_limits){0}))
+            *(text_equal(mark, "best") ? &best : *mark ? &base : &last) = row;
+    }
+    const record *chosen[] = {base, best ? best : base ? NULL : last};
+    for (size_t i = 0; i < COUNT_OF(chosen); i++)
+        if (chosen[i])
+            show(s, plot_of_limits(chosen[i], (size_t)(chosen[i] - s->rows.items)), 1);
+}
+
 // ---- Tables ----
 
 static void write_run(FILE *stream, const table_layout *l, const record *row, const char *mark) {
@@ -135,11 +153,12 @@ static void write_run(FILE *stream, const table_layout *l, const record *row, co
         free(value);
     }
     fputs("</tr>\n", stream);
-    if (!record_has(row, "message"))
+    const char *note = record_get(row, record_has(row, "message") ? "message" : "estimate_note");
+    if (!*note)
         return;
     fprintf(stream, "<tr><td class=\"quiet\"></td><td class=\"quiet\" colspan=\"%zu\">",
             l->count - 2);
-    markup_text(stream, record_get(row, "message"));
+    markup_text(stream, note);
     fputs("</td></tr>\n", stream);
 }
 
@@ -190,6 +209,8 @@ static void write_section(FILE *stream, const report *r, const record_list *rows
     if (!choice || (choice->focus && !record_is(choice->focus, "experiment", experiment)) ||
         !show(&s, build(&s, *choice), 1))
         show_what_suits(&s);
+    if (!choice)
+        show_limits(&s, t);
     write_runs(&s, t);
     write_commands(&s);
     table_free(t);
@@ -248,7 +269,8 @@ static void write_machines(FILE *stream, const record_list *rows) {
     fputs("</table></div>\n", stream);
     if (emulated)
         element(stream, "p", "notice",
-                "Emulated times were taken on a CPU. They say nothing about a GPU's speed.");
+                "The emulator ran kernels on a CPU. Their results and errors are real. Figures "
+                "with ≈ are estimates for a card, from a trace, and were not measured.");
 }
 
 static void write_page(FILE *stream, const void *context) {

@@ -147,13 +147,17 @@ static void write_ladder(picture *g) {
     g->right = WIDTH - MARGIN - 190;
     write_x_axis(g, &p->y);
     double pitch = (g->bottom - g->top) / (double)p->count;
-    size_t best = plot_best_bar(p);
+    size_t best = plot_marked_bar(p);
     for (size_t i = 0; i < p->count; i++) {
         const plot_series *s = &p->series[i];
         double y = g->top + ((double)i + 0.5) * pitch, value = s->points[0].y;
         label(g, g->left - 8, y, names_width(p), "end", s->name);
         open_box(g, g->left, y - 0.33 * pitch, x_at(g, &p->y, value) - g->left, 0.66 * pitch);
-        fprintf(g->stream, " class=\"solid c%d\"", s->look == SERIES_GUIDE ? 7 : i == best ? 2 : 0);
+        fprintf(g->stream, " class=\"solid c%d\"",
+                s->look == SERIES_GUIDE ? 7
+                : i != best             ? 0
+                : p->worst_stands_out   ? 1
+                                        : 2);
         close_with_readout(g, "rect", s, s->points);
         if (value > p->y.high) // a break in a bar that is cut
             fprintf(g->stream, "<path class=\"paper\" d=\"M%.1f %.1fh5l-8 22h-5z\"/>\n",

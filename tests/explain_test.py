@@ -46,7 +46,7 @@ class ExplainTest(ProgramTest):
         words = ["gemv", "variant=thread-column", "rows=512", "cols=512", *CPU]
         row = self.rows("explain", *words)[0]
         self.assertEqual(
-            list(row.items())[1:],
+            list(row.items())[1:9],
             [
                 ("space", "global"),
                 ("access", "load"),
@@ -55,9 +55,16 @@ class ExplainTest(ProgramTest):
                 ("ideal_sectors", str(8192 * (4 + 1))),
                 ("bank_conflicts", ""),
                 ("active_lanes_pct", "100"),
+                ("repeats", "0"),
             ],
         )
         self.assertIn(f"Uncoalesced reads: line {row['line']}", self.warplab("explain", *words).stdout)
+
+    def test_atomics_on_one_address_are_contention(self):
+        words = ["explain", "zdot", "variant=atomic", "n=4096", "threads=64", *CPU]
+        self.assertIn("32 atomics queue on one address", self.warplab(*words).stdout)
+        row = self.rows(*words)[-1]
+        self.assertEqual((row["access"], int(row["repeats"])), ("atomic", 31 * int(row["requests"])))
 
     def test_a_sample_says_so_and_counts_for_the_whole(self):
         words = ["jacobi", "variant=warp-row", "n=128", "iterations=10000", *CPU]
@@ -79,6 +86,8 @@ class ExplainTest(ProgramTest):
             self.assertIn("31 conflicts", self.warplab(*words, "counts.csv").stdout)
         rows = parse_rows((self.folder / "counts.csv").read_text())
         self.assertEqual([row["bank_conflicts"] for row in rows], ["992", "992", "", ""])
+        (self.folder / "counts.csv").write_text(",".join(list(rows[0])[:8]) + "\r\n")  # as of old
+        self.warplab(*words, "counts.csv")
         (self.folder / "notes.csv").write_text("mine\n")
         self.assertIn("left alone", self.warplab(*words, "notes.csv", status=2).stderr)
         self.assertEqual((self.folder / "notes.csv").read_text(), "mine\n")

@@ -103,6 +103,84 @@ static void a_fault_comes_first(void **state) {
     explanation_free(x);
 }
 
+static explanation *estimated(finding_list *findings, const char *measured) {
+    record trace = {0}, row = {0};
+    request_parse(
+        "status=ok backend=emulated time_us=777000 format=1 estimated_us=4.24 estimated_for=H100 "
+        "limit_memory_us=1.5 limit_l2_us=0.75 limit_shared_us=0 limit_arithmetic_us=0.3 "
+        "limit_latency_us=3 limit_launch_us=1.2 sectors=3500 ideal_sectors=700 "
+        "bank_conflicts=100 instructions=12345 registers=24 occupancy_pct=50 waves=2.46 "
+        "shared_bytes=4096 occupancy_limit=registers idle_sms=0 diagnosis='Latency it is.'",
+        &trace, NULL);
+    request_parse(measured, &row, NULL);
+    explanation *x = explanation_of_trace(KERNEL, findings, &trace, &row);
+    record_free(&trace);
+    record_free(&row);
+    findings_free(findings);
+    return x;
+}
+
+static void add_cost(finding_list *findings, int line, cost_finding cost) {
+    findings_add(findings, (finding){FINDING_COST, line, .cost = cost});
+}
+
+static void each_line_has_its_share_and_the_solve_its_totals(void **state) {
+    (void)state;
+    finding_list findings = {0};
+    add(&findings, 4, (access_finding){SPACE_GLOBAL, ACCESS_LOAD, {100, 0, 400, 400}}, 4, 32);
+    add_cost(&findings, 4, (cost_finding){55, 400, 100});
+    add_cost(&findings, 5, (cost_finding){3, 100, 100});
+    add_cost(&findings, 6, (cost_finding){30, 3000, 40}); // two kernels share this line
+    add_cost(&findings, 6, (cost_finding){12, 1000, 80});
+    explanation *x = estimated(&findings, "");
+    assert_int_equal(explanation_line(x), 6);
+    SHOWS(x, 78, 13, "≈55% load", "≈42%         idle lanes  50%", "Half of the lanes are idle",
+          "of the time, in ≈ 4000",
+          "≈ 4.2 µs, estimated for H100; 3500/700 sectors; 100 bank conflicts",
+          "latency █████████████");
+    SHOWS(x, 110, 40, "≈3%", "≈ 12000 instructions", "≈ 3.0 µs", "Latency it is.", "≈ 24 registers",
+          "≈ 2.5 waves");
+    explanation_free(x);
+    x = estimated(&findings,
+                  "status=ok backend=cuda device='NVIDIA H100' time_us=3.9 registers=30");
+    SHOWS(x, 110, 40, "3.90 µs on H100; ≈ 4.2 µs, estimated for H100", "\n30 registers");
+    explanation_free(x);
+}
+
+static void waiting_for_one_address_is_no_bank_conflict(void **state) {
+    (void)state;
+    finding_list findings = {0};
+    add(&findings, 3, (access_finding){SPACE_SHARED, ACCESS_ATOMIC, {10, .repeats = 310}}, 0, 32);
+    add(&findings, 4, (access_finding){SPACE_GLOBAL, ACCESS_ATOMIC, {10, 0, 10, 10, 0, 150}}, 0,
+        16);
+    add(&findings, 5, (access_finding){SPACE_CONSTANT, ACCESS_LOAD, {10, .repeats = 310}}, 4, 32);
+    add(&findings, 6, (access_finding){SPACE_CONSTANT, ACCESS_LOAD, {10}}, 0, 32);
+    explanation *x = explanation_new(KERNEL, &findings, NULL);
+    SHOWS(x, 78, 20, "32 in a queue",
+          "shared atomic has contention: 32 atomics queue on one address");
+    explanation_move(x, 1);
+    SHOWS(x, 78, 20, "16 in a queue", "16 atomics queue on one address");
+    explanation_move(x, 1);
+    SHOWS(x, 78, 20, "32 serial reads  100%", "constant load takes 32 serial reads",
+          "target of lanes 16-31 16 17 18");
+    explanation_move(x, 1);
+    SHOWS(x, 78, 20, "broadcast", "one read, which all lanes share");
+    explanation_free(x);
+    findings_free(&findings);
+}
+
+static void a_warning_is_no_fault_and_needs_no_thread(void **state) {
+    (void)state;
+    finding_list findings = {0};
+    findings_add(&findings, (finding){FINDING_FAULT, 5,
+                                      .fault = {FAULT_BARRIER, true, "", "", "some left early"}});
+    explanation *x = explanation_new(KERNEL, &findings, NULL);
+    SHOWS(x, 78, 20, "↑ warning: barrier: some left early", " no faults, 1 warning ",
+          "\nwarning: barrier: some left early");
+    explanation_free(x);
+    findings_free(&findings);
+}
+
 static void the_selection_is_in_sight_at_every_size(void **state) {
     (void)state;
     finding_list none = {0};
@@ -130,6 +208,9 @@ int main(void) {
         cmocka_unit_test(a_small_pane_starts_on_the_worst_access),
         cmocka_unit_test(a_large_pane_draws_the_sectors_and_banks),
         cmocka_unit_test(a_fault_comes_first),
+        cmocka_unit_test(each_line_has_its_share_and_the_solve_its_totals),
+        cmocka_unit_test(waiting_for_one_address_is_no_bank_conflict),
+        cmocka_unit_test(a_warning_is_no_fault_and_needs_no_thread),
         cmocka_unit_test(the_selection_is_in_sight_at_every_size),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

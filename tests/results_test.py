@@ -250,7 +250,7 @@ class ResultsTest(ProgramTest):
         self.warplab("report", "r.csv", "-o", "r.html")
         page = Page((self.folder / "r.html").read_text())
         self.assertIn("time by levels", page.text["text"])
-        self.assertIn("Emulated times", page.text["p"])
+        self.assertIn("were not measured", page.text["p"])
         commands = [shlex.split(line) for line in page.text["pre"].strip().splitlines()]
         again = [self.rows(*command[1:])[0] for command in commands]
         self.assertEqual(outcomes(again), outcomes(read(self.folder / "r.csv")))

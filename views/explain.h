@@ -1,6 +1,6 @@
-// The Explain view: what a trace found, beside the kernel's source. Each line has its sectors per
-// request against the ideal, its bank conflicts and its active lanes; faults stand under their
-// lines; and the selected access is drawn lane by lane.
+// The Explain view: what a trace found, beside the kernel's source. Each line has its share of the
+// estimated time, the cost of its requests to memory and its active lanes; faults stand under their
+// lines; and the selected access is drawn lane by lane. Below are the solve's totals and limits.
 #pragma once
 #include "lab/base/record.h"
 #include "lab/model/findings.h"
@@ -8,14 +8,18 @@
 
 typedef struct explanation explanation;
 
-// `text` is the file that was traced (the trace row's `source`).
-// `row`, or NULL, is a measured run of the same settings: it gives the
-// hardware figures and the diagnosis. It keeps no pointer to its arguments.
-// The selection starts on the first fault, or else on the access that wastes most.
-explanation *explanation_new(const char *text, const finding_list *findings, const record *row);
-void explanation_free(explanation *x); // takes NULL
+// `trace`, or NULL, is the trace's row, and `text` the file that it names as `source`. `row`, or
+// NULL, is a run of the same settings: it gives its time, hardware figures and diagnosis, and what
+// `trace` lacks. It keeps no pointer to its arguments.
+// The selection starts on the first fault, or else on the line that wastes most.
+explanation *explanation_of_trace(const char *text, const finding_list *findings,
+                                  const record *trace, const record *row);
+explanation *explanation_new(const char *text, const finding_list *findings,
+                             const record *row); // with no trace's row
+void explanation_free(explanation *x);           // takes NULL
 
-// Steps through the accesses and faults in the order of the file, and stops at the ends.
+// Steps through the accesses, faults and costly lines in the order of the file, and stops at the
+// ends.
 void explanation_move(explanation *x, long steps);
 void explanation_click(explanation *x, int y); // selects at a line of the latest drawing
 // The selected line (0 if nothing was found), and its setter, which takes the nearest that has a

@@ -39,6 +39,8 @@ typedef struct plot plot;
 // Never NULL: a plot with nothing to show says why. It keeps no pointer to its arguments.
 // `c` may be NULL.
 plot *plot_build(const record *rows, size_t count, const catalogue *c, const plot_choice *choice);
+// A bar for each of a row's limits (see limits.h). `position` is what plot_cursor_row gives.
+plot *plot_of_limits(const record *row, size_t position);
 void plot_free(plot *p);
 const char *plot_problem(const plot *p); // why it is empty; NULL if it is not
 plot_kind plot_kind_of(const plot *p);   // never PLOT_AUTO

@@ -14,7 +14,7 @@ static size_t first_shown(size_t count, int room, size_t cursor) {
 
 void draw_ladder(plot *p, const canvas *c, bool cursor) {
     int names = at_most(plot_widest_name(p), c->width / 3), values = 0, notes = 0;
-    size_t best = plot_best_bar(p);
+    size_t best = plot_marked_bar(p);
     for (size_t i = 0; i < p->count; i++) {
         const plot_series *s = &p->series[i];
         values = at_least(values, text_width(plot_value_text(p, s->points).text));
@@ -32,7 +32,10 @@ void draw_ladder(plot *p, const canvas *c, bool cursor) {
         plot_series *s = &p->series[i];
         double value = s->points[0].y;
         bool current = cursor && i == p->at_series;
-        style colour = s->look == SERIES_GUIDE ? ROLE_FAINT : i == best ? ROLE_GOOD : ROLE_ACCENT;
+        style colour = s->look == SERIES_GUIDE ? ROLE_FAINT
+                       : i != best             ? ROLE_ACCENT
+                       : p->worst_stands_out   ? ROLE_WARNING
+                                               : ROLE_GOOD;
         style text = current ? STYLE_BOLD : ROLE_PLAIN;
         bool more_above = y == 0 && first, more_below = y == c->height - 1 && i + 1 < count;
         canvas_put(c, 0, y, current ? U'▸' : more_above ? U'↑' : more_below ? U'↓' : ' ', text);

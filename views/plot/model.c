@@ -128,10 +128,11 @@ char *plot_subtitle(const plot *p) {
 
 bool plot_prefers(const plot *p, double a, double b) { return p->higher_is_better ? a > b : a < b; }
 
-size_t plot_best_bar(const plot *p) {
+size_t plot_marked_bar(const plot *p) {
     size_t best = 0;
     for (size_t i = 0; i < p->count && p->series[i].look != SERIES_GUIDE; i++)
-        if (plot_prefers(p, p->series[i].points[0].y, p->series[best].points[0].y))
+        if (plot_prefers(p, p->series[i].points[0].y, p->series[best].points[0].y) !=
+            p->worst_stands_out)
             best = i;
     return best;
 }

@@ -58,6 +58,7 @@ struct plot {
     plot_axis x, y;
     plot_axis rows; // of a heat map; only its name and label are used
     bool higher_is_better;
+    bool worst_stands_out; // among the bars, where usually the best does
     plot_series *series;
     size_t count;
     text_list span_names;
@@ -75,7 +76,7 @@ char *plot_readout(const plot *p, const plot_series *s, const plot_point *point)
 char *plot_subtitle(const plot *p);  // the settings and the notes; the caller frees it
 int plot_widest_name(const plot *p); // of the series
 bool plot_prefers(const plot *p, double value, double other);
-size_t plot_best_bar(const plot *p);
+size_t plot_marked_bar(const plot *p); // the one that stands out
 // A heat map's cell from 0, the best, to 1, the worst; and the reverse.
 double heat_share(const plot *p, double value);
 figure heat_value_text(const plot *p, double share);

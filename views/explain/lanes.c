@@ -1,4 +1,4 @@
-#include "views/lanes.h"
+#include "views/explain/lanes.h"
 
 #include "lab/base/text.h"
 
@@ -20,22 +20,53 @@ static figure mean_of(const access_finding *access, double total) {
     return mean > 0 && mean < 0.05 ? (figure){"<0.1"} : f;
 }
 
+// The turns that the mean request takes for lanes that must wait for each other.
+static figure turns_of(const access_finding *access) {
+    return mean_of(access, access->total.repeats + access->total.requests);
+}
+
+// True if waiting for one address, or for constant memory, is what costs the access most.
+static bool is_serial(const access_finding *access) {
+    double repeats = access->total.repeats;
+    return access->space == SPACE_CONSTANT ||
+           (repeats >= 0.05 * access->total.requests && 2 * repeats >= request_waste(&access->total));
+}
+
 figure access_cost(const access_finding *access) {
     figure f = {"no conflict"}, conflicts = mean_of(access, access->total.bank_conflicts);
-    if (!is_shared(access))
+    if (access->space == SPACE_CONSTANT && text_equal(turns_of(access).text, "1"))
+        COPY_TEXT(f.text, "broadcast");
+    else if (is_serial(access))
+        snprintf(f.text, sizeof f.text, "%.20s %s", turns_of(access).text,
+                 access->space == SPACE_CONSTANT ? "serial reads" : "in a queue");
+    else if (!is_shared(access))
         snprintf(f.text, sizeof f.text, "%s/%s sectors",
                  mean_of(access, access->total.sectors).text,
                  mean_of(access, access->total.ideal_sectors).text);
-    else if (request_waste(&access->total) > 0)
+    else if (access->total.bank_conflicts > 0)
         snprintf(f.text, sizeof f.text, "%s conflict%s", conflicts.text,
                  text_equal(conflicts.text, "1") ? "" : "s");
     return f;
 }
 
+double access_excess(const access_finding *access) {
+    const request_cost *total = &access->total;
+    double needed = access->space == SPACE_GLOBAL ? total->ideal_sectors : total->requests;
+    return needed > 0 ? request_waste(total) / needed : 0;
+}
+
 style access_style(const access_finding *access) {
-    double excess = request_waste(&access->total) /
-                    (is_shared(access) ? access->total.requests : access->total.ideal_sectors);
+    double excess = access_excess(access);
     return excess >= 1 ? ROLE_BAD : excess >= 0.1 ? ROLE_WARNING : ROLE_GOOD;
+}
+
+static char *serial_clause(const access_finding *access) {
+    figure turns = turns_of(access);
+    if (access->space != SPACE_CONSTANT)
+        return text_format("has contention: %s atomics queue on one address", turns.text);
+    if (text_equal(turns.text, "1"))
+        return text_copy("is one read, which all lanes share");
+    return text_format("takes %s serial reads, one for each address", turns.text);
 }
 
 static char *cost_clause(const access_finding *access) {
@@ -43,22 +74,28 @@ static char *cost_clause(const access_finding *access) {
            ideal = mean_of(access, access->total.ideal_sectors);
     figure conflicts = mean_of(access, access->total.bank_conflicts);
     const char *plural = text_equal(taken.text, "1") ? "" : "s";
-    if (is_shared(access) && request_waste(&access->total) > 0)
+    if (is_serial(access))
+        return serial_clause(access);
+    if (is_shared(access) && access->total.bank_conflicts > 0)
         return text_format("has %s bank conflict%s", conflicts.text,
                            text_equal(conflicts.text, "1") ? "" : "s");
     if (is_shared(access))
         return text_copy("has no bank conflict");
+    if (text_equal(taken.text, ideal.text) && access->kind == ACCESS_ATOMIC)
+        return text_format("takes %s sector%s, but may queue behind other warps", taken.text, plural);
     if (text_equal(taken.text, ideal.text))
         return text_format("takes %s sector%s, the ideal", taken.text, plural);
     return text_format("takes %s sector%s; %s would do", taken.text, plural, ideal.text);
 }
 
-// The words and sectors that one request touches, each in rising order.
+// The words, sectors and addresses that one request touches, each in rising order.
 typedef struct {
     long long offsets[WARP_LANES]; // in bytes, or IDLE_LANE
     long long words[WARP_LANES * (WIDEST / WORD + 1)], sectors[WARP_LANES * 2];
     int word_count, sector_count, width;
-    bool shared;
+    bool shared, serial;
+    long long targets[WARP_LANES];
+    int target_count;
 } request;
 
 static int place_in(const long long *set, int count, long long value) {
@@ -78,10 +115,13 @@ static void include(long long *set, int *count, long long value) {
 }
 
 static request request_of(const access_finding *access) {
-    request r = {.width = access->width ? access->width : WORD, .shared = is_shared(access)};
+    request r = {.width = access->width ? access->width : WORD, .shared = is_shared(access),
+.serial = is_serial(access)};
     for (size_t lane = 0; lane < WARP_LANES; lane++) {
         long long at = r.offsets[lane] = (long long)access->offsets[lane];
         bool active = at != IDLE_LANE;
+        if (active)
+            include(r.targets, &r.target_count, at);
         for (int byte = 0; active && byte < r.width; byte++) {
             long long word = at / WORD + (at % WORD + byte) / WORD;
             include(r.words, &r.word_count, word);
@@ -95,7 +135,7 @@ static request request_of(const access_finding *access) {
 // and the drawing is of one.
 char *access_sentence(const access_finding *access, bool room) {
     request drawn = request_of(access);
-    bool mixed = !drawn.shared &&
+    bool mixed = !drawn.shared && !drawn.serial &&
                  fabs(drawn.sector_count - access->total.sectors / access->total.requests) >= 0.5;
     double requests = round(access->total.requests);
     char *cost = cost_clause(access);
@@ -104,20 +144,27 @@ char *access_sentence(const access_finding *access, bool room) {
                                format_percent(active_lanes_pct(&access->total)).text,
                                mixed ? " One of them:" : "");
     char *sentence =
-        text_format("%s %s%s %s.%s", mixed ? "The mean" : "A warp's", drawn.shared ? "shared " : "",
+        text_format("%s %s%s %s.%s", mixed ? "The mean" : "A warp's", 
+drawn.shared ? "shared " : access->space == SPACE_CONSTANT ? "constant " : "",
                     access_names[access->kind], cost, room ? counts : "");
     free(counts);
     free(cost);
     return sentence;
 }
 
-// A lane's bank, or its sector counted among those that the request touches.
+// A lane's bank; or its address or sector, counted among those that the request touches.
 static int target_of(const request *r, int lane) {
     long long at = r->offsets[lane];
     if (at == IDLE_LANE)
         return IDLE_LANE;
+    if (r->serial)
+        return place_in(r->targets, r->target_count, at);
     return r->shared ? (int)(at / WORD % BANKS)
                      : place_in(r->sectors, r->sector_count, at / SECTOR);
+}
+
+static const char *target_name(const request *r) {
+    return r->serial ? "target" : r->shared ? "bank" : "sector";
 }
 
 static style target_style(int target) {
@@ -128,7 +175,7 @@ static style target_style(int target) {
 static int draw_narrow(const request *r, const canvas *c) {
     static const char digits[] = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz#@";
     canvas_text(c, 0, 0, ROLE_FAINT, "lane    0       8       16      24    31");
-    int left = canvas_text(c, 0, 1, ROLE_FAINT, r->shared ? "bank    " : "sector  ");
+    int left = canvas_textf(c, 0, 1, ROLE_FAINT, "%-8s", target_name(r));
     for (int lane = 0; lane < WARP_LANES; lane++) {
         int target = target_of(r, lane);
         canvas_put(c, left + lane, 1, target == IDLE_LANE ? '.' : digits[target],
@@ -196,7 +243,9 @@ int lanes_draw(const access_finding *access, const canvas *c, int most) {
         targets[lane] = target_of(&r, lane);
         styles[lane] = target_style(targets[lane]);
     }
-    int used = draw_numbers(c, 0, "of lanes", r.shared ? "bank" : "sector", targets, styles);
+    int used = draw_numbers(c, 0, "of lanes", target_name(&r), targets, styles);
+    if (r.serial)
+        return used;
     if (r.shared && most >= 2 * used)
         return used + draw_banks(&r, c, used);
     if (!r.shared && most > used)
