@@ -12,8 +12,7 @@ enum { OPTION_DEVICE, OPTION_CARD, OPTION_SOURCE, OPTION_LOAD, OPTION_TIMEOUT };
 static const option_info worker_options[] = {
     [OPTION_DEVICE] = {"device", 0, "DEVICE",
                        "auto (the GPU with the most SMs, else the emulator), cpu, cuda or cuda:N"},
-    [OPTION_CARD] = {"card", 0, "NAME|FILE",
-                     "the card that the emulator plans and estimates for (h100)"},
+    [OPTION_CARD] = CARD_OPTION,
     [OPTION_SOURCE] = {"source", 0, "FILE.cu", "add your own kernel as a variant; see fork"},
     [OPTION_LOAD] = {"load", 0, "DIR", "add your own experiment; see new"},
     [OPTION_TIMEOUT] = {"timeout", 0, "SECONDS", "the limit for one solve (30)"},

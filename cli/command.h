@@ -37,6 +37,12 @@ extern const command console_command, list_command, devices_command, run_command
 // Prints "warplab: " and a sentence. Returns EXIT_USAGE.
 int complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+#define CARD_OPTION                                                                                \
+    { "card", 0, "NAME|FILE", "the card that the emulator plans and estimates for (h100)" }
+// A command that lists this option needs nothing more: the workbench sets job.counts.
+#define COUNTS_OPTION                                                                              \
+    { "counts", 0, NULL, "on a GPU, also trace each run for its limits, sectors and conflicts" }
+
 // Reads the value of an option such as --timeout.
 bool option_seconds(const char *name, const char *text, double *seconds, failure *why);
 
@@ -46,6 +52,7 @@ typedef struct {
     const record *device;
     const experiment_info *experiment; // named by the first word; NULL if `named` was false
     text_list settings;                // the words after it
+    bool counts;                       // --counts, for every job
     bool bad_input;                    // some row's input could not be read
 } workbench;
 

@@ -60,7 +60,8 @@ const command compare_command = {
     .summary = "faster, slower or within noise, row by row",
     .details =
         "Runs with the same settings are paired. A change is within noise if it is no larger "
-        "than the threshold, or than the two runs' noise added together.",
+        "than the threshold, or than the two runs' noise added together. An estimate is compared "
+        "only with another for the same card.",
     .options =
         (const option_info[]){{"threshold", 0, "PERCENT", "the smallest change that counts (3)"},
                               {"strict", 0, NULL,

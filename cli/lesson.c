@@ -90,7 +90,7 @@ const command lesson_command = {
     .summary = "a guided demo in the console; alone, the list",
     .details =
         "Space goes on and Backspace goes back, and the console's other keys stay live. With "
-        "no GPU a lesson shows results recorded on a real card, and names them so.",
+        "no GPU a lesson shows estimates, or results recorded on a real card, and names them so.",
     .options = console_options,
     .uses_worker = true,
     .run = run,

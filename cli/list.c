@@ -97,13 +97,17 @@ static int devices(const arguments *a) {
         return complain("devices takes no arguments");
     failure why = {0};
     record_list found = {0};
-    client *c = client_open(&a->client, &why);
-    if (c)
-        client_list_devices(c, &found, &why);
+    const char *card = record_get(&a->options, "card");
+    client *c = client_open(&(client_options){.device = "cpu", .card = *card ? card : NULL}, &why);
+    const record *emulator =
+        c && client_list_devices(c, &found, &why) ? client_device(c, &why) : NULL;
     for (const record *d = found.items; d && d < found.items + found.count; d++) {
         if (record_has(d, "device"))
             printf("%-7s %s\n%8s%s\n", record_get(d, "id"), record_get(d, "device"), "",
                    record_get(d, "detail"));
+        if (emulator && record_is(d, "id", "cpu") && record_has(emulator, "card"))
+            printf("%8sestimates are for %s; --card chooses another\n", "",
+                   record_get(emulator, "card"));
         if (record_has(d, "problem"))
             print_wrapped(
                 record_get(d, "problem"),
@@ -119,5 +123,6 @@ const command devices_command = {
     .name = "devices",
     .usage = "",
     .summary = "what can run here, and why a GPU cannot",
+    .options = (const option_info[]){CARD_OPTION, {0}},
     .run = devices,
 };

@@ -9,7 +9,7 @@
 // clang-format off
 #define PLOT_OPTIONS                                                                               \
     {"kind", 0, "KIND", "lines, heat, ladder, roofline or timeline"},                              \
-    {"column", 0, "NAME", "the column to plot (time_us)"},                                         \
+    {"column", 0, "NAME", "the column to plot (time_us, or its estimate)"},                                         \
     {"x", 0, "NAME", "the parameter along the bottom, or of the ladder's bars"},                   \
     {"y", 0, "NAME", "a heat map's second parameter"},                                             \
     {"log", 0, "AXES", "x, y, xy or none: the axes with a log scale"}

@@ -18,7 +18,7 @@ static void on_interrupt(int number) {
 }
 
 bool workbench_open(workbench *w, const arguments *a, bool named) {
-    *w = (workbench){0};
+    *w = (workbench){.counts = record_has(&a->options, "counts")};
     failure why = {0};
     if (named && a->words.count == 0)
         failure_set(&why, WL_BAD_INPUT, "name an experiment; warplab list shows them");
@@ -82,7 +82,9 @@ bool workbench_run(workbench *w, const job *j, const series *of, record *row,
     double bar_from_us = wl_now_us() + (of && series_measure(of).total > 1 ? 0 : BAR_AFTER_US);
     record progress = {0};
     bool finished = false, drawn = false;
-    client_submit(w->client, j);
+    job asked = *j;
+    asked.counts |= w->counts;
+    client_submit(w->client, &asked);
     while (!finished && !interrupted) {
         event e;
         if (!client_next(w->client, &e)) {
