@@ -16,6 +16,7 @@ SMALL = {
     "zdot": "n=4096",
 }
 MICROSECONDS = {"ns": 1e-3, "µs": 1, "ms": 1e3, "s": 1e6}
+ESTIMATE = r"│ ≈ ([\d.]+) (.?s), estimated for H100 +ok"
 PLACES = {"variant": 0, "threads": 1, "blocks": 2, "tile": 3}
 
 
@@ -47,7 +48,7 @@ class ConsoleTest(ProgramTest):
         return [self.time_shown(screen) for screen in screens]
 
     def time_shown(self, screen):
-        headline = re.search(r"│ ([\d.]+) (.?s) .* ok  error", screen)
+        headline = re.search(r"│ ([\d.]+) (.?s) .* ok  error" if has_gpu() else ESTIMATE, screen)
         self.assertTrue(headline, screen)
         return float(headline[1]) * MICROSECONDS[headline[2]]
 
@@ -69,10 +70,12 @@ class ConsoleTest(ProgramTest):
                 self.assertEqual(len({row["request"] for row in rows}), 6)
                 for row, (name, value) in zip(rows[2:], changes.items()):
                     self.assertIn(f"{name}={value}", row["request"].split())
+                # An estimate has two digits.
+                column, rounding = ("time_us", 0.01) if has_gpu() else ("estimated_us", 0.05)
                 for row, time in zip(rows[2:], shown):
-                    self.assertAlmostEqual(time / float(row["time_us"]), 1, delta=0.01)
+                    self.assertAlmostEqual(time / float(row[column]), 1, delta=rounding)
                 self.assertEqual({row["memory"] for row in rows[-2:]}, {"device", "zero-copy"})
-                print(experiment, rows[0]["device"], "time_us:", *(row["time_us"] for row in rows))
+                print(experiment, rows[0]["device"], column, *(row[column] for row in rows))
 
     def test_a_fork_runs_on_every_save_and_shows_its_errors(self):
         editor = self.folder / "my editor"

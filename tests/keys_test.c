@@ -205,11 +205,12 @@ static void a_plot_starts_afresh_unless_the_sweep_is_alike(void **state) {
 static void tuning_ends_with_its_winner_in_the_form(void **state) {
     desk *d = *state;
     desk_set(d, "variant", "texture");
+    bool estimated = row_estimated(desk_shown(d));
     desk_do(d, "t");
-    assert_shows(d, "best of");
-    assert_shows(d, "says nothing of a GPU");
+    assert_shows(d, estimated ? "estimated for H100, with threads" : "no estimate");
     assert_row(desk_shown(d), "ok", "");
-    assert_shown(d, "threads", record_get(&d->console->work->tab->given, "threads"));
+    if (estimated)
+        assert_shown(d, "threads", record_get(&d->console->work->tab->given, "threads"));
 }
 
 static void all_variants_run_and_the_table_sorts(void **state) {

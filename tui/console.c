@@ -125,4 +125,5 @@ void console_update(console *c) {
     c->runner.wants_trace = c->view == VIEW_EXPLAIN;
     c->runner.browsing = c->focus != PANE_FORM;
     runner_update(&c->runner);
+    tracer_update(&c->tracer, c->work, c->runner.task == TASK_NONE);
 }

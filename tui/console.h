@@ -2,6 +2,7 @@
 // it to a real terminal, and tests drive it directly. Calls go one way: from the files of this
 // folder to actions/, from there to panes/, and from there to model/.
 #pragma once
+#include "tui/model/tracer.h"
 #include "tui/panes/dialog.h"
 #include "tui/panes/explain_pane.h"
 #include "tui/panes/lesson_pane.h"
@@ -22,6 +23,7 @@ typedef enum {
 struct console {
     workspace *work;
     runner runner;
+    tracer tracer;
 
     source_pane source;
     explain_pane explain;

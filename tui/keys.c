@@ -90,7 +90,7 @@ static const key keys[] = {
     {"v", "next view (V back)", ALWAYS, {.on = navigate_next_view}, {'V', 'v'}, "view", FORM | VIEW, 2},
     {"f", "full screen, and back", ALWAYS, {navigate_enlarge}, {'f'}, "full", PLOT | CODE | RUNS, 5},
     {"w", "why: explain the kernel", ALWAYS, {navigate_explain}, {'w'}, "why", RESULT, 8},
-    {"d", "diff against the rung before", ALWAYS, {navigate_difference}, {'d'}, "diff", CODE, 4},
+    {"d", "diff to the variant before", ALWAYS, {navigate_difference}, {'d'}, "diff", CODE, 4},
     {"E", "edit a copy of the kernel", ALWAYS, {editing_edit}, {'E'}, "edit", CODE, 4},
     {"p", "next kind of plot (P back)", ALWAYS, {.on = plots_next_kind}, {'P', 'p'}, "plot", PLOT, 2},
     {"m", "the measure that is plotted", ALWAYS, {plots_next_column}, {'m'}, "measure", PLOT, 5},

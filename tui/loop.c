@@ -152,10 +152,12 @@ static void turn(loop *l) {
         else
             draw(l);
     }
+    const workspace *w = l->console->work;
     struct pollfd sources[] = {
         {l->editor ? -1 : STDIN_FILENO, POLLIN},
         {signal_pipe[0], POLLIN},
-        {client_fd(l->console->work->client), POLLIN},
+        {client_fd(w->client), POLLIN},
+        {w->trace_client ? client_fd(w->trace_client) : -1, POLLIN},
         {l->console->watch_fd, POLLIN},
     };
     poll(sources, COUNT_OF(sources), wait_ms);

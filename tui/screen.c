@@ -35,12 +35,16 @@ static void draw_tabs(console *c, const canvas *line) {
 
 static void draw_header(console *c, const canvas *line) {
     const char *mode = c->work->live ? "live" : "manual";
-    const char *device =
-        workspace_emulated(c->work) ? "emulated" : record_get(&c->work->device, "device");
+    const char *card = record_get(&c->work->device, "card");
+    char device[128];
+    if (workspace_emulated(c->work))
+        snprintf(device, sizeof device, "emulated%s%s", *card ? " " : "", card);
+    else
+        COPY_TEXT(device, record_get(&c->work->device, "device"));
     int x = line->width >= 60 ? canvas_text(line, 1, 0, STYLE_BOLD, "warplab") + 2 : 0;
     int mode_x = line->width - (int)strlen(mode) - 1;
     int spare = mode_x - 3 - x - tabs_width(c, 0, c->work->tab_count);
-    int width = clamp(text_width(device), 0, spare > 12 ? spare : 12);
+    int width = clamp(text_width(device), 0, spare > 13 ? spare : 13);
     if (line->width < 36) {
         draw_tabs(c, line);
         return;
@@ -79,6 +83,12 @@ static char *status_text(const console *c, style *s) {
     const record *row = tab_shown(c->work->tab);
     bool result_seen = c->view == VIEW_RESULT && c->layout.view.height;
     *s = ROLE_PLAIN;
+    const record *early = &c->work->tab->provisional;
+    if (row_estimated(early) && !result_seen && !c->lesson.asking) {
+        char *text = describe_time(early);
+        text_replace(&text, text_format("%s; checking the result", text));
+        return text;
+    }
     bool buggy = row && (row_status(row) == WL_FAULT || row_status(row) == WL_WRONG);
     if (buggy && result_seen) {
         *s = STYLE_BOLD;

@@ -70,6 +70,12 @@ static int draw_result(const console *c, const canvas *area) {
     }
     result_view v = {.row = row, .provisional = row == &c->work->tab->provisional};
     v.baseline = workspace_baseline(c->work, row);
+    const run_table *s = tab_runs(c->work->tab);
+    const record *traced = v.provisional ? NULL : &s->traced[row - s->rows.items];
+    if (traced && traced->size) {
+        v.row = traced;
+        v.baseline = v.baseline == row ? traced : v.baseline;
+    }
     v.recorded = row_emulated(row) ? recorded_find(&c->work->recorded, row, all) : NULL;
     if (v.recorded && v.baseline)
         v.recorded_baseline = recorded_find(&c->work->recorded, v.baseline, all);
@@ -101,7 +107,7 @@ static void draw_result_view(console *c, const canvas *area) {
     const record *row = result_row(c);
     const variant_info *v =
         row ? catalogue_variant(c->work->tab->experiment, record_get(row, "variant"), NULL) : NULL;
-    if (!v || !row_ok(row))
+    if (!v || (!row_ok(row) && row != &c->work->tab->provisional))
         return;
     char *idea = text_format("%s: %s", v->name, v->idea);
     if (y + wrapped_lines(idea, area->width) <= area->height)

@@ -63,9 +63,10 @@ void desk_type(desk *d, const char *keys) {
 
 void desk_settle(desk *d) {
     console *c = d->console;
-    for (console_update(c); c->runner.task != TASK_NONE; console_update(c))
-        assert_int_not_equal(poll(&(struct pollfd){client_fd(c->work->client), POLLIN}, 1, HANG_MS),
-                             0);
+    for (console_update(c); c->runner.task != TASK_NONE || c->tracer.tab; console_update(c)) {
+        client *busy = c->runner.task != TASK_NONE ? c->work->client : c->work->trace_client;
+        assert_int_not_equal(poll(&(struct pollfd){client_fd(busy), POLLIN}, 1, HANG_MS), 0);
+    }
     desk_draw(d);
 }
 

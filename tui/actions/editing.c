@@ -61,6 +61,7 @@ static bool restart_worker(console *c, failure *why) {
     if (!workspace_reopen(c->work, why))
         return false;
     runner_cancel(&c->runner);
+    c->tracer = (tracer){0};
     runner_file_changed(&c->runner);
     return true;
 }

@@ -26,9 +26,9 @@ void plots_next_kind(console *c, int which) {
     const record *row = tab_shown(c->work->tab);
     if (kind == PLOT_TIMELINE && row && !row_recorded(row) && !record_has(row, "timeline"))
         runner_run(&c->runner); // only a run that is asked for one has a timeline
-    if (kind == PLOT_ROOFLINE && row && row_emulated(row) && !c->lesson.lesson &&
+    if (kind == PLOT_TIMELINE && row && row_emulated(row) && !c->work->in_lesson &&
         tab_has_recordings(c->work->tab))
-        notify(c->work, "R shows results from a real card, which have a roofline");
+        notify(c->work, "only a GPU gives a timeline its lengths; R shows a real card's results");
 }
 
 static void choose_next(console *c, const char *name, const char *now, const text_list *list) {
@@ -39,10 +39,31 @@ static void choose_next(console *c, const char *name, const char *now, const tex
         notify(c->work, "nothing else varies in these runs; s sweeps a parameter");
 }
 
+// The most telling columns come first. On a GPU, the counted ones are filled by the next sweep.
 void plots_next_column(console *c) {
-    if (in_view(c))
-        choose_next(c, "column", plot_settled(plot_pane_plot(c->work)).column,
-                    plot_columns(plot_pane_plot(c->work)));
+    if (!in_view(c))
+        return;
+    const plot *p = plot_pane_plot(c->work);
+    const text_list *filled = plot_columns(p);
+    const record *row = tab_shown(c->work->tab);
+    bool countable = row && row_time_origin(row) == TIME_MEASURED;
+    text_list first = {0}, columns = {0};
+    text_list_split(&first, "time_us,gb_per_s,gflop_per_s,sectors,bank_conflicts,total_us", ",");
+    for (size_t i = 0; i < first.count; i++)
+        if (text_list_find(filled, first.items[i]) < filled->count ||
+            (countable && column_is_counted(first.items[i])))
+            text_list_add(&columns, first.items[i]);
+    for (size_t i = 0; i < filled->count; i++)
+        if (text_list_find(&first, filled->items[i]) == first.count)
+            text_list_add(&columns, filled->items[i]);
+    const run_table *s = tab_runs(c->work->tab);
+    choose_next(c, "column", run_table_column(s), &columns);
+    if (countable && column_is_counted(run_table_column(s)) &&
+        !record_has(row, run_table_column(s)))
+        notify(c->work, "a sweep (s) counts %s while it is the plot's measure",
+               run_table_column(s));
+    text_list_free(&first);
+    text_list_free(&columns);
 }
 
 void plots_next_axis(console *c, int which) {

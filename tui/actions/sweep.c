@@ -16,8 +16,8 @@ static char *suggest_numbers(const console *c, const wl_parameter *p) {
                            fmin(most, now + 4 * p->step), p->step);
     if (text_equal(p->name, "threads"))
         return text_copy("32:1024:x2");
-    // Bigger problems are slow to emulate, and bigger launches are not.
-    double top = role_of(p) != PARAMETER_PROBLEM ? 8 : workspace_emulated(c->work) ? 1 : 16;
+    // Every run is checked, and a big problem is slow to check on the emulator.
+    double top = role_of(p) != PARAMETER_PROBLEM ? 8 : workspace_emulated(c->work) ? 4 : 16;
     now = exp2(round(log2(fmax(now, 1))));
     return text_format("%.15g:%.15g:x2", fmax(fmax(least, 1), now / 16), fmin(most, now * top));
 }
@@ -27,7 +27,9 @@ static char *suggest(const console *c) {
     if (role_of(p) == PARAMETER_VARIANT || p->kind == WL_TEXT || p->kind == WL_PATH ||
         !variant_obeys(tab_variant(c->work->tab), p))
         return text_copy("variant=all");
-    if (text_equal(p->name, "memory") && record_is(&c->work->device, "managed", "no"))
+    // Managed memory has no estimate.
+    if (text_equal(p->name, "memory") &&
+        (workspace_emulated(c->work) || record_is(&c->work->device, "managed", "no")))
         return text_copy("memory=device,pinned,zero-copy");
     char *values = p->kind == WL_CHOICE ? text_copy(p->choices) : suggest_numbers(c, p);
     char *range = text_format("%s=%s", p->name, values);
@@ -82,11 +84,8 @@ static void choose_plot(tab *t, const text_list *ranges) {
 }
 
 bool sweep_start(console *c, const text_list *ranges, failure *why) {
-    record device = record_copy(&c->work->device);
-    if (c->lesson.lesson && c->work->recorded.count) // the recordings have what the emulator lacks
-        record_set(&device, "cublas", "yes");
-    series *s = series_sweep(c->work->tab->experiment, &c->work->tab->given, ranges, &device, why);
-    record_free(&device);
+    const tab *t = c->work->tab;
+    series *s = series_sweep(t->experiment, &t->given, ranges, &c->work->device, why);
     if (!s)
         return false;
     runner_start_series(&c->runner, s, false);
@@ -132,6 +131,13 @@ void sweep_variants(console *c) {
 }
 
 void sweep_tune(console *c) {
+    const record *row = workspace_current_row(c->work);
+    if (row && row_ok(row) && row_time_origin(row) == TIME_EMULATED &&
+        record_has(row, "estimate_note")) {
+        notify_problem(c->work, "there is no estimate to tune by: %s",
+                       record_get(row, "estimate_note"));
+        return;
+    }
     failure why = {0};
     series *s = series_tune(c->work->tab->experiment, &c->work->tab->given, &(text_list){0},
                             &c->work->device, TUNE_SECONDS, &why);

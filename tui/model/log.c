@@ -5,6 +5,13 @@
 #include "views/format.h"
 #include <stdlib.h>
 
+char *describe_time(const record *row) {
+    if (!row_estimated(row))
+        return text_copy(row_emulated(row) ? "no estimate" : format_row_time(row).text);
+    return text_format("%s, estimated for %s", format_row_time(row).text,
+                       record_get(row, "estimated_for"));
+}
+
 void log_add(job_log *log, const char *line) {
     text_replace(&log->lines[log->count++ % LOG_LINES], text_format("%.*s", LOG_LINE_BYTES, line));
 }
@@ -15,9 +22,12 @@ void log_add_row(job_log *log, const record *row, size_t number) {
     FILE *stream = open_memstream(&line, &size);
     fprintf(stream, "%s run %zu, %s: %s", record_get(row, "experiment"), number,
             record_get(row, "variant"), record_get(row, "status"));
+    char *time = describe_time(row);
     if (row_ok(row))
-        fprintf(stream, ", %s%s", format_time(row_time(row)).text,
-                row_emulated(row) ? " emulated" : "");
+        fprintf(stream, ", %s", time);
+    free(time);
+    if (record_has(row, "estimate_note"))
+        fprintf(stream, " (%s)", record_get(row, "estimate_note"));
     if (record_has(row, "message"))
         fprintf(stream, ": %s", record_get(row, "message"));
     fclose(stream);

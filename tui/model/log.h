@@ -10,6 +10,9 @@ typedef struct {
     size_t count;
 } job_log;
 
+// "2.66 µs", "≈ 4.2 µs, estimated for H100" or "no estimate". The caller frees it.
+char *describe_time(const record *row);
+
 void log_add(job_log *log, const char *line);
 void log_add_row(job_log *log, const record *row, size_t number);
 size_t log_oldest(const job_log *log);

@@ -20,6 +20,9 @@ void run_table_free(run_table *s) {
         return;
     run_table_forget_plot(s);
     table_free(s->table);
+    for (size_t i = 0; i < s->rows.count; i++)
+        record_free(&s->traced[i]);
+    free(s->traced);
     record_list_free(&s->rows);
     record_free(&s->choice);
     free(s->requests);
@@ -38,9 +41,12 @@ void run_table_take(run_table *s, record *row, bool show) {
     size_t capacity = s->rows.capacity, at = s->rows.count;
     uint64_t hash = hash_of(record_get(row, "request"));
     record_list_take(&s->rows, row);
-    if (s->rows.capacity != capacity)
+    if (s->rows.capacity != capacity) {
         s->requests = reallocate(s->requests, s->rows.capacity, sizeof *s->requests);
+        s->traced = reallocate(s->traced, s->rows.capacity, sizeof *s->traced);
+    }
     s->requests[at] = hash;
+    s->traced[at] = (record){0};
     run_table_show(s, show ? at : NO_ROW);
 }
 
@@ -66,6 +72,10 @@ const record *run_table_row(const run_table *s, size_t row) {
     return row < s->rows.count ? &s->rows.items[row] : NULL;
 }
 
+const char *run_table_column(const run_table *s) {
+    return record_has(&s->choice, "column") ? record_get(&s->choice, "column") : "time_us";
+}
+
 const record *run_table_shown(const run_table *s) {
     return run_table_row(s, table_selected(s->table));
 }
@@ -76,12 +86,18 @@ record_list run_table_plotted(const run_table *s) {
                          .count = s->rows.count - first};
 }
 
+// Rows that were opened from a file may have been estimated for another card.
+static bool same_card(const record *row, const record *like) {
+    const char *card = record_get(like, record_has(like, "request") ? "estimated_for" : "card");
+    return !*card || !row_estimated(row) || record_is(row, "estimated_for", card);
+}
+
 size_t run_table_find(const run_table *s, const char *request, const record *like) {
     uint64_t hash = hash_of(request);
     for (size_t i = s->rows.count; i-- > 0;) {
         const record *row = &s->rows.items[i];
         if (s->requests[i] == hash && record_is(row, "device", record_get(like, "device")) &&
-            row_recorded(row) == row_recorded(like))
+            row_recorded(row) == row_recorded(like) && same_card(row, like))
             return i;
     }
     return NO_ROW;

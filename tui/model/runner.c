@@ -1,7 +1,7 @@
 #include "tui/model/runner.h"
 
-#include "export/recorded.h"
-#include "lab/model/settings.h"
+#include "tui/model/replay.h"
+
 #include "views/format.h"
 #include <stdlib.h>
 
@@ -52,7 +52,7 @@ void runner_start_series(runner *r, series *s, bool tuning) {
     runner_cancel(r);
     r->series = s;
     r->tuning = tuning;
-    r->failed = 0;
+    r->failed = r->unestimated = 0;
     r->tab = r->work->tab;
     r->work->tab->wants_run = false;
     if (!r->work->in_lesson)
@@ -72,53 +72,48 @@ static void add_row(runner *r, run_table *s, const record *row, task what) {
 static void tell_series(runner *r, const record *row) {
     series_tell(r->series, row);
     r->failed += !row_ok(row);
+    r->unestimated += row_ok(row) && row_time_origin(row) == TIME_EMULATED;
 }
 
-// Several sets may have the same settings, and only some of them a timeline.
-static const record *find_recorded(const runner *r, const job *j) {
-    for (record_list rest = r->work->recorded;;) {
-        const record *row = recorded_find_request(&rest, j->request, workspace_catalogue(r->work));
-        if (!row || !j->timeline || record_has(row, "timeline"))
-            return row;
-        size_t passed = (size_t)(row - rest.items) + 1;
-        rest.items += passed;
-        rest.count -= passed;
-    }
+static job job_for(const tab *t, const char *request) {
+    const run_table *s = tab_runs(t);
+    return (job){JOB_MEASURE, request, .timeline = record_is(&s->choice, "kind", "timeline")};
 }
 
-// A lesson shows what was recorded if there is no GPU. Its steps do not measure a run twice.
-static bool reuse_row(runner *r, tab *t, const job *j, task what) {
-    if (!r->work->in_lesson || !t->temporary)
-        return false;
-    const record *row = find_recorded(r, j);
-    if (!row && (what == TASK_SERIES ? !r->tuning : !t->temporary->rows.count))
-        row = run_table_row(t->own, run_table_find(t->own, j->request, &r->work->device));
-    if (!row || (j->timeline && !record_has(row, "timeline")))
-        return false;
-    record copy = record_copy(row);
+// A search ranks the rows that it is given, so it gets no recordings.
+static void add_to_step(runner *r, tab *t, const job *j, const record *row, task what) {
+    bool search = what == TASK_SERIES && r->tuning;
+    record copy = record_copy(search ? row : replay_choose_row(r->work, t, j, row));
     record_set(&copy, "request", j->request);
     if (what == TASK_SERIES)
         tell_series(r, &copy);
     add_row(r, t->temporary, &copy, what);
     record_free(&copy);
-    return true;
 }
 
-static bool wants_timeline(const tab *t) {
-    return record_is(&tab_runs(t)->choice, "kind", "timeline");
+// A lesson's steps do not measure a run twice.
+static bool reuse_row(runner *r, tab *t, const job *j, task what) {
+    if (!r->work->in_lesson || !t->temporary || (what == TASK_SERIES && r->tuning))
+        return false;
+    const record *row =
+        replay_known_row(r->work, t, j, what == TASK_SERIES || !t->temporary->rows.count);
+    if (row)
+        add_to_step(r, t, j, row, what);
+    return row != NULL;
 }
 
 static void conclude_tuning(runner *r, size_t runs) {
     const record *winner = series_winner(r->series);
-    failure why = {0};
-    if (!winner) {
+    if (r->unestimated && !(winner && row_estimated(winner))) {
+        notify_problem(r->work, "these runs have no estimate, so there is no best launch");
+    } else if (!winner) {
         notify_problem(r->work, "none of %zu runs was ok, so there is no best launch", runs);
-    } else if (r->tab->wants_run || tab_restore(r->tab, winner, &why)) {
-        notify(r->work, "best of %zu runs: %s with threads %s, blocks %s%s%s%s", runs,
-               format_time(row_time(winner)).text, record_get(winner, "threads"),
-               record_get(winner, "blocks"), record_has(winner, "tile") ? ", tile " : "",
-               record_get(winner, "tile"),
-               row_emulated(winner) ? "; that suits the emulator, and says nothing of a GPU" : "");
+    } else if (r->tab->wants_run || tab_restore(r->tab, winner, &(failure){0})) {
+        char *time = describe_time(winner);
+        notify(r->work, "best of %zu runs: %s, with threads %s, blocks %s%s%s", runs, time,
+               record_get(winner, "threads"), record_get(winner, "blocks"),
+               record_has(winner, "tile") ? ", tile " : "", record_get(winner, "tile"));
+        free(time);
     }
 }
 
@@ -128,10 +123,13 @@ static void conclude_series(runner *r) {
         conclude_tuning(r, runs);
     else if (r->failed)
         notify(r->work, "%zu runs done; %zu not ok (the Log says why)", runs, r->failed);
-    else if (!r->work->in_lesson)
-        notify(r->work, "%zu run%s done, all ok%s%s", runs, runs == 1 ? "" : "s",
-               workspace_emulated(r->work) ? "; emulated times are no guide to a GPU's" : "",
-               workspace_emulated(r->work) && tab_has_recordings(r->tab) ? ", so try R" : "");
+    else if (r->work->in_lesson)
+        return;
+    else if (r->unestimated)
+        notify(r->work, "%zu runs done, all ok; %zu with no estimate%s", runs, r->unestimated,
+               tab_has_recordings(r->tab) ? ", so try R" : "");
+    else
+        notify(r->work, "%zu run%s done, all ok", runs, runs == 1 ? "" : "s");
 }
 
 static void continue_series(runner *r) {
@@ -141,14 +139,15 @@ static void continue_series(runner *r) {
             end_series(r);
             return;
         }
-        j.timeline = wants_timeline(r->tab);
+        j.timeline = job_for(r->tab, j.request).timeline;
+        j.counts = !r->tuning && column_is_counted(run_table_column(tab_runs(r->tab)));
         if (!reuse_row(r, r->tab, &j, TASK_SERIES))
             submit(r, TASK_SERIES, r->tab, &j);
     }
 }
 
 static void start_run(runner *r, const char *request) {
-    job j = {.kind = JOB_MEASURE, .request = request, .timeline = wants_timeline(r->work->tab)};
+    job j = job_for(r->work->tab, request);
     if (reuse_row(r, r->work->tab, &j, TASK_RUN)) {
         interrupt_job(r);
         runner_cancel(r);
@@ -225,15 +224,17 @@ static void finish_job(runner *r, record *row) {
             notify_problem(r->work, "the journal cannot be written, so export with e: %s",
                            why.text);
         log_add_row(&r->log, row, r->tab->own->rows.count + 1);
-        if (r->task == TASK_SERIES)
-            tell_series(r, row);
+
         if (r->task == TASK_RUN && !row_ok(row) && !r->journal.unsaved)
             text_replace(&r->work->notice, NULL); // the status line is needed for the cause
         if (r->task == TASK_BASELINE)
             text_replace(&r->tab->baseline_tried, text_copy(r->request));
         add_row(r, r->tab->own, row, r->task);
+        job j = job_for(r->tab, r->request);
         if (r->work->in_lesson && r->tab->temporary && r->task != TASK_BASELINE)
-            add_row(r, r->tab->temporary, row, r->task);
+            add_to_step(r, r->tab, &j, row, r->task);
+        else if (r->task == TASK_SERIES)
+            tell_series(r, row);
     }
     forget_job(r);
 }

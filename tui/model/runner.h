@@ -31,7 +31,7 @@ typedef struct {
 
     series *series; // or NULL
     bool tuning;
-    size_t failed; // rows of the series
+    size_t failed, unestimated; // rows of the series
 
     journal journal;
     job_log log;

@@ -15,6 +15,20 @@ static client *open_device(const client_options *options, record *device, failur
     return found ? worker : NULL;
 }
 
+static void open_trace_client(workspace *w) {
+    if (w->trace_client)
+        client_close(w->trace_client);
+    w->trace_client = NULL;
+    if (workspace_emulated(w) || !record_has(&w->device, "card"))
+        return;
+    client_options options = w->options;
+    options.device = "cpu";
+    options.card = options.card ? options.card : record_get(&w->device, "card");
+    record device = {0};
+    w->trace_client = open_device(&options, &device, &(failure){0});
+    record_free(&device);
+}
+
 workspace *workspace_open(const client_options *options, failure *why) {
     record device = {0};
     client *worker = open_device(options, &device, why);
@@ -34,6 +48,7 @@ workspace *workspace_open(const client_options *options, failure *why) {
     w->tab = w->tabs[0];
     if (workspace_emulated(w))
         recorded_load(NULL, &w->recorded, &(failure){0});
+    open_trace_client(w);
     return w;
 }
 
@@ -50,6 +65,7 @@ bool workspace_reopen(workspace *w, failure *why) {
         w->client = worker;
         for (size_t i = 0; i < w->tab_count; i++)
             tab_bind(w->tabs[i], client_catalogue(worker));
+        open_trace_client(w);
     }
     if (worker)
         client_close(fits ? old : worker);
@@ -61,6 +77,8 @@ void workspace_close(workspace *w) {
         tab_free(w->tabs[i]);
     free(w->tabs);
     client_close(w->client);
+    if (w->trace_client)
+        client_close(w->trace_client);
     record_free(&w->device);
     record_list_free(&w->recorded);
     text_list_free(&w->options.sources);
@@ -152,7 +170,7 @@ const record *workspace_baseline(const workspace *w, const record *row) {
     const catalogue *all = workspace_catalogue(w);
     const run_table *s = tab_runs(w->tab), *own = w->tab->own;
     const record *found = run_table_row(s, s->pinned);
-    if (found && row_contest(found, all) == row_contest(row, all))
+    if (found && row_comparison_key(found, all) == row_comparison_key(row, all))
         return found;
     char *request = baseline_request(w->tab->experiment, row);
     if (!request)

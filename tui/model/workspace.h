@@ -5,6 +5,7 @@
 
 typedef struct {
     client *client;
+    client *trace_client; // an emulator beside a GPU whose card is known; or NULL
     client_options options;
     record device;
     record_list recorded; // loaded only with no GPU

@@ -6,7 +6,7 @@
 static bool update_explanation(explain_pane *p, const runner *r, failure *why) {
     const finished_trace *trace = &r->trace;
     const record *row = workspace_current_row(r->work);
-    row = row == &r->work->tab->provisional ? NULL : row;
+    row = row == &r->work->tab->provisional ? NULL : row; // it changes in place
     bool same_trace = p->explanation && p->trace_serial == trace->serial;
     if (same_trace && p->row == row && !p->line_wanted)
         return true;

@@ -90,7 +90,7 @@ char *source_pane_draw(source_pane *p, const runner *r, const record *row, const
         mark_line(area, marked);
     if (earlier)
         return text_format("what changed from %s to %s", earlier->name, v->name);
-    return text_format("%s%s", source, p->difference ? ", the first rung" : "");
+    return text_format("%s%s", source, p->difference ? ", the first variant" : "");
 }
 
 void source_pane_free(source_pane *p) {
