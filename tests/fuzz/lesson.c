@@ -1,6 +1,6 @@
 // Lessons: one that is accepted has whole steps, and one that is refused leaves nothing behind.
 // fuzzes: tui/model/lesson.c lab/model/settings.c lab/model/values.c lab/base/record.c
-// lab/base/text.c
+// fuzzes: lab/base/text.c
 #include "tui/model/lesson.h"
 #include "tests/fuzz/fuzz.h"
 

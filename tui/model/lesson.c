@@ -251,14 +251,6 @@ bool lesson_parse(const char *name, const char *text, lesson *l, failure *why) {
     return ok;
 }
 
-static bool check_setting(const experiment_info *e, field f, failure *why) {
-    const wl_parameter *p = catalogue_parameter(e, f.name, why);
-    char *value = p ? value_parse(p, f.value, why) : NULL;
-    bool ok = value != NULL;
-    free(value);
-    return ok;
-}
-
 static bool check_range(const experiment_info *e, const char *range, failure *why) {
     char *name = text_copy(range), *typed = name;
     strsep(&typed, "=");
@@ -280,9 +272,9 @@ static bool check_column(const experiment_info *e, const char *name, failure *wh
 
 static bool check_step(const lesson_step *s, const catalogue *c, failure *why) {
     const experiment_info *e = catalogue_experiment(c, s->experiment, why);
-    bool ok = e != NULL;
-    for (field f = {0}; ok && record_next(&s->settings, &f);)
-        ok = check_setting(e, f, why);
+    record given = {0};
+    bool ok = e && settings_read(e, &s->settings, &given, why);
+    record_free(&given);
     for (size_t i = 0; ok && i < s->sweep.count; i++)
         ok = check_range(e, s->sweep.items[i], why);
     for (field f = {0}; ok && record_next(&s->options, &f);) {

@@ -21,8 +21,8 @@ static bool update_explanation(explain_pane *p, const runner *r, failure *why) {
                                  !findings_first_fault(&trace->findings))))
         line = explanation_line(p->explanation);
     explain_pane_free(p);
-    *p = (explain_pane){NULL, explanation_new(text, &trace->findings, row), text_copy(source),
-                        trace->serial, row};
+    *p = (explain_pane){NULL, explanation_of_trace(text, &trace->findings, &trace->row, row),
+                        text_copy(source), trace->serial, row};
     if (line)
         explanation_select(p->explanation, line);
     free(text);
