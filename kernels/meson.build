@@ -1,7 +1,7 @@
 # Host code. The .cu files and lessons are embedded without an entry.
 sources += files('experiments.c', 'grid_reduction.c')
-sources += files('romberg/closed_forms.c', 'romberg/expression.c', 'romberg/integral.c',
-  'romberg/romberg.c')
+sources += files('romberg/closed_forms.c', 'romberg/convergence.c', 'romberg/expression.c',
+  'romberg/integral.c', 'romberg/romberg.c')
 sources += files('jacobi/cpu.c', 'jacobi/jacobi.c', 'jacobi/on_chip.c', 'jacobi/tuned.c',
   'jacobi/variants.c')
 sources += files('frames/frames.c', 'frames/loop.c', 'frames/values.c')

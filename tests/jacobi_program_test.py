@@ -30,6 +30,14 @@ class JacobiTest(ProgramTest):
         (row,) = self.rows("run", "jacobi", "-k", 1, "-i", 5, "-n", 1)
         self.assertEqual((row["variant"], row["threads"]), ("one-block", "5"))
 
+    def test_a_diverged_run_dumps_its_inputs_and_no_output(self):
+        self.warplab("run", "jacobi", "file=two.txt", "iterations=1", "--dump", "out")
+        (self.folder / "grows.txt").write_text("1 2 4 1 3 5")
+        (row,) = self.rows("run", "jacobi", "file=grows.txt", "--dump", "out", status=1)
+        self.assertEqual(row["status"], "diverged")
+        self.assertEqual((self.dumped("A"), self.dumped("b")), ([1, 4, 2, 1], [3, 5]))
+        self.assertFalse((self.folder / "out/output.mtx").exists())
+
     def test_bad_flags_name_the_cause(self):
         for flags, words in (
             ("-i 2 -j 3", "-i 2 and -j 3 differ"),

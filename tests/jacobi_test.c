@@ -78,6 +78,64 @@ static void a_growing_x_is_diverged(void **state) {
                "beyond a float's range");
 }
 
+static void assert_quiet(const record *row) {
+    assert_row(row, "ok", "");
+    assert_string_equal(record_get(row, "message"), "");
+}
+
+// A triangular system is solved exactly after n steps, however long they were.
+static void steps_that_grow_for_a_while_are_not_diverged(void **state) {
+    save("A", "1 30 0 0  0 1 30 0  0 0 1 30  0 0 0 1  0 0 0 1");
+    assert_row(lab_run(*state, JOB_CHECK, "jacobi file=A iterations=3"), "ok", "not converged");
+    const record *row = lab_run(*state, JOB_CHECK, "jacobi file=A iterations=4");
+    assert_quiet(row);
+    assert_near(row, "result", -27000, 0);
+}
+
+static void a_useless_answer_has_a_warning(void **state) {
+    static const char *const cases[][3] = {
+        {"1 1.001 1.001 1 1 1", "file=A iterations=300", "the residual is growing"},
+        {"1 1 1 1 1 1", "file=A iterations=301", "the residual is still 1 at step 301"},
+        {"", "n=40 iterations=7", "the residual is still"},
+        // b is nearly all in the part that converges at once, and x is not.
+        {"1 -0.9999 0  -0.9999 1 0  0 0 1  0.0001 0.0001 1", "file=A iterations=300",
+         "x is still moving"},
+        // The second step is a hundred million times as large as the answer.
+        {"1 1e8 0  0 1 1  0 0 1  0.7 1 1", "file=A iterations=3", "rounding has spoilt x"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        save("A", cases[i][0]);
+        assert_row(lab_run(*state, JOB_CHECK, "jacobi variant=tiled %s", cases[i][1]), "ok",
+                   cases[i][2]);
+    }
+}
+
+static void ordinary_systems_have_no_warning(void **state) {
+    assert_quiet(lab_run(*state, JOB_CHECK, "jacobi variant=tiled"));
+    assert_quiet(lab_run(*state, JOB_CHECK, "jacobi variant=tiled n=128 iterations=20"));
+    assert_quiet(lab_run(*state, JOB_CHECK, "jacobi variant=tiled n=16 iterations=400"));
+    // The diagonal is 1.1 to 3 times the rest of its row, and the rows differ in scale.
+    for (uint64_t seed = 0; seed < 30; seed++) {
+        int n = 1 + (int)(wl_random(seed, 0) % 12);
+        FILE *file = fopen("A", "w");
+        assert_non_null(file);
+        fprintf(file, COORDINATE "%d %d %d\n", n, n, n * n);
+        for (int i = 1; i <= n; i++) {
+            double sum = 0.01, scale = pow(10, (double)(wl_random(seed, i) % 7) - 3);
+            for (int j = 1; j <= n; j++) {
+                double value = (double)(wl_random(seed, 20 * i + j) % 100) - 50.0 * (seed % 3);
+                if (j != i)
+                    fprintf(file, "%d %d %g\n", i, j, scale * value);
+                sum += j != i ? fabs(value) : 0;
+            }
+            fprintf(file, "%d %d %g\n", i, i, scale * sum * (1.1 + (double)(seed % 20) / 10));
+        }
+        assert_int_equal(fclose(file), 0);
+        assert_quiet(lab_run(*state, JOB_CHECK, "jacobi variant=tiled file=A iterations=%d",
+                             120 + 7 * (int)seed));
+    }
+}
+
 static void impossible_systems_are_refused_with_the_cause(void **state) {
     static const char *const cases[][3] = {
         {"1 2 3 4 5 6 7", "file=A", "has 7 numbers, but A and b need n(n+1)"},
@@ -172,6 +230,9 @@ int main(void) {
         cmocka_unit_test(the_residual_and_the_tolerance_follow_their_definitions),
         cmocka_unit_test(b_comes_from_rhs_or_from_ones),
         cmocka_unit_test(a_growing_x_is_diverged),
+        cmocka_unit_test(steps_that_grow_for_a_while_are_not_diverged),
+        cmocka_unit_test(a_useless_answer_has_a_warning),
+        cmocka_unit_test(ordinary_systems_have_no_warning),
         cmocka_unit_test(impossible_systems_are_refused_with_the_cause),
         cmocka_unit_test(the_emulator_takes_fewer_steps_by_default),
         cmocka_unit_test(on_chip_rows_are_right_wherever_they_are_kept),

@@ -100,6 +100,58 @@ static void cancellation_widens_the_tolerance(void **state) {
     assert_true(record_number(row, "tolerance") > 1e-9 && record_number(row, "tolerance") < 1e-6);
 }
 
+static void a_useless_answer_has_a_warning(void **state) {
+    static const char *const cases[][2] = {
+        {"f=1/x a=-1 b=1 panels=7 levels=1", "not converged"}, // the two sides cancel on the grid
+        {"f=1/x a=-1 b=2.1 levels=9", "not converged"},
+        {"f=1/(1e-10+x*x) a=-0.7 b=1 levels=9", "not converged"},
+        {"f=cos(x) b=100.53096491487338 panels=2 levels=4", "off the grid"},
+        {"f=sqrt(cos(x)) b=12.566370614359172 panels=2 levels=1", "not finite at x = 1.57"},
+        {"f=exp(-x*x) a=-1e9 b=3.3e9 panels=3", "f was 0 at every point"},
+    };
+    for (size_t i = 0; i < 2 * COUNT_OF(cases); i++) // the second run finds the problem made
+        assert_row(run(*state, "weights", cases[i / 2][0]), "ok", cases[i / 2][1]);
+}
+
+// Between the two bounds, either is fair.
+static void the_estimate_and_the_warning_follow_the_true_error(void **state) {
+    static const char *const integrands[] = {"exp(x)*sin(x)", "sin(x)", "sqrt(x)", "exp(-x*x)",
+                                             "1/x"};
+    int warned = 0, quiet = 0;
+    for (uint64_t i = 0; i < 20 * COUNT_OF(integrands); i++) {
+        double a = (double)(1 + wl_random(1, i) % 1000) / 1000;
+        const record *row =
+            lab_run(*state, JOB_CHECK, "romberg variant=weights f=%s a=%g b=%g panels=%d levels=%d",
+                    integrands[i / 20], a, a + (double)(1 + wl_random(2, i) % 300) / 10,
+                    1 + (int)(wl_random(3, i) % 40), 1 + (int)(wl_random(4, i) % 12));
+        assert_row(row, "ok", "");
+        double truth = record_number(row, "truth_error"), said = record_number(row, "method_error");
+        bool warns = record_has(row, "message");
+        if ((truth > 2e-6 && !warns) || (truth < 5e-7 && warns) ||
+            (truth < 0.1 && !(fabs(said - truth) < 0.2 * truth + 1e-12)))
+            fail_msg("%s: off by %g, estimated %g", record_get(row, "request"), truth, said);
+        ++*(warns ? &warned : &quiet);
+    }
+    assert_true(warned > 10 && quiet > 10);
+}
+
+static void a_good_answer_has_no_warning(void **state) {
+    static const char *const cases[] = {
+        "",
+        "a=3 b=3",
+        "f=sin(x) a=-2 b=2 panels=1 levels=1",   // it cancels to nothing
+        "f=sin(x) b=1e5",                        // too many waves for the first look
+        "f=exp(-x*x) a=-9000 b=17000 levels=14", // a peak that only the grid resolves
+        "f=sqrt(x) b=1",
+        "f=1-cos(x) b=1e-7 panels=1 levels=5", // all rounding
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const record *row = run(*state, "weights", cases[i]);
+        assert_row(row, "ok", "");
+        assert_string_equal(record_get(row, "message"), "");
+    }
+}
+
 static void impossible_problems_are_named(void **state) {
     static const char *const cases[][2] = {
         {"f=x^2", "pow"},
@@ -127,6 +179,9 @@ int main(void) {
         cmocka_unit_test(every_function_compiles_on_both_sides),
         cmocka_unit_test(lean_math_agrees_with_the_library_at_any_argument),
         cmocka_unit_test(cancellation_widens_the_tolerance),
+        cmocka_unit_test(a_useless_answer_has_a_warning),
+        cmocka_unit_test(the_estimate_and_the_warning_follow_the_true_error),
+        cmocka_unit_test(a_good_answer_has_no_warning),
         cmocka_unit_test(impossible_problems_are_named),
     };
     return run_on_devices(tests);

@@ -62,9 +62,12 @@ static void size_rhs(wl_run *run, const char *rhs, jacobi_problem *p) {
                 p->rhs.rows, p->rhs.cols, p->n);
 }
 
-// The emulator gets about as much work at any n as 20 steps of n = 512.
+enum { SHORT_RUN = 20 }; // steps, as in the lesson
+
+// The emulator gets about as much work at any n as a short run of n = 512.
 static int64_t automatic_iterations(const wl_run *run, int64_t n) {
-    return wl_device_limits(run)->emulated ? clamped(20 * 512 * 512 / (n * n), 1, 10000) : 10000;
+    return wl_device_limits(run)->emulated ? clamped(SHORT_RUN * 512 * 512 / (n * n), 1, 10000)
+                                           : 10000;
 }
 
 void jacobi_count_work(wl_run *run, int reads_of_a) {
@@ -83,6 +86,8 @@ static void size(wl_run *run) {
     }
     p->n = (int)n;
     p->iterations = (int)wl_or(wl_integer(run, "iterations"), automatic_iterations(run, n));
+    p->only_timed =
+        !*file && (wl_integer(run, "iterations") == WL_AUTO || p->iterations == SHORT_RUN);
     wl_resolve(run, "n", n);
     wl_resolve(run, "iterations", p->iterations);
     if (*rhs)
@@ -93,6 +98,8 @@ static void size(wl_run *run) {
     wl_declare(run, (wl_array){"x", WL_OUTPUT, WL_FLOAT, n});
     wl_declare(run, (wl_array){"reference", WL_HOST_ONLY, WL_DOUBLE, n, 2});
     wl_declare(run, (wl_array){"peaks", WL_HOST_ONLY, WL_DOUBLE, n});
+    wl_declare(run, (wl_array){"earlier", WL_HOST_ONLY, WL_DOUBLE, n});
+    wl_declare(run, (wl_array){"probe", WL_HOST_ONLY, WL_DOUBLE, n, 2});
     wl_declare(run, (wl_array){"cpu_x", WL_HOST_ONLY, WL_FLOAT, n, 2});
     jacobi_count_work(run, p->iterations);
 }

@@ -7,6 +7,7 @@
 typedef struct {
     int n, iterations;
     matrix_size file, rhs; // as found, where these are given
+    bool only_timed;       // the steps were chosen for their time, and not to solve the system
     double largest;        // the largest |x| of any step of the reference
 } jacobi_problem;
 

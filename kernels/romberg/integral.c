@@ -12,12 +12,6 @@
 // Points that a thread takes at a time.
 enum { BATCH = 4096 };
 
-struct integrand {
-    double (*at)(double x);
-    long double (*precisely_at)(long double x);
-    double (*sum)(double first, double stride, int count, double h, double a);
-};
-
 // `sum` is vectorised. glibc declares its SIMD math functions only under __FAST_MATH__; defining
 // the name gets them without the option, which would let the compiler rewrite f.
 static const char integrand_source[] =
@@ -139,6 +133,8 @@ void integral_reference(wl_run *run) {
         p->reference = p->h * extrapolate_precisely(sums, p->levels);
         p->scale = (double)(sums[MOST_LEVELS] * fabs(p->h));
         p->tolerance = tolerance(p);
+        integral_judge_method(
+            run, p->levels > 1 ? 2 * p->h * extrapolate_precisely(sums, p->levels - 1) : NAN);
     }
 }
 
@@ -146,11 +142,9 @@ wl_verdict integral_compare(wl_run *run) {
     const integral *p = wl_state(run);
     double result = *(const double *)wl_answer(run, "output") + 0.0; // never "-0"
     long double truth;
-    if (closed_form(p->f, p->a, p->b, &truth)) {
-        // An integral that cancels to nothing has no size of its own to be measured against.
-        double size = fabsl(truth) > 1e-9 * p->scale ? (double)fabsl(truth) : p->scale;
-        wl_report(run, "truth_error", wl_relative((double)fabsl(result - truth), size));
-    }
+    if (closed_form(p->f, p->a, p->b, &truth))
+        wl_report(run, "truth_error",
+                  wl_relative((double)fabsl(result - truth), integral_size(truth, p->scale)));
     double difference = (double)fabsl(result - p->reference);
     double error = wl_relative(difference, p->scale);
     if (!(error <= p->tolerance))

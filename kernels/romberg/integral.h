@@ -20,8 +20,21 @@ typedef struct {
     double tolerance;
 } integral;
 
+// f, compiled for the host.
+struct integrand {
+    double (*at)(double x);
+    long double (*precisely_at)(long double x);
+    double (*sum)(double first, double stride, int count, double h, double a);
+};
+
 // The corner of the Romberg table that a panel's level sums give, in units of h.
 double integral_extrapolate(const double *sums, int levels);
+
+// Reports `method_error`, and warns if the reference is far from the integral. `coarser` is the
+// answer with one level less, or NaN.
+void integral_judge_method(wl_run *run, long double coarser);
+// What an error of the method is relative to, where `scale` is the integral of |f|.
+double integral_size(long double value, double scale);
 
 // The hooks of wl_experiment, for a wl_state that is an `integral`.
 void integral_reference(wl_run *run);

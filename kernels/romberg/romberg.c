@@ -264,6 +264,7 @@ static const wl_parameter parameters[] = {
 
 static const wl_column columns[] = {
     {"truth_error", "relative, against the closed form where one is known"},
+    {"method_error", "the same for any f, estimated from points off the grid"},
     {0},
 };
 
