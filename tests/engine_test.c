@@ -3,8 +3,11 @@
 #include "lab/model/diagnosis.h"
 #include "tests/support/lab.h"
 #include <math.h>
+#include <omp.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 // Named gemv, so that it can borrow that folder's simplest kernel. With one row, y = A x.
 enum { COLS = 40 };
@@ -16,7 +19,8 @@ enum {
     HOST_POINTER,
     SHORT_ARGUMENT,
     HUGE_GRID,
-    BAD_CPU
+    BAD_CPU,
+    SLOW_AT_FIRST,
 };
 
 static int solves; // since a test set it to 0
@@ -42,7 +46,29 @@ static wl_verdict compare(wl_run *run) {
     return v;
 }
 
+// How many of the cores that the caller may use are the only core of another thread.
+static int bound_threads(void) {
+    cpu_set_t taken;
+    CPU_ZERO(&taken);
+#pragma omp parallel
+    {
+        cpu_set_t own;
+        sched_getaffinity(0, sizeof own, &own);
+#pragma omp critical
+        if (omp_get_thread_num() > 0 && CPU_COUNT(&own) == 1)
+            CPU_OR(&taken, &taken, &own);
+    }
+    return CPU_COUNT(&taken);
+}
+
+enum { BAD_MOMENT_US = 2000 };
+static int cpu_solves, bound_in_cpu_solve;
+
 static double cpu(wl_run *run) {
+    if (wl_integer(run, "habit") == SLOW_AT_FIRST && cpu_solves++ < 20) {
+        bound_in_cpu_solve = bound_threads();
+        usleep(BAD_MOMENT_US);
+    }
     const float *a = wl_host(run, "A");
     for (int i = 0; i < COLS; i++)
         ((float *)wl_answer(run, "y"))[i] = wl_integer(run, "habit") == BAD_CPU ? 0 : 2 * a[i];
@@ -121,6 +147,19 @@ static void a_wrong_cpu_version_gets_no_time(void **state) {
     const record *row = lab_run(*state, JOB_MEASURE, "gemv seed=9 habit=%d", BAD_CPU);
     assert_row(row, "ok", "CPU version");
     assert_false(record_has(row, "cpu_us"));
+}
+
+// Twenty slow solves that agree with each other are still only a bad moment.
+static void the_cpu_is_timed_on_separate_cores_and_past_a_bad_moment(void **state) {
+    cpu_solves = 0;
+    const record *row = lab_run(*state, JOB_MEASURE, "gemv seed=7 habit=%d", SLOW_AT_FIRST);
+    assert_row(row, "ok", "");
+    assert_true(record_number(row, "cpu_us") < BAD_MOMENT_US);
+    if (omp_get_proc_bind() == omp_proc_bind_false &&
+        omp_get_max_threads() <= omp_get_num_procs()) {
+        assert_int_equal(bound_in_cpu_solve, omp_get_max_threads() - 1);
+        assert_int_equal(bound_threads(), 0);
+    }
 }
 
 static void runs_of_one_problem_share_a_reference(void **state) {
@@ -204,6 +243,7 @@ int main(void) {
         cmocka_unit_test(a_solve_must_be_right_again),
         cmocka_unit_test(refused_launches_have_reasons),
         cmocka_unit_test(a_wrong_cpu_version_gets_no_time),
+        cmocka_unit_test(the_cpu_is_timed_on_separate_cores_and_past_a_bad_moment),
         cmocka_unit_test(runs_of_one_problem_share_a_reference),
         cmocka_unit_test(a_timeline_has_its_spans_in_order),
         cmocka_unit_test(samples_give_a_median_that_ignores_an_outlier),

@@ -11,16 +11,18 @@ void samples_add(samples *s, double us) {
     s->us[i] = us;
 }
 
-static double quantile(const samples *s, double share) {
+double samples_quantile(const samples *s, double share) {
     double position = share * (s->count - 1);
     int below = (int)position, above = (int)ceil(position);
     return s->us[below] + (position - below) * (s->us[above] - s->us[below]);
 }
 
-double samples_median(const samples *s) { return s->count ? quantile(s, 0.5) : NAN; }
+double samples_median(const samples *s) { return s->count ? samples_quantile(s, 0.5) : NAN; }
 
 double samples_noise_pct(const samples *s) {
-    return s->count < 3 ? NAN : 50 * (quantile(s, 0.75) - quantile(s, 0.25)) / samples_median(s);
+    return s->count < 3
+               ? NAN
+               : 50 * (samples_quantile(s, 0.75) - samples_quantile(s, 0.25)) / samples_median(s);
 }
 
 bool samples_enough(const samples *s, double spent_us) {

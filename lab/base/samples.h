@@ -11,7 +11,8 @@ typedef struct {
 } samples;
 
 void samples_add(samples *s, double us);
-double samples_median(const samples *s);    // NaN if there are none
-double samples_noise_pct(const samples *s); // NaN under three samples
+double samples_quantile(const samples *s, double share); // of one sample or more
+double samples_median(const samples *s);                 // NaN if there are none
+double samples_noise_pct(const samples *s);              // NaN under three samples
 // True once the spread is small, or the time spent on them is over the budget.
 bool samples_enough(const samples *s, double spent_us);

@@ -147,8 +147,13 @@ static double time_on_card(wl_run *run, double checked_us) {
 }
 
 static void time_all(wl_run *run, round_trip checked) {
+    bool times_the_host = run_hosted(run) && !run->limits.emulated;
+    if (times_the_host)
+        cpu_threads_bind();
     double time_us =
         run->limits.emulated ? time_on_emulator(run, checked) : time_on_card(run, checked.rest_us);
+    if (times_the_host)
+        cpu_threads_release();
     if (check_stands(run) && run->experiment->summarise)
         run->experiment->summarise(run, time_us);
     if (check_stands(run) && !run->limits.emulated)

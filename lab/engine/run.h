@@ -23,6 +23,12 @@ static inline bool array_is_answer(const array *a) {
     return a->info.role == WL_OUTPUT || a->info.role == WL_IN_PLACE;
 }
 
+typedef struct {
+    double us;
+    int threads;       // the count that it was taken with; 0 before
+    int attempts_left; // a figure from an unsteady moment is taken again by the next run
+} cpu_time;
+
 // Inputs and a reference, shared by all runs with the same problem settings.
 typedef struct {
     char *key; // NULL while there is none
@@ -36,8 +42,7 @@ typedef struct {
     bool allocated, generated, referenced;
     host_library *libraries;
     size_t library_count;
-    double cpu_us;
-    int cpu_us_threads; // the count that cpu_us was taken with; 0 before
+    cpu_time cpu;
 } problem;
 
 // A problem's arrays on a device, in one memory mode.
@@ -226,6 +231,9 @@ void locate_differences(wl_run *run); // calls wl_differs, if it finds a right a
 
 // cpu_time.c
 void cpu_time_report(wl_run *run, double time_us);
+// Between these two, OpenMP's threads do not share a core.
+void cpu_threads_bind(void);
+void cpu_threads_release(void);
 
 // hardware.c
 void hardware_report(wl_run *run, double time_us);
