@@ -100,8 +100,8 @@ static void a_useless_answer_has_a_warning(void **state) {
         // b is nearly all in the part that converges at once, and x is not.
         {"1 -0.9999 0  -0.9999 1 0  0 0 1  0.0001 0.0001 1", "file=A iterations=300",
          "x is still moving"},
-        // The second step is a hundred million times as large as the answer.
-        {"1 1e8 0  0 1 1  0 0 1  0.7 1 1", "file=A iterations=3", "rounding has spoilt x"},
+        // x[0] is 3e7 after two steps, and then the small difference of two large terms.
+        {"1 1e8 -1e8  0 3 1  0 0 1  1 4 1.0000001", "file=A iterations=3", "rounding has spoilt x"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         save("A", cases[i][0]);
