@@ -204,6 +204,34 @@ class TerminalTest(ProgramTest):
         terminal.press("Down")
         self.assertIn("[gemv]", terminal.wait("▸tile"))
 
+    def test_a_paste_is_never_keys(self):
+        terminal = self.tmux([WARPLAB, *SMALL])
+        terminal.idle("run 1,")
+        for text, sign in [("threads=64\n", r"threads +64"), ("q\x1b[Be\n" * 2000, "the limit is")]:
+            terminal.tmux("set-buffer", text, ";", "paste-buffer", "-p")
+            self.assertIn("▸variant", terminal.idle(sign))
+        self.assertEqual([path.name for path in self.folder.iterdir()], ["warplab"])
+
+    def test_a_paste_may_come_in_pieces_or_lose_its_end(self):
+        wire = self.start()
+        for piece in [b"\x1b[200~thre", b"ads=64\x1b", b"[201~"]:
+            time.sleep(0.1)
+            os.write(wire.fd, piece)
+        wire.wait(rb"run 2,")
+        os.write(wire.fd, b"\x1b[200~e")
+        time.sleep(4)
+        self.assertEqual(wire.finish(b"q"), 0)
+
+    def test_the_editor_and_the_shell_get_the_terminal_without_paste_mode(self):
+        on, off = rb"\x1b\[\?2004h", rb"\x1b\[\?2004l"
+        wire = self.start(VISUAL="echo EDITING")
+        self.assertRegex(wire.output, on)
+        os.write(wire.fd, b"E\r")
+        wire.wait(rb"(?s)%b((?!%b).)*EDITING.*%b" % (off, on, on), repaint=False)
+        for stop in [lambda: os.write(wire.fd, b"\x1a"), lambda: os.kill(wire.pid, signal.SIGTSTP)]:
+            stop()  # with no shell as its parent, it goes on at once
+            wire.wait(rb"(?s)%b.*%b" % (off, on), repaint=False)
+
     def test_escape_does_not_wait_for_the_rest_of_a_sequence(self):
         """Curses would wait a whole second, every time; a busy machine only delays some tries."""
         wire = self.start()
