@@ -25,6 +25,31 @@ bool cell_is_number(const char *text) {
     return *at == 0;
 }
 
+// The bytes of a space at `at`, or 0.
+static size_t space_length(const char *at) {
+    const char *const spaces[] = {" ",      "\t",     "\u00a0", "\u2007",
+                                  "\u2009", "\u202f", "\u200b", "\ufeff"};
+    for (size_t i = 0; i < COUNT_OF(spaces); i++)
+        if (text_starts(at, spaces[i]))
+            return strlen(spaces[i]);
+    return 0;
+}
+
+void cell_trim(char *text) {
+    char *out = text, *end = text;
+    for (const char *at = text; *at;) {
+        size_t space = space_length(at);
+        if (!space) {
+            *out++ = *at++;
+            end = out;
+        } else if (out > text) {
+            *out++ = ' ';
+        }
+        at += space;
+    }
+    *end = '\0';
+}
+
 bool cell_needs_guard(const char *text) {
     const char *first = text + strspn(text, "' \n");
     bool negative_number =

@@ -6,6 +6,10 @@
 // A number as we write it: a sign, digits, a point and an exponent, or nan or inf.
 bool cell_is_number(const char *text);
 
+// Takes spaces off both ends, in place: also no-break and zero-width ones, which pasting leaves.
+// Those within become plain spaces.
+void cell_trim(char *text);
+
 // Text that a spreadsheet would run gets an apostrophe before it. So does text that looks as if it
 // had been given one, so that taking it off again is never a guess.
 bool cell_needs_guard(const char *text);

@@ -2,6 +2,7 @@
 #include "export/cell.h"
 #include "export/sheet.h"
 #include "lab/model/columns.h"
+#include "views/canvas.h"
 
 #include <csv.h>
 #include <ctype.h>
@@ -31,7 +32,7 @@ static char plain_letter(char c) {
 static const char *our_name(const char *name) {
     char plain[32];
     size_t length = 0;
-    for (name += strspn(name, " "); *name && length + 1 < sizeof plain; name++)
+    for (; *name && length + 1 < sizeof plain; name++)
         plain[length++] = plain_letter(*name);
     while (length && plain[length - 1] == '_')
         length--;
@@ -41,7 +42,9 @@ static const char *our_name(const char *name) {
 }
 
 static void add_name(void *text, size_t size, void *names) {
-    text_list_add(names, size ? cell_unguarded(text) : "");
+    text_list *list = names;
+    text_list_add(list, size ? cell_unguarded(text) : "");
+    cell_trim(list->items[list->count - 1]);
 }
 
 static bool has_column(const text_list *names, const char *wanted) {
@@ -85,10 +88,30 @@ static void name_columns(text_list *columns) {
     }
 }
 
+// A name that is ours but for bytes that are not ASCII, such as another code page's no-break space.
+static bool is_garbled(const char *name) {
+    char *ascii = text_copy(name), *out = ascii;
+    for (const char *at = name; *at; at++)
+        *out++ = (char)(*at & 0x80 ? ' ' : *at);
+    cell_trim(ascii);
+    const char *ours = our_name(ascii);
+    free(ascii);
+    const char *first = name;
+    while (*first && !(*first & 0x80))
+        first++;
+    return ours && *first && text_next_code(&first) == 0xfffd;
+}
+
 static bool check_columns(text_list *columns, const char *name, size_t line, failure *why) {
     if (columns->count > COLUMN_LIMIT)
         return failure_set(why, WL_BAD_INPUT, "%s:%zu: more than %d columns", name, line,
                            COLUMN_LIMIT);
+    for (size_t i = 0; i < columns->count; i++)
+        if (is_garbled(columns->items[i]))
+            return failure_set(
+                why, WL_BAD_INPUT,
+                "%s:%zu: the name of column %zu is not UTF-8; save it as CSV in UTF-8", name, line,
+                i + 1);
     name_columns(columns);
     for (size_t i = 0; i < columns->count; i++)
         if (text_list_find(columns, columns->items[i]) < i)

@@ -11,8 +11,18 @@
 enum { NOTES_NAMED = 5 };
 
 // The columns by which a row is checked.
-typedef enum { EXPERIMENT, STATUS, REQUEST, BACKEND, FORMAT, TIME, LEAST_TIME, KEYS } key_column;
-#define KEY_NAMES "experiment,status,request,backend,format,time_us,time_min_us"
+typedef enum {
+    EXPERIMENT,
+    STATUS,
+    REQUEST,
+    BACKEND,
+    FORMAT,
+    TIME,
+    LEAST_TIME,
+    FOLDER,
+    KEYS
+} key_column;
+#define KEY_NAMES "experiment,status,request,backend,format,time_us,time_min_us,folder"
 
 typedef struct {
     const column_info *info; // NULL unless all experiments have it
@@ -27,7 +37,10 @@ typedef struct {
     const char *name, *text;
     size_t size;
     column_rule *rules;
-    size_t needed; // cells that a row must have: up to the last column of ours
+    // The cells that a row must have, and those up to our last column. The ones between are the
+    // younger columns, which are often empty, and a spreadsheet may leave such a tail off.
+    size_t needed, written;
+    text_list young; // " name=" for each of those columns, as a request would have it
     raw_rows raw;
     size_t room; // for rows under the limit
     text_list *warnings;
@@ -50,7 +63,14 @@ static void make_rules(reader *r) {
         const char *name = columns->items[i];
         r->rules[i] = (column_rule){column_find(name), text_position(KEY_NAMES, name),
                                     strlen(name) + 1, i < status};
-        r->needed = r->rules[i].info || r->rules[i].key >= 0 ? i + 1 : r->needed;
+        bool reserved = column_is_reserved(name) || r->rules[i].key >= 0;
+        r->needed = reserved ? i + 1 : r->needed;
+        r->written = reserved || r->rules[i].info ? i + 1 : r->written;
+        if (r->rules[i].info && !reserved) {
+            char *setting = text_format(" %s=", name);
+            text_list_add(&r->young, setting);
+            free(setting);
+        }
     }
 }
 
@@ -124,11 +144,12 @@ static bool is_cut_short(const reader *r) {
     for (size_t at = r->end; at < r->size; at++)
         if (!isspace((unsigned char)r->text[at]))
             return false;
+    bool ended = r->text[r->end - 1] == '\n' || r->text[r->end - 1] == '\r';
     if (r->cells >= r->needed) {
         bool format_last = r->rules[r->needed - 1].key == FORMAT;
-        return format_last && r->cells == r->needed && r->text[r->end - 1] == r->sheet->delimiter;
+        return (!ended && r->cells < r->written) ||
+               (format_last && r->cells == r->needed && r->text[r->end - 1] == r->sheet->delimiter);
     }
-    bool ended = r->text[r->end - 1] == '\n' || r->text[r->end - 1] == '\r';
     return *key_value(r, STATUS) || (!ended && (r->cells > 1 || r->text[r->start] == '"'));
 }
 
@@ -207,6 +228,18 @@ static void check_points(reader *r) {
                 "points; import the original with a point as the decimal mark");
 }
 
+// Whether the cells that repeat the request plainly agree with it. If not, sheet_tidy looks closer.
+static bool agrees_with_request(const reader *r) {
+    const char *request = key_value(r, REQUEST), *experiment = key_value(r, EXPERIMENT);
+    bool agrees = text_starts(request, experiment) && strchr(" ", request[strlen(experiment)]);
+    for (field f = {0}; agrees && record_next(&r->row, &f) && strcmp(f.name, "status") != 0;)
+        agrees = !isalpha((unsigned char)*f.value) || strstr(request, f.value);
+    // Only a loaded experiment can have a parameter that is named as one of our columns.
+    for (size_t i = 0; agrees && *key_value(r, FOLDER) && i < r->young.count; i++)
+        agrees = !strstr(request, r->young.items[i]);
+    return agrees;
+}
+
 static void take_row(reader *r) {
     const char *status = key_value(r, STATUS);
     if (is_cut_short(r)) {
@@ -215,6 +248,7 @@ static void take_row(reader *r) {
         keep_note(r);
     } else if (check_run(r, status)) {
         check_points(r);
+        r->raw.odd = r->raw.odd || !agrees_with_request(r);
         if (r->raw.rows.count % 4096 == 0)
             r->raw.lines = reallocate(r->raw.lines, r->raw.rows.count + 4096, sizeof *r->raw.lines);
         r->raw.lines[r->raw.rows.count] = r->line;
@@ -297,5 +331,6 @@ bool sheet_read(sheet *s, const char *name, const char *text, size_t size, recor
     free(r.raw.lines);
     free(r.raw.first_rows);
     free(r.rules);
+    text_list_free(&r.young);
     return good;
 }

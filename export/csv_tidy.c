@@ -18,6 +18,9 @@ typedef struct {
     column_group group;
     size_t rank;     // within the group
     char *parameter; // as the requests spell it
+    // The parameter has the name of one of our younger columns, which other rows may hold here.
+    const column_info *namesake;
+    bool young;
 } column;
 
 typedef struct {
@@ -29,6 +32,7 @@ typedef struct {
     const char **values; // of one row, by column
     record settings;     // that row's request, once a cell has needed it
     decimal_mark mark;
+    bool shared; // some column has a namesake
 } tidier;
 
 static void spread(tidier *t, const record *row) {
@@ -49,8 +53,10 @@ static void learn_parameter(tidier *t, const char *name) {
     for (size_t i = 0; at == t->count && i < t->count; i++)
         if (!t->columns[i].parameter && strcasecmp(names->items[i], name) == 0)
             at = i;
-    if (at < t->count && t->columns[at].group == OWN)
-        t->columns[at] = (column){at, NULL, PARAMETER, t->parameters++, text_copy(name)};
+    if (at < t->count && (t->columns[at].group == OWN || t->columns[at].young))
+        t->columns[at] =
+            (column){at, NULL, PARAMETER, t->parameters++, text_copy(name), t->columns[at].info};
+    t->shared |= at < t->count && t->columns[at].namesake;
 }
 
 static void learn_from(tidier *t, const record *row) {
@@ -77,16 +83,21 @@ static bool classify(tidier *t, const raw_rows *raw) {
         const column_info *info = column_find(names->items[i]);
         t->columns[i] = (column){i, info, OWN, i};
         if (info)
-            t->columns[i] = (column){i, info, info <= column_find("tolerance") ? OUTCOME : ORIGIN,
-                                     (size_t)(info - result_columns)};
+            t->columns[i] =
+                (column){i, info, info <= column_find("tolerance") ? OUTCOME : ORIGIN,
+                         (size_t)(info - result_columns), .young = !column_is_reserved(info->name)};
         else if (text_equal(names->items[i], "experiment"))
             t->columns[i].group = EXPERIMENT;
     }
     learn_parameter(t, "variant");
     // Only a row that fills some column for the first time can bring a new parameter.
     for (size_t i = 0; i < t->count && raw->rows.count; i++)
-        if (i == 0 || (t->columns[i].group == OWN && raw->first_rows[i] != SIZE_MAX))
+        if (i == 0 ||
+            ((t->columns[i].group == OWN || t->columns[i].young) && raw->first_rows[i] != SIZE_MAX))
             learn_from(t, &raw->rows.items[i ? raw->first_rows[i] : 0]);
+    for (size_t row = 0; raw->odd && row < raw->rows.count; row++)
+        if (record_has(&raw->rows.items[row], "folder"))
+            learn_from(t, &raw->rows.items[row]);
     size_t status = text_list_find(names, "status");
     bool in_order = t->columns[0].group == EXPERIMENT;
     for (size_t i = 0; i < t->count; i++) {
@@ -141,20 +152,38 @@ static bool restore_parameter(const record *settings, const char *name, const ch
     return same;
 }
 
+static const record *settings_of(tidier *t, const record *row) {
+    if (t->settings.size == 0)
+        request_parse(record_get(row, "request"), &t->settings, NULL);
+    return &t->settings;
+}
+
+// A word that a spreadsheet has put in capitals, padded, or replaced by one of its errors is the
+// request's word. Any other is a label that somebody chose, and stays.
+static const char *restore_word(const char *asked, const char *value) {
+    char *trimmed = text_copy(value);
+    cell_trim(trimmed);
+    bool same = strcasecmp(trimmed, asked) == 0 || *value == '#' || text_starts(value, "Err:");
+    free(trimmed);
+    return *asked && same ? asked : value;
+}
+
 static bool add_cell(tidier *t, const column *c, const record *row, size_t line, record *tidied,
                      failure *why) {
     const char *name = c->parameter ? c->parameter : t->sheet->columns.items[c->position];
     const char *value = t->values[c->position];
     if (c->group == UNUSED || (c->info && !*value))
         return true;
+    if (c->group == EXPERIMENT) {
+        record_append(tidied, name, restore_word(record_get(settings_of(t, row), name), value));
+        return true;
+    }
     char plain[NUMBER_ROOM] = "";
     bool whole = !value[strspn(value, "0123456789")];
     bool numeric = !whole && (c->info ? c->info->number : !isalpha((unsigned char)*value));
     number_verdict verdict = numeric ? cell_respell(value, t->mark, plain) : NUMBER_NOT;
     if (numeric && c->group == PARAMETER) {
-        if (t->settings.size == 0)
-            request_parse(record_get(row, "request"), &t->settings, NULL);
-        if (restore_parameter(&t->settings, name, value, verdict == NUMBER_NOT ? "" : plain,
+        if (restore_parameter(settings_of(t, row), name, value, verdict == NUMBER_NOT ? "" : plain,
                               tidied))
             return true;
         if (verdict == NUMBER_AMBIGUOUS && cell_respell(value, MARK_COMMA, plain) == NUMBER_READ &&
@@ -163,17 +192,26 @@ static bool add_cell(tidier *t, const column *c, const record *row, size_t line,
         if (verdict == NUMBER_READ && strpbrk(plain, ".e"))
             snprintf(plain, sizeof plain, "%.15g", strtod(plain, NULL));
     }
+    if (c->group == PARAMETER && !whole && verdict == NUMBER_NOT && !cell_is_number(value)) {
+        const char *asked = record_get(settings_of(t, row), name);
+        numeric = cell_is_number(asked) || (text_equal(asked, "auto") && !text_equal(value, asked));
+        value = numeric ? value : restore_word(asked, value);
+    }
     if (verdict == NUMBER_AMBIGUOUS && c->group != OWN)
         return failure_set(why, WL_BAD_INPUT,
                            "%s:%zu: %s is '%s', and the file does not show whether that mark is "
                            "decimal or for thousands; save it without thousands separators and "
                            "with one kind of decimal mark",
                            t->name, line, name, value);
-    if (verdict == NUMBER_NOT && numeric && c->info)
+    if (verdict == NUMBER_NOT && numeric && c->group != OWN)
         return failure_set(why, WL_BAD_INPUT, "%s:%zu: %s is '%.40s', which is not a number",
                            t->name, line, name, value);
     record_append(tidied, name, verdict == NUMBER_READ ? plain : value);
     return true;
+}
+
+static bool holds_ours(tidier *t, const column *c, const record *row) {
+    return c->namesake && !record_has(settings_of(t, row), c->parameter);
 }
 
 static bool rebuild(tidier *t, record_list *rows, const size_t *lines, failure *why) {
@@ -183,7 +221,12 @@ static bool rebuild(tidier *t, record_list *rows, const size_t *lines, failure *
         spread(t, &rows->items[row]);
         tidied.size = t->settings.size = 0;
         for (size_t i = 0; good && i < t->count; i++)
-            good = add_cell(t, &t->sorted[i], &rows->items[row], lines[row], &tidied, why);
+            if (!holds_ours(t, &t->sorted[i], &rows->items[row]))
+                good = add_cell(t, &t->sorted[i], &rows->items[row], lines[row], &tidied, why);
+        for (const column *c = t->sorted; good && t->shared && c < t->sorted + t->count; c++)
+            if (holds_ours(t, c, &rows->items[row]))
+                good = add_cell(t, &(column){c->position, c->namesake, ORIGIN}, &rows->items[row],
+                                lines[row], &tidied, why);
         record_free(&rows->items[row]);
         rows->items[row] = record_copy(&tidied);
     }
@@ -197,7 +240,7 @@ bool sheet_tidy(sheet *s, const char *name, raw_rows *raw, failure *why) {
     t.columns = allocate(2 * t.count, sizeof *t.columns);
     t.values = allocate(t.count, sizeof *t.values);
     bool in_order = classify(&t, raw), good = true;
-    if (!in_order || raw->odd || s->delimiter != ',') {
+    if (!in_order || raw->odd || t.shared || s->delimiter != ',') {
         t.sorted = memcpy(t.columns + t.count, t.columns, t.count * sizeof *t.columns);
         if (!in_order)
             qsort(t.sorted, t.count, sizeof *t.sorted, by_group);

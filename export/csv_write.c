@@ -36,6 +36,14 @@ static void add_usual_columns(sheet *s) {
         text_list_add(&s->columns, result_columns[i].name);
 }
 
+static void remove_column(sheet *s, size_t at) {
+    free(s->columns.items[at]);
+    memmove(s->columns.items + at, s->columns.items + at + 1,
+            (--s->columns.count - at) * sizeof(char *));
+}
+
+// A parameter comes before `status` even if it has the name of one of our younger columns. Rows of
+// other experiments then keep ours there too, and reading tells them apart by their requests.
 void sheet_add_columns(sheet *s, const record *row) {
     if (s->columns.count == 0)
         add_usual_columns(s);
@@ -44,8 +52,15 @@ void sheet_add_columns(sheet *s, const record *row) {
     for (field f = {0}; record_next(row, &f);) {
         parameter = parameter && strcmp(f.name, "status") != 0;
         size_t at = column_of(s, f.name, next);
-        if (at == s->columns.count) {
-            at = parameter || column_find(f.name) ? next : column_of(s, "gb_per_s", 0);
+        if (parameter && at > next && at < s->columns.count && column_find(f.name) &&
+            !column_is_reserved(f.name)) {
+            remove_column(s, at);
+            insert_column(s, at = next, f.name);
+        } else if (at == s->columns.count) {
+            if (parameter || column_is_reserved(f.name))
+                at = next;
+            else if (!column_find(f.name))
+                at = column_of(s, "gb_per_s", 0);
             insert_column(s, at, f.name);
         }
         next = at + 1;

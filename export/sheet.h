@@ -26,7 +26,7 @@ typedef struct {
     record_list rows;   // their fields in the columns' order, without ours that are empty
     size_t *lines;      // by row, for messages
     size_t *first_rows; // by column: the first row that has a value in it, or SIZE_MAX
-    bool odd;           // some number is not in our spelling
+    bool odd;           // some cell is not in our spelling, or not in its place
 } raw_rows;
 // The last step. Puts each row's fields in the engine's order, and its numbers in our spelling.
 bool sheet_tidy(sheet *s, const char *name, raw_rows *raw, failure *why);

@@ -107,6 +107,12 @@ static void spreadsheet_forms_give_the_same_row(void **state) {
         HEADER "\ngemv, tuned ,1.02E+03,ok,\"1\u00a0234,5\",5.3e-08," REQUEST ",cuda,1.0\n",
         "experiment;variant;threads;status;time_us;error;request;backend\n"
         "gemv;tuned;1.024;ok;1234,5;0.000000053;" REQUEST ";cuda\n",
+        "experiment\u00a0,\u00a0variant,threads\u00a0,status,time\u00a0us,error\u202f,request,"
+        "backend\n"
+        "gemv,tuned,1024,ok,1234.5,5.3e-08," REQUEST ",cuda\n",
+        HEADER "\nGEMV,Tuned\u00a0,1024,ok,1234.5,5.3e-08," REQUEST ",cuda,1\n",
+        HEADER "\n#REF!,#NAME?,1024,ok,1234.5,5.3e-08," REQUEST ",cuda,1\n",
+        HEADER ",sectors,instructions\n" ROW "\n",
         "Request,Time us,STATUS,Threads,Backend,Error,Variant,Experiment\n" REQUEST
         ",1234.5,OK,1024.0,CUDA,5.3e-08,tuned,gemv\n",
     };
@@ -116,6 +122,7 @@ static void spreadsheet_forms_give_the_same_row(void **state) {
         record_list rows = {0};
         csv_load(path, &rows, NULL, NULL);
         assert_true(row_time(rows.items) == 1234.5);
+        assert_string_equal(record_get(rows.items, "experiment"), "gemv");
         assert_true(record_number(rows.items, "error") == 5.3e-08);
         char parameters[128], *end = parameters;
         for (field f = {0}; row_next_parameter(rows.items, &f);)
@@ -156,6 +163,11 @@ static void what_is_ambiguous_or_wrong_names_its_line(void **state) {
          "f.csv:2: time_us is '1,234'"},
         {HEADER "\n" ROW "\ngemv,tuned,1,ok,#DIV/0!,0,gemv,cuda,1\n",
          "f.csv:3: time_us is '#DIV/0!'"},
+        {HEADER "\n" ROW "\ngemv,tuned,#DIV/0!,ok,2,0," REQUEST ",cuda,1\n",
+         "f.csv:3: threads is '#DIV/0!'"},
+        {HEADER "\ngemv,tuned,Err:502,ok,2,0,gemv variant=tuned threads=auto,cuda,1\n",
+         "f.csv:2: threads is 'Err:502'"},
+        {"experiment,status,time_us\xa0,request\n", "f.csv:1: the name of column 3 is not UTF-8"},
         {HEADER "\ngemv,tuned,1,ok,2,66,0,gemv,cuda,1\n" ROW,
          "f.csv:2: 10 cells, but the header has 9"},
         {HEADER "\ngemv,tuned,1,ok,2\n" ROW, "f.csv:2: 5 cells"},
