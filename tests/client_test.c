@@ -110,7 +110,7 @@ static void a_killed_worker_is_one_row(void **state) {
     await_stage(*state, "reference");
     kill(worker_process(), SIGKILL);
     record row = await(*state, EVENT_ROW);
-    assert_row(&row, "fault", "killed");
+    assert_row(&row, "unavailable", "killed");
     assert_string_equal(record_get(&row, "levels"), "25");
     record_free(&row);
     client_submit(*state, &(job){.request = TINY});

@@ -2,9 +2,12 @@
 
 #include "lab/base/files.h"
 #include "lab/base/text.h"
+#include <dirent.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static char *entry_path(uint64_t key) {
@@ -18,7 +21,9 @@ static char *entry_path(uint64_t key) {
 char *cache_get(uint64_t key, size_t *size) {
     char *path = entry_path(key);
     uint64_t sum;
-    char *entry = path ? read_file(path, SIZE_MAX, size, NULL) : NULL;
+    char *entry = path ? read_file(path, CACHE_ENTRY_LIMIT + sizeof sum, size, NULL) : NULL;
+    if (entry)
+        utimensat(AT_FDCWD, path, NULL, 0); // its time of change is that of its last use
     free(path);
     if (entry && *size >= sizeof sum) {
         *size -= sizeof sum;
@@ -30,8 +35,53 @@ char *cache_get(uint64_t key, size_t *size) {
     return NULL;
 }
 
+typedef struct {
+    char name[32];
+    double used;
+    off_t bytes;
+} stored;
+
+static int latest_first(const void *left, const void *right) {
+    const stored *a = left, *b = right;
+    return (a->used < b->used) - (a->used > b->used);
+}
+
+// An entry, or the draft of one. Anything else in the folder is not ours to remove.
+static bool is_ours(const char *name) {
+    return strspn(name, "0123456789abcdef") == 16 && strlen(name) < sizeof((stored *)0)->name &&
+           (!name[16] || (name[16] == '.' && !name[17 + strspn(name + 17, "0123456789")]));
+}
+
+static void trim(const char *folder) {
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return;
+    stored *all = NULL;
+    size_t count = 0;
+    struct stat file;
+    for (const struct dirent *e; (e = readdir(listing));) {
+        if (!is_ours(e->d_name) || fstatat(dirfd(listing), e->d_name, &file, 0) != 0)
+            continue;
+        if (count % 1024 == 0)
+            all = reallocate(all, count + 1024, sizeof *all);
+        all[count] = (stored){"", (double)file.st_mtim.tv_sec + (double)file.st_mtim.tv_nsec / 1e9,
+                              file.st_size};
+        COPY_TEXT(all[count++].name, e->d_name);
+    }
+    if (all)
+        qsort(all, count, sizeof *all, latest_first);
+    off_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        bool oversized = all[i].bytes > CACHE_ENTRY_LIMIT + (off_t)sizeof(uint64_t);
+        if (oversized || (kept += all[i].bytes) > CACHE_BYTE_LIMIT)
+            unlinkat(dirfd(listing), all[i].name, 0);
+    }
+    free(all);
+    closedir(listing);
+}
+
 void cache_put(uint64_t key, const void *bytes, size_t size) {
-    char *path = entry_path(key);
+    char *path = size <= CACHE_ENTRY_LIMIT ? entry_path(key) : NULL;
     if (!path)
         return;
     char *draft = text_format("%s.%d", path, (int)getpid());
@@ -42,6 +92,8 @@ void cache_put(uint64_t key, const void *bytes, size_t size) {
         if (fclose(file) != 0 || !whole || rename(draft, path) != 0)
             unlink(draft);
     }
+    *strrchr(path, '/') = '\0';
+    trim(path);
     free(draft);
     free(path);
 }

@@ -71,8 +71,13 @@ char *read_line_after(const char *path, const char *start) {
     return rest;
 }
 
+const char *write_error(int number) {
+    return number == EFBIG ? "File too large (see the limit that ulimit -f sets)"
+                           : strerror(number);
+}
+
 bool write_failed(const char *path, failure *why) {
-    return failure_set(why, WL_BAD_INPUT, "cannot write %s: %s", path, strerror(errno));
+    return failure_set(why, WL_BAD_INPUT, "cannot write %s: %s", path, write_error(errno));
 }
 
 static bool finish(FILE *stream, bool to_disk) {
@@ -129,18 +134,20 @@ bool write_new_file(const char *path, const char *text, failure *why) {
     return false;
 }
 
-bool make_folders(const char *path) {
+static bool make_folders_as(const char *path, mode_t mode) {
     char *partial = text_format("%s/", path);
     bool made = true;
     for (char *slash = strchr(partial + 1, '/'); made && slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
-        made = mkdir(partial, 0777) == 0 || errno == EEXIST;
+        made = mkdir(partial, mode) == 0 || errno == EEXIST;
         *slash = '/';
     }
     made = made && access(partial, F_OK) == 0; // the closing slash rules out a file
     free(partial);
     return made;
 }
+
+bool make_folders(const char *path) { return make_folders_as(path, 0777); }
 
 char *user_folder(const char *variable, const char *in_home) {
     const char *base = getenv(variable), *home = getenv("HOME");
@@ -149,7 +156,11 @@ char *user_folder(const char *variable, const char *in_home) {
         folder = text_format("%s/warplab", base);
     else if (home && *home)
         folder = text_format("%s/%s/warplab", home, in_home);
-    if (folder && make_folders(folder))
+    // Whoever can write to the cache chooses the code that runs, so an open folder is closed.
+    struct stat old;
+    if (folder && stat(folder, &old) == 0 && S_ISDIR(old.st_mode) && old.st_mode & 077)
+        chmod(folder, old.st_mode & 0700);
+    if (folder && make_folders_as(folder, 0700))
         return folder;
     free(folder);
     return NULL;

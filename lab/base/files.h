@@ -25,9 +25,10 @@ bool write_new_file(const char *path, const char *text, failure *why);
 // Both set "cannot read PATH" or "cannot write PATH" with the cause in errno, and return false.
 bool read_failed(const char *path, failure *why);
 bool write_failed(const char *path, failure *why);
+const char *write_error(int number); // as strerror, but it points to ulimit where that is the cause
 
 // Creates a folder and its parents. On failure errno says why.
 bool make_folders(const char *path);
-// $`variable`/warplab, or $HOME/`in_home`/warplab, created if need be. The caller frees it.
-// NULL if it cannot be created.
+// $`variable`/warplab, or $HOME/`in_home`/warplab, created if need be, and for this user alone.
+// The caller frees it. NULL if it cannot be created.
 char *user_folder(const char *variable, const char *in_home);

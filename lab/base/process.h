@@ -11,6 +11,7 @@ typedef struct {
     // What it gets as descriptors 0 to 3. A 0 leaves one as it is, and NO_FILE makes it /dev/null.
     int files[4];
     bool own_group; // a process group of its own, with every signal as a new program has it
+    pid_t group;    // with own_group: the leader of a group to join instead, or 0
 } process;
 enum { NO_FILE = -1 };
 

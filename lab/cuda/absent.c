@@ -15,3 +15,5 @@ void cuda_list(record_list *devices) {
     record_set(&entry, "problem", REASON);
     record_list_take(devices, &entry);
 }
+
+void cuda_try_compile(const kernel_source *source, failure *why) { (void)source, (void)why; }

@@ -1,8 +1,11 @@
 #include "lab/cuda/compiler.h"
 
 #include "lab/base/cache.h"
+#include "lab/base/includes.h"
 #include "lab/cuda/driver.h"
+#include "lab/cuda/gpu.h"
 #include "lab/device/advice.h"
+#include "lab/device/compile_limits.h"
 #include "lab/device/hostcc.h"
 #include <dlfcn.h>
 #include <nvrtc.h>
@@ -72,6 +75,10 @@ static void set_up(compiler *c, int architecture) {
     // Debian keeps the headers elsewhere.
     add_option(c, text_copy("-I" WARPLAB_CUDA_INCLUDE));
     add_option(c, text_copy("-I" WARPLAB_CUDA_INCLUDE "/cccl"));
+    text_list search = header_search_path();
+    for (size_t i = 0; i < search.count; i++)
+        add_option(c, text_format("-I%s", search.items[i]));
+    text_list_free(&search);
     // The emulator cannot tell a function that lacks __device__, so both devices take one.
     text_list_split(&c->options, "-std=c++17 -lineinfo -default-device", " ");
     if (c->version >= 12090)
@@ -188,6 +195,12 @@ static bool report(compiler *c, const kernel_source *source, nvrtcProgram progra
     const char *first_error = strstr(log, ": error"), *name_map = strstr(log, "__nv_name_map");
     if (result == NVRTC_SUCCESS) {
         fputs(log, stderr);
+    } else if (result == NVRTC_ERROR_OUT_OF_MEMORY ||
+               result == NVRTC_ERROR_BUILTIN_OPERATION_FAILURE ||
+               strcasestr(log, "catastrophic error: out of memory")) {
+        failure_set(why, WL_UNAVAILABLE, "the compiler could not do its work: %s",
+                    result == NVRTC_ERROR_COMPILATION ? "out of memory"
+                                                      : c->nvrtcGetErrorString(result));
     } else if (name_map && first_error && name_map < first_error) {
         char *names = text_list_join(&source->kernels, " and ");
         advise_on_name(source, names, why);
@@ -211,16 +224,21 @@ static void describe_kernel(compiler *c, nvrtcProgram program, const char *kerne
     free(signature);
 }
 
+static nvrtcResult compile_within_limits(compiler *c, nvrtcProgram program) {
+    compile_watch *watch = compile_watch_begin();
+    nvrtcResult result = c->nvrtcCompileProgram(program, (int)c->options.count,
+                                                (const char *const *)c->options.items);
+    compile_watch_end(watch);
+    return result;
+}
+
 // What is cached: a line of kernels, a NUL, then the image.
 static char *compile(compiler *c, const kernel_source *source, size_t *size, failure *why) {
     nvrtcProgram program = NULL;
     char *entry = NULL;
     if (!create(c, source, &program)) {
         failure_set(why, WL_COMPILE_ERROR, "NVRTC did not take %s", source->path);
-    } else if (report(c, source, program,
-                      c->nvrtcCompileProgram(program, (int)c->options.count,
-                                             (const char *const *)c->options.items),
-                      why)) {
+    } else if (report(c, source, program, compile_within_limits(c, program), why)) {
         FILE *stream = open_memstream(&entry, size);
         for (size_t i = 0; i < source->kernels.count; i++)
             describe_kernel(c, program, source->kernels.items[i], stream);
@@ -258,4 +276,12 @@ bool compiler_build(compiler *c, const kernel_source *source, cubin *built, fail
 void cubin_free(cubin *built) {
     free(built->image);
     text_list_free(&built->kernels);
+}
+
+void cuda_try_compile(const kernel_source *source, failure *why) {
+    compiler *c = compiler_open(90, 1000 * NEWEST_MAJOR, NULL);
+    cubin built;
+    if (c && compiler_build(c, source, &built, why))
+        cubin_free(&built);
+    compiler_close(c);
 }

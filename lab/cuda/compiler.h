@@ -1,4 +1,5 @@
 // NVRTC: from kernel source to a cubin for one architecture, through the cache. Needs no driver.
+// A compile that passes a limit of lab/device/compile_limits.h ends the process.
 #pragma once
 #include "lab/device/device.h"
 

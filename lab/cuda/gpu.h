@@ -9,3 +9,6 @@
 device *cuda_open(int ordinal, record *description, failure *why);
 // Adds each card, or one entry that says why there is none: see client_list_devices.
 void cuda_list(record_list *devices);
+// Compiles for sm_90, with no card or driver, only to see whether NVRTC takes the source. Leaves
+// `why` alone if it does, and if there is no NVRTC.
+void cuda_try_compile(const kernel_source *source, failure *why);

@@ -1,4 +1,5 @@
 // Builds a shared object with the host's compiler ($CC or cc; $CXX or c++), through the cache.
+// The cache knows the files given; they must change when a header that they include does.
 #pragma once
 #include "lab/base/embedded.h"
 #include "lab/base/failure.h"
@@ -19,14 +20,12 @@ typedef struct {
     int fd;
 } host_library;
 
-// The compiler's messages go to stderr, and its first error into `why` as WL_COMPILE_ERROR.
+// The compiler's messages go to stderr, and its first error into `why` as WL_COMPILE_ERROR. What
+// is the machine's fault and not the code's, such as a full disk, is WL_UNAVAILABLE.
 // Symbols that the object leaves undefined are taken from the program: those that begin with
 // wl_, emulator_ or __tsan_ are exported.
 bool host_library_open(host_library *library, const host_build *build, failure *why);
 void host_library_close(host_library *library);
-
-// Removes the build folder that a process left behind when it was killed.
-void host_builds_clean(int owner);
 
 // Prints a compiler's log to stderr and sets `why` from its first error. Returns false.
 bool compile_failure(failure *why, const char *log);

@@ -1,11 +1,11 @@
 #include "lab/device/kernel.h"
 
 #include "lab/base/files.h"
-#include "lab/base/tokens.h"
+#include "lab/base/includes.h"
 #include <dirent.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 // NVRTC has no standard headers, and the real ones would slow the emulator's builds tenfold.
 // Those that only host code needs are here because files keep them.
@@ -64,28 +64,50 @@ static bool add_folder(kernel_source *source, const char *folder, failure *why) 
     return good;
 }
 
-bool kernel_source_add_included(kernel_source *source, const char *text, failure *why) {
-    int folder_length = (int)(basename(source->path) - source->path);
-    bool good = true;
-    for (token t = token_code_at(text); good && t.kind; t = token_after(t)) {
-        if (!token_is(t, "#") || !token_is(token_after(t), "include"))
-            continue;
-        char name[256], end = '\0';
-        bool wanted =
-            sscanf(token_after(token_after(t)).start, "\"%255[^\"/\n]%c", name, &end) == 2 &&
-            end == '"' && !has_header(source, name);
-        char *path = wanted ? text_format("%.*s%s", folder_length, source->path, name) : NULL;
-        char *header = NULL;
-        if (path && access(path, F_OK) == 0)
-            good = (header = read_text_file(path, SOURCE_LIMIT, why)) != NULL;
-        if (header) {
-            add_header(source, name, header);
-            good = kernel_source_add_included(source, header, why);
-        }
-        free(header);
-        free(path);
-    }
-    return good;
+static bool is_built_in(const char *name) {
+    text_list usual = {0};
+    text_list_split(&usual, USUAL_HEADERS, " ");
+    bool found = text_list_find(&usual, name) < usual.count;
+    text_list_free(&usual);
+    char *end = text_format("/%s", name);
+    for (const embedded_file *file = embedded_files; !found && file->path; file++)
+        found = text_ends(file->path, end) && !text_starts(file->path, "examples/");
+    free(end);
+    return found;
+}
+
+char *kernel_source_add_included(kernel_source *source, const char *folder, uint64_t *hash,
+                                 failure *why) {
+    header_set set = {.built_in = is_built_in,
+                      .hash = text_hash_string(TEXT_HASH_START, source->text)};
+    char *beside = text_format("%.*s.", (int)(basename(source->path) - source->path), source->path);
+    text_list_add(&set.folders, beside);
+    free(beside);
+    if (*folder)
+        text_list_add(&set.folders, folder);
+    char *text = headers_gather(&set, source->path, source->text, why);
+    headers_seal(&set);
+    for (size_t i = 0; i < set.names.count; i++)
+        add_header(source, set.names.items[i], set.texts.items[i]);
+    *hash = set.hash;
+    headers_free(&set);
+    return text;
+}
+
+char *kernel_hash_text(uint64_t hash, const char *host_hash) {
+    return text_format("h%012" PRIx64 "%s%s", hash >> 16, *host_hash ? "-" : "", host_hash);
+}
+
+char *kernel_file_hash(const char *path, const char *folder, const char *host_hash) {
+    char *text = read_text_file(path, SOURCE_LIMIT, NULL);
+    kernel_source source = {.path = path, .text = text};
+    uint64_t hash;
+    char *renamed = text ? kernel_source_add_included(&source, folder, &hash, NULL) : NULL;
+    char *spelled = renamed ? kernel_hash_text(hash, host_hash) : text_copy("");
+    kernel_source_release(&source);
+    free(renamed);
+    free(text);
+    return spelled;
 }
 
 bool kernel_source_complete(kernel_source *source, const char *built_in, const char *folder,

@@ -1,18 +1,24 @@
 // From a run's plan to a module on its device. The engine keeps the latest modules loaded.
+#include "lab/engine/compile.h"
+
+#include "lab/cuda/gpu.h"
 #include "lab/device/kernel.h"
 #include "lab/engine/run.h"
 #include "lab/registry/loader.h"
-#include <inttypes.h>
 #include <stdlib.h>
 
-static module *load(wl_run *run, const kernel_source *source) {
+static void load(wl_run *run, const kernel_source *source) {
     engine *e = run->engine;
     bool kept = run->device == e->device;
-    for (size_t i = 0; kept && i < MOST_MODULES; i++)
-        if (e->modules[i].module && e->modules[i].hash == source->hash)
-            return e->modules[i].module;
+    for (size_t i = 0; kept && i < MOST_MODULES; i++) {
+        if (e->modules[i].module && e->modules[i].hash == source->hash) {
+            run->module = e->modules[i].module;
+            return;
+        }
+    }
+    run_send_draft(run);
     run_stage(run, "compiling");
-    module *m =
+    module *m = run->module =
         wl_failed(run) ? NULL : run->device->ops->compile(run->device, source, &run->failure);
     if (m && kept) {
         loaded_module *slot = &e->modules[e->modules_loaded++ % MOST_MODULES];
@@ -20,7 +26,6 @@ static module *load(wl_run *run, const kernel_source *source) {
             e->device->ops->unload(e->device, slot->module);
         *slot = (loaded_module){source->hash, m};
     }
-    return m;
 }
 
 // The fork's host code was chosen when the worker started, from this line.
@@ -45,25 +50,60 @@ static char *define_lines(const record *defines) {
     return lines;
 }
 
-bool compile_plan(wl_run *run) {
+// Puts the plan's source together, and hands it to `compile`.
+static bool compile_with(wl_run *run, void (*compile)(wl_run *run, const kernel_source *source)) {
     if (!run->plan.source)
         return true;
+    code_origin origin = run->variant_info->origin;
     char *path = text_copy(record_get(run->row, "source")), *defines = define_lines(&run->defines);
-    char *text = source_text(run->variant_info, path, &run->failure);
+    char *text = source_text(run->variant_info, path, &run->failure), *renamed = NULL;
     kernel_source source = {.path = path, .text = text, .defines = defines};
-    if (text && (run->variant_info->origin != ORIGIN_FORK ||
-                 (fork_line_unchanged(run, path, text) &&
-                  kernel_source_add_included(&source, text, &run->failure)))) {
-        record_setf(run->row, "source_hash", "h%012" PRIx64,
-                    text_hash_string(TEXT_HASH_START, text) >> 16);
+    uint64_t hash = text ? text_hash_string(TEXT_HASH_START, text) : 0;
+    if (text && origin != ORIGIN_BUILT_IN &&
+        (origin != ORIGIN_FORK || fork_line_unchanged(run, path, text)))
+        source.text = renamed =
+            kernel_source_add_included(&source, run->info->folder, &hash, &run->failure);
+    if (!wl_failed(run)) {
+        char *spelled = kernel_hash_text(hash, run->info->host_hash);
+        record_set(run->row, "source_hash", spelled);
+        free(spelled);
         text_list_split(&source.kernels, run->plan.kernels ? run->plan.kernels : "", " ");
         text_list_split(&run->kernels, run->plan.kernels ? run->plan.kernels : "", " ");
         if (kernel_source_complete(&source, run->info->name, run->info->folder, &run->failure))
-            run->module = load(run, &source);
+            compile(run, &source);
     }
     kernel_source_release(&source);
+    free(renamed);
     free(text);
     free(defines);
     free(path);
     return !wl_failed(run);
+}
+
+bool compile_plan(wl_run *run) { return compile_with(run, load); }
+
+static void try_nvrtc(wl_run *run, const kernel_source *source) {
+    cuda_try_compile(source, &run->failure);
+}
+
+void engine_compile_for_card(engine *e, const char *request, failure *why) {
+    record row = {0};
+    wl_run *run = allocate(1, sizeof *run);
+    *run = (wl_run){.engine = e,
+                    .job = &(job){.kind = JOB_CHECK, .request = request},
+                    .row = &row,
+                    .limits = e->device->limits,
+                    .device = e->device,
+                    .problem = &e->problem,
+                    .placement = &e->placement,
+                    .thread = pthread_self(),
+                    .stage = "starting"};
+    if (plan_settings(run) && problem_select(run) && plan_launch(run))
+        compile_with(run, try_nvrtc);
+    *why = run->failure;
+    record *records[] = {&run->settings, &run->resolved, &run->defines, &row};
+    for (size_t i = 0; i < COUNT_OF(records); i++)
+        record_free(records[i]);
+    text_list_free(&run->kernels);
+    free(run);
 }

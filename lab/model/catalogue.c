@@ -52,7 +52,8 @@ void catalogue_build(catalogue *c, record_list *records) {
         if (record_is(r, "entry", "experiment") || c->count == 0)
             ADD(c->experiments, c->count,
                 ((experiment_info){name, record_get(r, "title"), record_get(r, "formula"),
-                                   record_get(r, "folder")}));
+                                   record_get(r, "folder"),
+                                   .host_hash = record_get(r, "host_hash")}));
         experiment_info *e = &c->experiments[c->count - 1];
         if (record_is(r, "entry", "parameter"))
             ADD(e->parameters, e->parameter_count, read_parameter(r));

@@ -30,6 +30,7 @@ typedef struct {
     variant_info *variants;
     const char **checks;
     size_t parameter_count, column_count, variant_count, check_count;
+    const char *host_hash; // of the folder's C code and its headers; "" if built in
 } experiment_info;
 
 typedef struct {

@@ -1,6 +1,7 @@
 #include "lab/registry/loader.h"
 
 #include "lab/base/files.h"
+#include "lab/base/includes.h"
 #include "lab/device/hostcc.h"
 #include "lab/registry/descriptor.h"
 
@@ -11,7 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FILE_LIMIT = 256 }; // C files and headers in a folder
+enum { FILE_LIMIT = 256 }; // C files in a folder
 
 // Editors keep their locks and backups under such names.
 static int visible(const struct dirent *entry) { return !strchr(".#", entry->d_name[0]); }
@@ -32,44 +33,47 @@ static bool list_folder(const char *folder, text_list *names, failure *why) {
 }
 
 typedef struct {
-    embedded_file files[FILE_LIMIT + 2];
-    size_t count;
-    text_list texts; // owns those of the files
-    text_list units; // the C files, spelled so that none is taken for an option
+    header_set set;  // the C files are added to its copies
+    text_list units; // their names, spelled so that none is taken for an option
 } host_code;
 
 static bool add_file(host_code *code, const char *folder, const char *name, failure *why) {
-    if (code->count == COUNT_OF(code->files))
-        return failure_set(why, WL_BAD_INPUT, "it has more than %d C files and headers",
-                           FILE_LIMIT);
+    bool unit = text_ends(name, ".c");
+    if (unit && code->units.count == FILE_LIMIT)
+        return failure_set(why, WL_BAD_INPUT, "it has more than %d C files", FILE_LIMIT);
     char *path = text_format("%s/%s", folder, name);
     char *text = read_text_file(path, SOURCE_LIMIT, why);
-    free(path);
-    if (!text)
-        return false;
-    text_list_add(&code->texts, text);
-    free(text);
-    code->files[code->count++] = (embedded_file){name, code->texts.items[code->texts.count - 1]};
-    if (text_ends(name, ".c")) {
-        char *unit = text_format("%s%s", isalnum((unsigned char)name[0]) ? "" : "./", name);
-        text_list_add(&code->units, unit);
-        free(unit);
+    if (text && unit)
+        code->set.hash = text_hash_string(code->set.hash, text);
+    char *renamed = text && unit ? headers_gather(&code->set, path, text, why) : NULL;
+    bool good = unit ? renamed != NULL : text != NULL;
+    if (good && text_list_find(&code->set.names, name) == code->set.names.count) {
+        text_list_add(&code->set.names, name);
+        text_list_add(&code->set.texts, unit ? renamed : text);
     }
-    return true;
+    if (unit) {
+        char *word = text_format("%s%s", isalnum((unsigned char)name[0]) ? "" : "./", name);
+        text_list_add(&code->units, word);
+        free(word);
+    }
+    free(renamed);
+    free(text);
+    free(path);
+    return good;
 }
 
+static bool is_interface(const char *name) { return text_equal(basename(name), "warplab.h"); }
+
+// The folder's other headers come last. Only an #include that a macro spells can need them.
 static bool gather(host_code *code, const char *folder, const text_list *names, failure *why) {
-    const char *header = embedded_text("lab/warplab.h");
-    code->files[code->count++] = (embedded_file){"warplab.h", header};
-    code->files[code->count++] = (embedded_file){"lab/warplab.h", header};
-    for (size_t i = 0; i < names->count; i++) {
-        const char *name = names->items[i];
-        // A copy of warplab.h, kept for an editor's sake, may be of another release.
-        bool wanted =
-            text_ends(name, ".c") || (text_ends(name, ".h") && !text_equal(name, "warplab.h"));
-        if (wanted && !add_file(code, folder, name, why))
-            return false;
-    }
+    code->set = (header_set){.built_in = is_interface, .hash = TEXT_HASH_START};
+    text_list_add(&code->set.folders, folder);
+    for (const char *const *end = (const char *const[]){".c", ".h", NULL}; *end; end++)
+        for (size_t i = 0; i < names->count; i++)
+            if (text_ends(names->items[i], *end) && !is_interface(names->items[i]) &&
+                !add_file(code, folder, names->items[i], why))
+                return false;
+    headers_seal(&code->set);
     return code->units.count > 0 ||
            failure_set(why, WL_BAD_INPUT,
                        "it has no .c file; `warplab new DIR` writes an experiment to start from");
@@ -95,8 +99,16 @@ static bool build(const host_code *code, host_library *library, failure *why) {
     for (size_t i = 0; i < code->units.count; i++)
         words[count++] = code->units.items[i];
     words[count] = "-lm";
-    host_build recipe = {.files = code->files, .file_count = code->count, .arguments = words};
-    return host_library_open(library, &recipe, why);
+    const header_set *set = &code->set;
+    embedded_file *files = allocate(set->names.count + 2, sizeof *files);
+    files[0] = (embedded_file){"warplab.h", embedded_text("lab/warplab.h")};
+    files[1] = (embedded_file){"lab/warplab.h", files[0].text};
+    for (size_t i = 0; i < set->names.count; i++)
+        files[i + 2] = (embedded_file){set->names.items[i], set->texts.items[i]};
+    host_build recipe = {.files = files, .file_count = set->names.count + 2, .arguments = words};
+    bool built = host_library_open(library, &recipe, why);
+    free(files);
+    return built;
 }
 
 // A folder that is meant for kernels/ names its descriptor after itself.
@@ -115,11 +127,13 @@ static const wl_experiment *find_descriptor(void *handle, const char *folder, fa
     return e;
 }
 
-static const wl_experiment *load(const char *folder, const text_list *names, failure *why) {
+static const wl_experiment *load(const char *folder, const text_list *names, uint64_t *hash,
+                                 failure *why) {
     host_code code = {0};
     host_library library = {0};
     bool built = gather(&code, folder, names, why) && build(&code, &library, why);
-    text_list_free(&code.texts);
+    *hash = code.set.hash;
+    headers_free(&code.set);
     text_list_free(&code.units);
     if (!built)
         return NULL;
@@ -130,11 +144,11 @@ static const wl_experiment *load(const char *folder, const text_list *names, fai
     return NULL;
 }
 
-const wl_experiment *loader_open(const char *folder, failure *why) {
+const wl_experiment *loader_open(const char *folder, uint64_t *hash, failure *why) {
     text_list names = {0};
     failure reason = {0};
     const wl_experiment *e =
-        list_folder(folder, &names, &reason) ? load(folder, &names, &reason) : NULL;
+        list_folder(folder, &names, &reason) ? load(folder, &names, hash, &reason) : NULL;
     text_list_free(&names);
     if (!e)
         failure_set(why, reason.status, "cannot load %s: %s", folder, reason.text);

@@ -2,6 +2,7 @@
 
 #include "lab/base/files.h"
 #include "lab/registry/loader.h"
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -100,11 +101,13 @@ static bool add_fork(description *d, const wl_experiment *e, const fork_file *fi
 }
 
 static bool add_experiment(description *d, const wl_experiment *e, const char *folder,
-                           failure *why) {
+                           uint64_t host_hash, failure *why) {
     record *r = add_entry(d, "experiment", e->name);
     put(r, "title", e->title);
     put(r, "formula", e->formula);
     put(r, "folder", folder);
+    if (folder)
+        record_setf(r, "host_hash", "h%012" PRIx64, host_hash >> 16);
 
     text_list names = {0};
     for (const wl_variant *v = e->variants; v->name; v++) {
@@ -155,13 +158,14 @@ static bool add_loaded(registry *r, description *d, size_t count, const char *pa
     char *folder = text_copy(path);
     for (size_t end = strlen(folder); end > 1 && folder[end - 1] == '/'; end--)
         folder[end - 1] = '\0';
-    const wl_experiment *e = r->experiments[count] = loader_open(folder, why);
+    uint64_t hash = 0;
+    const wl_experiment *e = r->experiments[count] = loader_open(folder, &hash, why);
     bool good = e != NULL;
     for (size_t i = 0; good && i < count; i++)
         if (text_equal(r->experiments[i]->name, e->name))
             good = failure_set(why, WL_BAD_INPUT, "%s: there is already an experiment named %s",
                                folder, e->name);
-    good = good && add_experiment(d, e, folder, why);
+    good = good && add_experiment(d, e, folder, hash, why);
     free(folder);
     return good;
 }
@@ -178,7 +182,7 @@ bool registry_open(registry *r, const wl_experiment *const *built_in, const text
     for (size_t i = 0; good && i < d.fork_count; i++)
         good = read_fork(&d.forks[i], sources->items[i], why);
     for (size_t i = 0; good && i < count; i++)
-        good = add_experiment(&d, r->experiments[i] = built_in[i], NULL, why);
+        good = add_experiment(&d, r->experiments[i] = built_in[i], NULL, 0, why);
     for (size_t i = 0; good && i < load_count; i++)
         good = add_loaded(r, &d, count + i, loads->items[i], why);
     catalogue_build(&r->catalogue, &d.records);

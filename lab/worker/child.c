@@ -1,18 +1,21 @@
 #include "lab/worker/child.h"
 
+#include "lab/base/files.h"
 #include "lab/base/process.h"
 #include "lab/base/text.h"
-#include "lab/device/hostcc.h"
 #include "lab/worker/wire.h"
 #include "lab/worker/worker.h"
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+enum { CLEAN_UP_MS = 1000 };
 
 static int spawn(pid_t *pid, const char *program, int socket, int log) {
     // An idle OpenMP thread spins for milliseconds by default. Where two share a core, as on a busy
@@ -69,7 +72,8 @@ int child_end(child *c, int grace_ms) {
     kill(-c->pid, SIGKILL);
     int status = 0;
     TEMP_FAILURE_RETRY(waitpid(c->pid, &status, 0));
-    host_builds_clean(c->pid);
+    // What cleans up after a compile has the log open until it is done: see build_folder.h.
+    poll(&(struct pollfd){.fd = c->log}, 1, CLEAN_UP_MS);
     return status;
 }
 
@@ -77,4 +81,20 @@ void child_close(child *c) {
     close(c->socket);
     close(c->log);
     *c = (child){.socket = -1, .log = -1};
+}
+
+child_activity child_look(const child *c) {
+    char path[40];
+    snprintf(path, sizeof path, "/proc/%d/stat", (int)c->pid);
+    char *line = read_line_after(path, "");
+    text_list fields = {0}; // from the third, which follows the program's name
+    text_list_split(&fields, line && strrchr(line, ')') ? strrchr(line, ')') + 1 : "", " ");
+    child_activity now = {.asleep = true};
+    if (fields.count > 12) {
+        double ticks = strtod(fields.items[11], NULL) + strtod(fields.items[12], NULL);
+        now = (child_activity){ticks / (double)sysconf(_SC_CLK_TCK), !strchr("RT", **fields.items)};
+    }
+    text_list_free(&fields);
+    free(line);
+    return now;
 }

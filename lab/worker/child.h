@@ -19,3 +19,9 @@ char *child_log_line(child *c, bool rest);
 // wait status. The log stays readable until child_close.
 int child_end(child *c, int grace_ms);
 void child_close(child *c);
+
+typedef struct {
+    double cpu_s; // that all its threads have used so far
+    bool asleep;  // it is neither running, nor waiting for a core, nor stopped
+} child_activity;
+child_activity child_look(const child *c);

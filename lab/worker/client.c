@@ -1,5 +1,6 @@
 #include "lab/worker/client.h"
 
+#include "lab/device/compile_limits.h"
 #include "lab/model/columns.h"
 #include "lab/model/settings.h"
 #include "lab/worker/child.h"
@@ -17,6 +18,7 @@
 enum {
     CANCEL_GRACE_US = 600000, // longer than a compile, and about what a new CUDA context costs
     LOG_LINES_A_JOB = 2000,
+    LOOK_AGAIN_US = 100000,
 };
 
 struct client {
@@ -35,8 +37,9 @@ struct client {
     record running; // the job that it has
     bool wanted;    // false once that one is cancelled
     record draft;
-    double solving;     // the solve whose clock is running
-    double deadline_us; // 0 for none
+    double solving;                   // the solve whose clock is running
+    double deadline_us;               // 0 for none
+    double began_cpu_s, looked_cpu_s; // the worker's, when that solve began and at the last look
     size_t log_lines;
     char last_line[256], stage[32];
     event *queue; // not yet handed out
@@ -117,8 +120,9 @@ static void fail_job(client *c, const failure *why) {
     if (row.size == 0) {
         request_parse(record_get(&c->running, "request"), &row, NULL);
         for (size_t i = 0; i < result_column_count; i++)
-            record_set(&row, result_columns[i].name,
-                       record_get(&c->device, result_columns[i].name));
+            if (!record_has(&row, result_columns[i].name))
+                record_set(&row, result_columns[i].name,
+                           record_get(&c->device, result_columns[i].name));
         record_set(&row, "request", record_get(&c->running, "request"));
         record_set(&row, "version", WARPLAB_VERSION);
         record_setf(&row, "format", "%d", RESULT_FORMAT);
@@ -132,15 +136,22 @@ static void explain_death(client *c, failure *why) {
     int status = end_worker(c, 500), number = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     const char *who = c->solving > 0 ? "the kernel" : "the worker";
     bool bad_address = number == SIGSEGV || number == SIGBUS;
-    if (record_has(&c->draft, "message"))
+    bool from_outside = number == SIGKILL || number == SIGTERM || number == SIGHUP;
+    bool starved = text_starts(c->last_line, "warplab: out of memory") ||
+                   text_starts(c->last_line, "libgomp: ");
+    if (WIFEXITED(status) && WEXITSTATUS(status) == EXIT_OVER_COMPILE_LIMIT && c->solving == 0)
+        failure_set(why, WL_COMPILE_ERROR, "%s", c->last_line);
+    else if (from_outside)
+        failure_set(why, WL_UNAVAILABLE, "the worker was killed, perhaps for want of memory");
+    else if (starved)
+        failure_set(why, WL_UNAVAILABLE, "the worker ended: %s", c->last_line);
+    else if (record_has(&c->draft, "message"))
         failure_set(why, WL_FAULT, "%s", record_get(&c->draft, "message"));
     else if (bad_address && c->solving > 0)
         failure_set(why, WL_FAULT, "the solve crashed on a bad address");
     else if (bad_address)
         failure_set(why, WL_FAULT, "the host code crashed on a bad address, at the stage '%s'",
                     *c->stage ? c->stage : "starting");
-    else if (number == SIGKILL)
-        failure_set(why, WL_FAULT, "the worker was killed, perhaps for want of memory");
     else
         failure_set(why, WL_FAULT, "%s ended with %s%s%s", who,
                     number ? strsignal(number) : "an exit", *c->last_line ? ": " : "",
@@ -165,7 +176,8 @@ static void send_waiting(client *c) {
         c->answers_due++;
         c->device_open = true;
     }
-    wire_send(c->worker.socket, MESSAGE_RUN, 0, &c->running);
+    wire_send(c->worker.socket, record_has(&c->running, "kind") ? MESSAGE_RUN : MESSAGE_COMPILE, 0,
+              &c->running);
 }
 
 static void take_event(client *c, message *m) {
@@ -175,6 +187,8 @@ static void take_event(client *c, message *m) {
         double solving = record_has(&m->body, "solving") ? record_number(&m->body, "solving") : 0;
         if (solving != c->solving)
             c->deadline_us = solving > 0 ? wl_now_us() + c->timeout_s * 1e6 : 0;
+        if (solving != c->solving && solving > 0)
+            c->began_cpu_s = c->looked_cpu_s = child_look(&c->worker).cpu_s;
         c->solving = solving;
         snprintf(c->stage, sizeof c->stage, "%s", record_get(&m->body, "stage"));
     }
@@ -208,6 +222,17 @@ static void take_message(client *c, message *m) {
     record_free(&m->body);
 }
 
+// On a busy host a solve is late without being slow. It goes on until it has had its time on a
+// core, unless it is asleep and using none.
+static bool kept_waiting(client *c) {
+    if (!c->wanted || c->solving == 0)
+        return false;
+    child_activity now = child_look(&c->worker);
+    bool idle = now.asleep && now.cpu_s - c->looked_cpu_s < 0.25 * LOOK_AGAIN_US / 1e6;
+    c->looked_cpu_s = now.cpu_s;
+    return !idle && now.cpu_s - c->began_cpu_s < c->timeout_s;
+}
+
 // Messages come before the clock: a parent that was suspended must not time out a finished solve.
 static void pump(client *c) {
     failure why = {0};
@@ -221,7 +246,9 @@ static void pump(client *c) {
             explain_death(c, &why);
     }
     bool late = c->deadline_us > 0 && wl_now_us() >= c->deadline_us;
-    if (late && !wire_readable(c->worker.socket, 0)) {
+    if (late && kept_waiting(c)) {
+        c->deadline_us = wl_now_us() + LOOK_AGAIN_US;
+    } else if (late && !wire_readable(c->worker.socket, 0)) {
         end_worker(c, 0);
         failure_set(&why, WL_TIMEOUT, "one solve took over %g s, the limit that --timeout sets",
                     c->timeout_s);
@@ -270,6 +297,13 @@ void client_submit(client *c, const job *j) {
     record_set(&c->waiting, "dump", j->dump ? j->dump : "");
     record_set(&c->waiting, "timeline", j->timeline ? "yes" : "");
     record_set(&c->waiting, "counts", j->counts ? "yes" : "");
+    send_waiting(c);
+    arm_timer(c);
+}
+
+void client_submit_compile(client *c, const char *request) {
+    client_cancel(c);
+    record_set(&c->waiting, "request", request);
     send_waiting(c);
     arm_timer(c);
 }

@@ -10,7 +10,7 @@ typedef struct client client;
 typedef struct {
     const char *program; // the warplab binary; NULL for this one
     const char *device;  // auto, cpu, cuda or cuda:N; NULL for auto
-    double timeout_s;    // for one solve; 0 for 30
+    double timeout_s;    // for one solve, not counting its wait for a core; 0 for 30
     text_list sources;   // --source
     text_list loads;     // --load
     const char *card;    // --card; NULL for the usual one
@@ -32,6 +32,9 @@ bool client_list_devices(client *c, record_list *devices, failure *why);
 
 // The newest job wins: one that is still running is cancelled, and no more of its events arrive.
 void client_submit(client *c, const job *j);
+// A job that runs nothing: it asks NVRTC, if that is installed, whether it takes the request's
+// kernel. Its row has `status` and `message`.
+void client_submit_compile(client *c, const char *request);
 void client_cancel(client *c);
 
 // Becomes readable when client_next has work, time-outs included. The same for the client's life.

@@ -10,7 +10,8 @@ typedef enum {
     MESSAGE_DESCRIBE,
     MESSAGE_OPEN,
     MESSAGE_LIST,
-    MESSAGE_RUN, // kind, request, dump, timeline
+    MESSAGE_RUN,     // kind, request, dump, timeline
+    MESSAGE_COMPILE, // request; answered by a ROW with only `status` and `message`
     MESSAGE_CANCEL,
     // To the parent. The first three requests are answered by any ENTRY, then one DONE.
     MESSAGE_ENTRY,

@@ -1,6 +1,7 @@
 #include "lab/worker/worker.h"
 
-#include "lab/engine/engine.h"
+#include "lab/device/kernel.h"
+#include "lab/engine/compile.h"
 #include "lab/worker/wire.h"
 #include <fcntl.h>
 #include <signal.h>
@@ -66,9 +67,23 @@ static void tell(void *context, event_kind kind, const record *body) {
     wire_send(WORKER_SOCKET, MESSAGE_EVENT, kind, body);
 }
 
+// A run of a user's code may end before it compiles. --resume still needs to know that code.
+static void add_source_hash(const worker *w, record *row) {
+    const experiment_info *e =
+        catalogue_experiment(&w->registry.catalogue, record_get(row, "experiment"), NULL);
+    const variant_info *v = e ? catalogue_variant(e, record_get(row, "variant"), NULL) : NULL;
+    if (!v || v->origin == ORIGIN_BUILT_IN || record_has(row, "source_hash"))
+        return;
+    char *hash = kernel_file_hash(record_get(row, "source"), e->folder, e->host_hash);
+    record_set(row, "source_hash", hash);
+    free(hash);
+}
+
 static void draft(void *context, const record *row) {
-    (void)context;
-    wire_send(WORKER_SOCKET, MESSAGE_DRAFT, 0, row);
+    record copy = record_copy(row);
+    add_source_hash(context, &copy);
+    wire_send(WORKER_SOCKET, MESSAGE_DRAFT, 0, &copy);
+    record_free(&copy);
 }
 
 // The parent sends nothing during a run but to end it.
@@ -84,15 +99,27 @@ static void run_job(worker *w, const record *order) {
              .timeline = record_has(order, "timeline"),
              .counts = record_has(order, "counts")};
     record row = {0};
-    wl_status status = engine_run(w->engine, &j, &(listener){tell, draft, cancelled}, &row);
+    wl_status status = engine_run(w->engine, &j, &(listener){tell, draft, cancelled, w}, &row);
+    add_source_hash(w, &row);
     fflush(stdout);
     wire_send(WORKER_SOCKET, MESSAGE_ROW, status, &row);
+    record_free(&row);
+}
+
+static void compile_for_card(worker *w, const record *order) {
+    failure why = {0};
+    engine_compile_for_card(w->engine, record_get(order, "request"), &why);
+    record row = {0};
+    record_set(&row, "status", status_name(why.status));
+    record_set(&row, "message", why.text);
+    wire_send(WORKER_SOCKET, MESSAGE_ROW, why.status, &row);
     record_free(&row);
 }
 
 int worker_main(const wl_experiment *const *built_in) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}); // a student's crash is a row, not a file
+    signal(SIGXFSZ, SIG_IGN); // a file-size limit is then an error like a full disk
     fcntl(WORKER_SOCKET, F_SETFD, FD_CLOEXEC);
     setvbuf(stdout, NULL, _IOLBF, 0);
     worker w = {0};
@@ -106,6 +133,8 @@ int worker_main(const wl_experiment *const *built_in) {
             list_devices();
         else if (m.type == MESSAGE_RUN && w.engine)
             run_job(&w, &m.body);
+        else if (m.type == MESSAGE_COMPILE && w.engine)
+            compile_for_card(&w, &m.body);
     }
     engine_close(w.engine);
     registry_close(&w.registry);
