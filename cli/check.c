@@ -1,5 +1,5 @@
-#include "cli/cases.h"
-#include "cli/command.h"
+#include "cli/judge.h"
+#include "cli/output.h"
 #include "export/csv.h"
 #include "lab/model/rows.h"
 #include "lab/model/settings.h"
@@ -14,130 +14,89 @@ enum { CELL_WIDTH = 6, REASON_LIMIT = 8 };
 
 typedef struct {
     workbench bench;
+    const client_options *options;
     csv_appender *csv;
     FILE *table; // NULL while the CSV has stdout
     display display;
     failure why;
-    bool interrupted;
+    bool interrupted, ungraded;
 } grader;
 
 // How one variant has done so far.
 typedef struct {
     const variant_info *variant;
     int cases, passed, failed, skipped;
-    bool hopeless;       // the other cases would only fail in the same way, or slowly
-    record reasons;      // a sentence for each place and kind of failure
-    char *first_failure; // the command that shows it again
+    judge *judge;
+    bool stopped;          // by a final case
+    const char *hindrance; // why it cannot be graded, or NULL
+    record reasons;        // a sentence for each place and kind of failure
+    record warnings;       // likewise for what fails nothing
+    char *first_failure;   // the command that shows it again
 } grade;
 
-static bool run_job(grader *g, job_kind kind, const char *request, record *row,
-                    finding_list *findings) {
-    job j = {.kind = kind, .request = request};
-    g->interrupted = g->interrupted || !workbench_run(&g->bench, &j, NULL, row, findings);
-    return !g->interrupted;
+static void add_once(record *sentences, const char *key, const char *sentence) {
+    if (!record_has(sentences, key))
+        record_set(sentences, key, sentence);
 }
 
-static void add_reason(grade *mark, const char *key, const char *sentence) {
-    if (!record_has(&mark->reasons, key))
-        record_set(&mark->reasons, key, sentence);
-}
-
-// Returns how many there are. The first becomes the row's message.
-static int note_faults(grade *mark, const finding_list *findings, record *row) {
-    int faults = 0;
+// Returns whether there is a fault. The first becomes the row's message.
+static bool note_findings(grade *mark, const finding_list *findings, record *row) {
+    bool faulty = false;
     FOR_FINDINGS(f, findings) {
-        if (!is_fault(f))
+        if (f->type != FINDING_FAULT)
             continue;
         char *place = text_format("%d %d", f->line, f->fault.kind);
         char *sentence = fault_message(record_get(row, "source"), f);
-        add_reason(mark, place, sentence);
-        if (faults++ == 0)
+        add_once(is_fault(f) ? &mark->reasons : &mark->warnings, place, sentence);
+        if (is_fault(f) && !faulty)
             record_set(row, "message", sentence);
+        faulty |= is_fault(f);
         free(sentence);
         free(place);
     }
-    return faults;
-}
-
-// The trace comes first: it names a fault's line, where the device would only crash. Returns true
-// if it found faults, which are then among the grade's reasons.
-static bool judge(grader *g, grade *mark, const char *request, record *row) {
-    finding_list findings = {0};
-    record trace = {0};
-    bool traced = !(mark->variant->flags & WL_CUBLAS) &&
-                  run_job(g, JOB_TRACE_ALL, request, &trace, &findings);
-    bool faulty = note_faults(mark, &findings, &trace) > 0;
-    bool emulated = record_is(g->bench.device, "backend", "emulated");
-    bool settled = row_status(&trace) == WL_FAULT || row_status(&trace) == WL_TIMEOUT ||
-                   (emulated && row_status(&trace) == WL_COMPILE_ERROR);
-    if (settled) {
-        *row = record_copy(&trace);
-    } else if (run_job(g, JOB_CHECK, request, row, NULL) && traced && row_ok(row) &&
-               !row_ok(&trace) && row_status(&trace) != WL_INVALID) {
-        record_set(row, "status", status_name(WL_UNAVAILABLE));
-        record_setf(row, "message", "the answer is right, but the fault checks cannot run: %s",
-                    record_get(&trace, "message"));
-    }
-    record_free(&trace);
-    findings_free(&findings);
     return faulty;
 }
 
-// A case is skipped if the host code refuses it, whatever the kernel. For a user's file the proof
-// is that the original kernel is refused too: a changed argument list is also `invalid`.
-static bool refused(grader *g, const variant_info *v, const record *problem, const record *shape,
-                    const record *row) {
+static const char *note_failure(grade *mark, const record *row, bool faulty) {
     wl_status status = row_status(row);
-    bool missing_library = v->flags & WL_CUBLAS && status == WL_UNAVAILABLE;
-    if (!missing_library && status != WL_INVALID && status != WL_DIVERGED)
-        return false;
-    if (v->origin != ORIGIN_FORK)
-        return true;
-    char *request = case_request(g->bench.experiment, v->host_variant, problem, shape);
-    record original = {0};
-    bool same = run_job(g, JOB_CHECK, request, &original, NULL) && row_status(&original) == status;
-    record_free(&original);
-    free(request);
-    return same;
-}
-
-static void note_failure(grade *mark, const record *row, bool faulty) {
-    wl_status status = row_status(row);
-    mark->hopeless = status == WL_COMPILE_ERROR || status == WL_TIMEOUT || status == WL_UNAVAILABLE;
     if (!faulty) {
         char *sentence = text_format("%s: %s", status_name(status), record_get(row, "message"));
-        add_reason(mark, status_name(status), sentence);
+        add_once(&mark->reasons, status_name(status), sentence);
         free(sentence);
     }
     mark->failed++;
+    return status == WL_WRONG ? "wrong" : status == WL_FAULT ? "fault" : "fail";
 }
 
 // Returns the word for the table.
-static const char *try_case(grader *g, grade *mark, const record *problem, const record *shape) {
-    char *request = case_request(g->bench.experiment, mark->variant->name, problem, shape);
-    record row = {0};
-    bool faulty = judge(g, mark, request, &row);
-    bool skipped = refused(g, mark->variant, problem, shape, &row);
-    const char *word = "-";
-    if (skipped || g->interrupted) {
-        mark->skipped++;
-        add_reason(mark, "refused", record_get(&row, "message"));
-    } else if (row_ok(&row)) {
-        mark->passed++;
-        word = "ok";
-    } else {
-        note_failure(mark, &row, faulty);
-        if (!mark->first_failure)
-            mark->first_failure = case_command(faulty ? "explain" : "run", g->bench.experiment,
-                                               mark->variant, problem, shape);
-        word = row_status(&row) == WL_WRONG   ? "wrong"
-               : row_status(&row) == WL_FAULT ? "fault"
-                                              : "fail";
+static const char *take_case(grader *g, grade *mark, const record *problem, const record *shape) {
+    const case_outcome *o = judge_next(mark->judge);
+    g->interrupted = !o;
+    if (!o)
+        return "";
+    for (size_t i = 0; i < o->log.count; i++)
+        print_harmless("", o->log.items[i]);
+    g->bench.bad_input |= o->bad_input;
+    mark->stopped = o->final;
+    if (o->verdict == CASE_UNGRADED) {
+        mark->hindrance = record_get(&o->row, "message");
+        return "?";
     }
-    if (g->csv && !text_equal(word, "-"))
+    if (o->verdict == CASE_REFUSED) {
+        mark->skipped++;
+        add_once(&mark->reasons, "refused", record_get(&o->row, "message"));
+        return "-";
+    }
+    record row = record_copy(&o->row);
+    bool faulty = note_findings(mark, &o->findings, &row);
+    const char *word = o->verdict == CASE_PASSED ? "ok" : note_failure(mark, &row, faulty);
+    mark->passed += o->verdict == CASE_PASSED;
+    if (mark->failed > 0 && !mark->first_failure)
+        mark->first_failure = case_command(faulty ? "explain" : "run", g->bench.experiment,
+                                           mark->variant, problem, shape);
+    if (g->csv)
         csv_append(g->csv, &row, &g->why);
     record_free(&row);
-    free(request);
     return word;
 }
 
@@ -177,7 +136,7 @@ static void try_problem(grader *g, grade *mark, const record *problem, const rec
     int failed = mark->failed;
     for (size_t i = 0; i < shapes->count; i++)
         append(&line, CELL_WIDTH,
-               going(g) && !mark->hopeless ? try_case(g, mark, problem, &shapes->items[i]) : "");
+               going(g) && !mark->stopped ? take_case(g, mark, problem, &shapes->items[i]) : "");
     char *settings = case_words(problem);
     append(&line, 0, settings + (*settings == ' '));
     free(settings);
@@ -185,16 +144,24 @@ static void try_problem(grader *g, grade *mark, const record *problem, const rec
     fflush(stdout);
 }
 
+// While the CSV has stdout, these go to stderr.
+static void print_warning(const grader *g, char *text) {
+    if (!g->table)
+        print_harmless("", text);
+    print_line(g, ROLE_WARNING, text);
+}
+
 static void print_verdict(const grader *g, const grade *mark) {
     int shown = 0, ran = mark->passed + mark->failed;
     for (field f = {0}; record_next(&mark->reasons, &f);)
         if ((ran == 0 || !text_equal(f.name, "refused")) && shown++ < REASON_LIMIT)
             print_line(g, ROLE_PLAIN, text_copy(f.value));
-    if (mark->first_failure) {
+    // A file that only NVRTC refuses runs well here.
+    if (mark->first_failure && !strstr(record_get(&mark->reasons, "compile-error"), "NVRTC")) {
         print_line(g, ROLE_PLAIN, text_copy("To see the first failure again:"));
         print_line(g, ROLE_PLAIN, text_format("  %s", mark->first_failure));
     }
-    char *rest = mark->hopeless  ? text_copy("; the grading stopped there")
+    char *rest = mark->stopped   ? text_copy("; the grading stopped there")
                  : mark->skipped ? text_format("; the host code refuses %d more (-)", mark->skipped)
                                  : text_copy("");
     const char *name = mark->variant->name;
@@ -214,15 +181,23 @@ static bool passes(grader *g, const variant_info *v, const record *words) {
     if (!cases_build(&grid, g->bench.experiment, v, words, &g->why))
         return false;
     grade mark = {.variant = v, .cases = (int)(grid.problems.count * grid.shapes.count)};
+    mark.judge = judge_open(&g->bench, g->options, v, &grid);
     print_heading(g, v, &grid.shapes);
-    for (size_t i = 0; i < grid.problems.count && going(g) && !mark.hopeless; i++)
+    for (size_t i = 0; i < grid.problems.count && going(g) && !mark.stopped; i++)
         try_problem(g, &mark, &grid.problems.items[i], &grid.shapes);
-    if (going(g))
+    for (field f = {0}; going(g) && record_next(&mark.warnings, &f);)
+        print_warning(g, text_copy(f.value));
+    g->ungraded |= mark.hindrance != NULL;
+    if (mark.hindrance)
+        print_warning(g, text_format("%s is not graded: %s", v->name, mark.hindrance));
+    else if (going(g))
         print_verdict(g, &mark);
-    if (going(g) && !g->table && mark.passed + mark.failed == 0)
+    if (going(g) && !g->table && !mark.hindrance && mark.passed + mark.failed == 0)
         complain("no case of %s can run: %s", v->name, record_get(&mark.reasons, "refused"));
+    judge_close(mark.judge);
     cases_free(&grid);
     record_free(&mark.reasons);
+    record_free(&mark.warnings);
     free(mark.first_failure);
     return mark.failed == 0 && mark.passed > 0;
 }
@@ -267,9 +242,11 @@ static bool open_outputs(grader *g, const char *csv) {
 static int run(const arguments *a) {
     arguments brisk = *a;
     brisk.client.timeout_s = a->client.timeout_s > 0 ? a->client.timeout_s : TIMEOUT_S;
-    grader g = {0};
+    // With one thread the emulator runs blocks in the same order, and as long, on every host.
+    setenv("OMP_NUM_THREADS", "1", true);
+    grader g = {.options = &brisk.client};
     if (!workbench_open(&g.bench, &brisk, true))
-        return EXIT_USAGE;
+        return complain("the kernel is not graded");
     record words = {0};
     text_list names = {0};
     bool all_pass = read_words(&g.bench.settings, &words, &g.why) &&
@@ -281,15 +258,15 @@ static int run(const arguments *a) {
         const variant_info *v = catalogue_variant(g.bench.experiment, names.items[i], &g.why);
         all_pass &= v && passes(&g, v, &words);
     }
-    bool bad_input = g.bench.bad_input;
+    bool ungraded = g.ungraded || g.bench.bad_input;
     csv_append_close(g.csv);
     text_list_free(&names);
     record_free(&words);
     workbench_close(&g.bench);
     if (g.why.status != WL_OK)
-        return complain("%s", g.why.text);
+        return complain("not graded: %s", g.why.text);
     return g.interrupted ? EXIT_INTERRUPTED
-           : bad_input   ? EXIT_USAGE
+           : ungraded    ? EXIT_USAGE
            : all_pass    ? EXIT_ALL_OK
                          : EXIT_NOT_OK;
 }
@@ -300,11 +277,13 @@ const command check_command = {
     .summary = "grade a kernel on awkward sizes and launch shapes",
     .details =
         "Each case is traced on the emulator for faults, and then run and compared with the "
-        "reference. Cases that the variant's host code refuses do not count. Lists such as "
+        "reference. NVRTC, if it is installed, must compile the file too. Cases that the variant's "
+        "host code refuses do not count. Lists such as "
         "threads=64,256 replace the usual launch shapes, and other settings hold for every case. "
         "Without --source it grades variant=NAME, or every variant of a --load experiment. The "
-        "exit status is 0 if every case passes, 1 if not, and 2 if nothing could be graded. "
-        "--timeout is 5 here, and the first time-out ends the grading.",
+        "exit status is 0 if every case passes, 1 if not, and 2 if it is not graded, as when a "
+        "compiler is missing or the disk is full. "
+        "--timeout is 5 seconds of CPU time here, and the first time-out ends the grading.",
     .options =
         (const option_info[]){
             {"csv", 0, "FILE", "add a result row for each case to FILE; - is stdout"},

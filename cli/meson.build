@@ -2,3 +2,4 @@ cli_sources = files('arguments.c', 'bench.c', 'bench_cases.c', 'bench_table.c', 
   'check.c', 'compare.c', 'console.c', 'explain.c', 'fork.c', 'jacobi_flags.c', 'lesson.c',
   'list.c', 'main.c', 'new.c', 'output.c', 'report.c', 'run.c', 'saved.c', 'show.c', 'workbench.c')
 cli_sources += files('calibrate.c')
+cli_sources += files('judge.c', 'resume.c')

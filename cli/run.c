@@ -1,10 +1,11 @@
 // warplab run and warplab tune: a series of runs, printed and saved as they finish.
-#include "cli/command.h"
+#include "cli/resume.h"
 #include "export/csv.h"
 #include "lab/model/settings.h"
 #include "views/format.h"
 #include "views/result.h"
 #include "views/table.h"
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,10 +18,23 @@ typedef struct {
     row_printer *printer; // NULL for a single run
     size_t not_ok;
     record first;
+    bool searching;
+    record_list searched; // the rows of a search
 } batch;
 
 static const char *option(const batch *b, const char *name) {
     return record_get(&b->arguments->options, name);
+}
+
+static void skip_finished(batch *b, const char *path, record_list *rows) {
+    size_t total = series_measure(b->series).total;
+    resume_drop_outdated(rows, b->bench.experiment);
+    size_t done = series_skip(b->series, rows, b->bench.device, &b->not_ok);
+    if (b->not_ok == 0)
+        complain("%s has %zu of the %zu runs already", path, done, total);
+    else
+        complain("%s has %zu of the %zu runs already; %zu of them %s not ok", path, done, total,
+                 b->not_ok, b->not_ok == 1 ? "is" : "are");
 }
 
 static bool open_csv(batch *b, failure *why) {
@@ -36,10 +50,8 @@ static bool open_csv(batch *b, failure *why) {
     b->csv = csv_append_open(path, resume ? &existing : NULL, &warnings, why);
     for (size_t i = 0; i < warnings.count; i++)
         complain("%s", warnings.items[i]);
-    size_t total = series_measure(b->series).total;
     if (b->csv && resume)
-        complain("%s has %zu of the %zu runs already", path,
-                 series_skip(b->series, &existing, b->bench.device), total);
+        skip_finished(b, path, &existing);
     text_list_free(&warnings);
     record_list_free(&existing);
     return b->csv != NULL;
@@ -71,6 +83,8 @@ static bool run_series(batch *b, failure *why) {
         b->not_ok += !row_ok(&row);
         if (b->first.size == 0)
             b->first = record_copy(&row);
+        if (b->searching)
+            record_list_take(&b->searched, &row);
         record_free(&row);
     }
     return going;
@@ -90,6 +104,7 @@ static int finish(batch *b, bool complete, bool all_well, const failure *why) {
     csv_append_close(b->csv);
     series_free(b->series);
     record_free(&b->first);
+    record_list_free(&b->searched);
     workbench_close(&b->bench);
     return status;
 }
@@ -139,28 +154,84 @@ const command run_command = {
     .options =
         (const option_info[]){
             CSV_OPTION,
-            {"resume", 0, NULL, "skip the runs that FILE has from this device"},
+            {"resume", 0, NULL, "skip the runs that FILE has from this device and this code"},
             {"shard", 0, "K/N", "run the K-th of N parts of the sweep"},
             {"dump", 0, "DIR", "write the inputs and the output as Matrix Market files"},
             {"timeline", 0, NULL, "fill the timeline column, for show --plot"},
+            COUNTS_OPTION,
             {0}},
     .uses_worker = true,
     .run = run,
 };
 
+static bool same_launch(const record *a, const record *b) {
+    for (const common_parameter *c = FIRST_LAUNCH; c->role == PARAMETER_LAUNCH; c++)
+        if (!record_is(a, c->parameter.name, record_get(b, c->parameter.name)))
+            return false;
+    return true;
+}
+
+// The fastest of the rows before the last, among those with `winner`'s launch or else the others.
+static const record *fastest(const record_list *rows, const record *winner, bool same) {
+    const record *best = NULL;
+    for (const record *row = rows->items; row + 1 < rows->items + rows->count; row++)
+        if (same_launch(row, winner) == same && row_time(row) < (best ? row_time(best) : INFINITY))
+            best = row;
+    return best;
+}
+
+// Every time in the table that is below the winner's last one is accounted for.
 static void print_winner(const batch *b, const record *winner) {
     FILE *stream = b->quiet ? stderr : stdout;
     display d = display_of(stream);
-    fprintf(stream, "\nThe best of %zu runs, measured again:\n", series_measure(b->series).done);
+    const record *own = fastest(&b->searched, winner, true) ?: winner;
+    const record *rival = fastest(&b->searched, winner, false);
+    bool steady = text_equal(format_row_time(own).text, format_row_time(winner).text);
+    char *heading = steady
+                        ? text_format("The best of %zu runs:", b->searched.count)
+                        : text_format("The best of %zu runs took %s in the search. Measured again:",
+                                      b->searched.count, format_row_time(own).text);
+    fputc('\n', stream);
+    display_line(&d, stream, ROLE_PLAIN, heading);
+    free(heading);
     result_print(&(result_view){.row = winner, .baseline = row_ok(&b->first) ? &b->first : NULL},
                  &d, stream);
+    if (rival && row_time(rival) < row_time(own) &&
+        !text_equal(format_row_time(rival).text, format_row_time(own).text)) {
+        bool once = true;
+        for (size_t i = 0; i < b->searched.count; i++)
+            once &= &b->searched.items[i] == rival || !same_launch(&b->searched.items[i], rival);
+        char *note = text_format(rival == b->searched.items && once
+                                     ? "The automatic launch took %s, but it is not a candidate."
+                                     : "Another launch took %s once, but did worse when repeated.",
+                                 format_row_time(rival).text);
+        display_line(&d, stream, ROLE_PLAIN, note);
+        free(note);
+    }
     char *repeat = row_command(winner);
     fprintf(stream, "%s\n", repeat);
     free(repeat);
 }
 
+static const char *why_no_winner(const record_list *rows) {
+    size_t ok = 0, timed = 0;
+    for (size_t i = 0; i < rows->count; i++) {
+        ok += row_ok(&rows->items[i]);
+        timed += !isnan(row_time(&rows->items[i]));
+    }
+    if (ok == 0)
+        return "no launch was ok";
+    if (timed == 0)
+        return "these runs have no estimated time to be ranked by";
+    if (ok > 1 || !row_ok(rows->items) ||
+        (rows->count > 1 && same_launch(rows->items, &rows->items[rows->count - 1])))
+        return "the fastest launch was not ok when it ran again";
+    return rows->count == 1 ? "the budget ended before any candidate ran"
+                            : "only the automatic launch was ok, and it is not a candidate";
+}
+
 static int tune(const arguments *a) {
-    batch b = {a};
+    batch b = {a, .searching = true};
     failure why = {0};
     double budget_s = 10;
     if (*option(&b, "budget") && !option_seconds("budget", option(&b, "budget"), &budget_s, &why))
@@ -179,7 +250,7 @@ static int tune(const arguments *a) {
     if (winner)
         print_winner(&b, winner);
     else if (complete)
-        complain("there is no winner: no launch was ok each time that it ran");
+        complain("there is no winner: %s", why_no_winner(&b.searched));
     int status = finish(&b, complete, winner != NULL, &why);
     text_list_free(&searched);
     return status;
@@ -194,7 +265,8 @@ const command tune_command = {
         "fixes it. The baseline is the first run, with the automatic launch. The last row is "
         "the winner, measured again. The exit status is 0 if there is one.",
     .options =
-        (const option_info[]){{"budget", 0, "SECONDS", "how long to search (10)"}, CSV_OPTION, {0}},
+        (const option_info[]){
+            {"budget", 0, "SECONDS", "how long to search (10)"}, CSV_OPTION, COUNTS_OPTION, {0}},
     .uses_worker = true,
     .run = tune,
 };

@@ -68,9 +68,35 @@ static void resume_skips_rows_of_this_device_only(void **state) {
         record_list_take(&rows, &row);
     }
     series *s = start("rows=1:3", false, NULL);
-    assert_int_equal(series_skip(s, &rows, &card), 1);
+    size_t not_ok;
+    assert_int_equal(series_skip(s, &rows, &card, &not_ok), 1);
     assert_runs(s, "rows", "seed", "2/1 3/1");
     record_list_free(&rows);
+}
+
+static void resume_heeds_the_card_and_the_latest_status(void **state) {
+    (void)state;
+    const char *const done[][3] = {{"gemv rows=1", "H100", "wrong"}, {"gemv rows=1", "H100", "ok"},
+                                   {"gemv rows=2", "T4", "ok"},      {"gemv rows=3", "", "ok"},
+                                   {"gemv rows=3", "", "fault"},     {"gemv rows=9", "", "fault"}};
+    record_list rows = {0};
+    for (size_t i = 0; i < COUNT_OF(done); i++) {
+        record row = {0};
+        record_set(&row, "request", done[i][0]);
+        record_set(&row, "estimated_for", done[i][1]);
+        record_set(&row, "status", done[i][2]);
+        record_set(&row, "backend", "emulated");
+        record_list_take(&rows, &row);
+    }
+    record emulator = {0};
+    record_set(&emulator, "card", "H100");
+    series *s = start("rows=1:4", false, NULL);
+    size_t not_ok;
+    assert_int_equal(series_skip(s, &rows, &emulator, &not_ok), 2);
+    assert_int_equal(not_ok, 1);
+    assert_runs(s, "rows", "seed", "2/1 4/1");
+    record_list_free(&rows);
+    record_free(&emulator);
 }
 
 static void mistakes_are_refused(void **state) {
@@ -160,6 +186,7 @@ int main(void) {
         cmocka_unit_test(no_run_is_repeated),
         cmocka_unit_test(shards_share_out_the_sweep),
         cmocka_unit_test(resume_skips_rows_of_this_device_only),
+        cmocka_unit_test(resume_heeds_the_card_and_the_latest_status),
         cmocka_unit_test(mistakes_are_refused),
         cmocka_unit_test(tune_finds_the_best_in_a_quarter_of_the_runs),
         cmocka_unit_test(tune_has_no_winner_when_nothing_is_ok),

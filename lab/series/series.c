@@ -1,5 +1,7 @@
 #include "lab/series/series.h"
 
+#include "lab/base/index.h"
+#include "lab/model/rows.h"
 #include "lab/model/settings.h"
 #include "lab/series/tuner.h"
 #include <math.h>
@@ -37,28 +39,50 @@ void series_shard(series *s, size_t k, size_t n) {
     s->requests = kept;
 }
 
-// Spelled afresh, a request matches even if a later release has added a parameter.
-static void add_request(const experiment_info *e, const record *row, text_list *requests) {
+// Spelled afresh, a request matches even if a later release has added a parameter. NULL if the
+// row is not of this experiment as it is now.
+static char *request_now(const experiment_info *e, const record *row) {
     record typed = {0}, given = {0};
-    if (request_parse(record_get(row, "request"), &typed, NULL) &&
-        record_is(&typed, "experiment", e->name) && settings_read(e, &typed, &given, NULL)) {
-        char *request = request_format(e, &given);
-        text_list_add(requests, request);
-        free(request);
-    }
+    bool known = request_parse(record_get(row, "request"), &typed, NULL) &&
+                 record_is(&typed, "experiment", e->name) && settings_read(e, &typed, &given, NULL);
+    char *request = known ? request_format(e, &given) : NULL;
     record_free(&typed);
     record_free(&given);
+    return request;
 }
 
-size_t series_skip(series *s, const record_list *rows, const record *device) {
-    text_list finished = {0};
-    for (size_t i = 0; i < rows->count; i++)
-        if (record_is(&rows->items[i], "device", record_get(device, "device")))
-            add_request(s->experiment, &rows->items[i], &finished);
-    size_t before = s->requests.count;
-    requests_subtract(&s->requests, &finished);
-    text_list_free(&finished);
-    return before - s->requests.count;
+static bool from_device(const experiment_info *e, const record *row, const record *device) {
+    bool estimated = row_emulated(row) && record_has(row, "estimated_for") &&
+                     !experiment_takes_name(e, "estimated_for");
+    return record_is(row, "device", record_get(device, "device")) &&
+           (!estimated || record_is(row, "estimated_for", record_get(device, "card")));
+}
+
+size_t series_skip(series *s, const record_list *rows, const record *device, size_t *not_ok) {
+    hash_index finished = {0};
+    bool *ok = allocate(rows->count, sizeof *ok); // by place in the index
+    for (const record *row = rows->items; row < rows->items + rows->count; row++) {
+        char *request =
+            from_device(s->experiment, row, device) ? request_now(s->experiment, row) : NULL;
+        if (request)
+            ok[index_add(&finished, text_hash_string(TEXT_HASH_START, request))] = row_ok(row);
+        free(request);
+    }
+    text_list kept = {0};
+    *not_ok = 0;
+    for (size_t i = 0; i < s->requests.count; i++) {
+        size_t at = index_find(&finished, text_hash_string(TEXT_HASH_START, s->requests.items[i]));
+        if (at < finished.count)
+            *not_ok += !ok[at];
+        else
+            text_list_add(&kept, s->requests.items[i]);
+    }
+    size_t skipped = s->requests.count - kept.count;
+    text_list_free(&s->requests);
+    s->requests = kept;
+    index_free(&finished);
+    free(ok);
+    return skipped;
 }
 
 series *series_tune(const experiment_info *e, const record *given, const text_list *ranges,

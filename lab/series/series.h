@@ -14,8 +14,9 @@ series *series_sweep(const experiment_info *e, const record *given, const text_l
                      const record *device, failure *why);
 // Keeps the k-th of n parts of a sweep; k counts from 1.
 void series_shard(series *s, size_t k, size_t n);
-// Drops the runs of a sweep that `rows` has from the same device. Returns how many.
-size_t series_skip(series *s, const record_list *rows, const record *device);
+// Drops the runs of a sweep that `rows` has from the same device, and with estimates for the same
+// card or for none. Returns how many. `not_ok` counts those whose latest row is not `ok`.
+size_t series_skip(series *s, const record_list *rows, const record *device, size_t *not_ok);
 
 // Searches those of threads, blocks and tile that the variant obeys. `ranges` may give any of them
 // its candidates, and other parameters one value each. The last job measures the winner again.

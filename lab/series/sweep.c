@@ -87,6 +87,24 @@ static char *request_at(const sweep *s, const size_t *wheels, size_t wheel_count
     return request;
 }
 
+static int compare_texts(const void *a, const void *b) { return strcmp(a, b); }
+
+static void keep_text(void *text) { (void)text; }
+
+static void drop_repeats(text_list *requests) {
+    void *seen = NULL;
+    text_list kept = {0};
+    for (size_t i = 0; i < requests->count; i++) {
+        if (!tfind(requests->items[i], &seen, compare_texts)) {
+            tsearch(requests->items[i], &seen, compare_texts);
+            text_list_add(&kept, requests->items[i]);
+        }
+    }
+    tdestroy(seen, keep_text);
+    text_list_free(requests);
+    *requests = kept;
+}
+
 bool sweep_requests(const sweep *s, text_list *requests, failure *why) {
     const experiment_info *e = s->experiment;
     size_t *wheels = allocate(e->parameter_count, sizeof *wheels), wheel_count = 0;
@@ -105,28 +123,8 @@ bool sweep_requests(const sweep *s, text_list *requests, failure *why) {
         free(request);
     }
     free(wheels);
-    requests_subtract(requests, &(text_list){0});
+    drop_repeats(requests);
     return total <= SWEEP_LIMIT ||
            failure_set(why, WL_BAD_INPUT, "that sweep has %.15g runs, and the limit is %d", total,
                        SWEEP_LIMIT);
-}
-
-static int compare_texts(const void *a, const void *b) { return strcmp(a, b); }
-
-static void keep_text(void *text) { (void)text; }
-
-void requests_subtract(text_list *requests, const text_list *others) {
-    void *seen = NULL;
-    for (size_t i = 0; i < others->count; i++)
-        tsearch(others->items[i], &seen, compare_texts);
-    text_list kept = {0};
-    for (size_t i = 0; i < requests->count; i++) {
-        if (!tfind(requests->items[i], &seen, compare_texts)) {
-            tsearch(requests->items[i], &seen, compare_texts);
-            text_list_add(&kept, requests->items[i]);
-        }
-    }
-    tdestroy(seen, keep_text);
-    text_list_free(requests);
-    *requests = kept;
 }

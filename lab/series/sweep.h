@@ -15,6 +15,3 @@ void sweep_free(sweep *s);
 
 // The requests, each once, with the runs that share inputs and buffers next to each other.
 bool sweep_requests(const sweep *s, text_list *requests, failure *why);
-
-// Removes from `requests` those that are among `others`, and every repeat of one that stays.
-void requests_subtract(text_list *requests, const text_list *others);
