@@ -14,6 +14,7 @@ if has_cuda
   # Not the libraries, or meson would put them on every test's library path, before a real one.
   needs += custom_target(output: 'stand-in.built', depends: stand_ins, command: ['touch', '@OUTPUT@'])
 endif
+needs += executable('estimate', 'accuracy/estimate.c', dependencies: core)
 support = static_library('support',
   files('support/desk.c', 'support/lab.c', 'support/rig.c', 'support/rows.c'),
   include_directories: top, dependencies: [cmocka, curses])

@@ -1,2 +1,2 @@
-sources += files('advice.c', 'ceilings.c', 'hostcc.c', 'kernel.c', 'launch.c', 'probe.c')
-sources += files('build_folder.c', 'compile_limits.c')
+sources += files('advice.c', 'build_folder.c', 'ceilings.c', 'compile_limits.c', 'hostcc.c',
+  'kernel.c', 'launch.c', 'occupancy.c', 'probe.c')

@@ -11,6 +11,13 @@
 #include <string.h>
 #include <time.h>
 
+typedef struct {
+    engine engine;
+    card_model card;
+} engine_with_card;
+
+const card_model *engine_card(const engine *e) { return &((const engine_with_card *)e)->card; }
+
 static device *open_device(const char *name, record *description, failure *why) {
     if (text_starts(name, "cuda"))
         return cuda_open(name[4] ? (int)strtol(name + 5, NULL, 10) : -1, description, why);
@@ -24,6 +31,17 @@ static device *open_device(const char *name, record *description, failure *why) 
     return emulator_open();
 }
 
+// The emulator plans as that card would.
+static void take_card(engine *e, const card_model *card) {
+    ((engine_with_card *)e)->card = *card;
+    record_set(&e->description, "card", card->name);
+    if (!e->device->limits.emulated)
+        return;
+    e->device->limits = limits_for_emulating(card->limits);
+    e->device->limits.emulated = true;
+    record_setf(&e->description, "sms", "%d", card->limits.sms);
+}
+
 engine *engine_open(const registry *r, const char *device_name, failure *why) {
     record description = {0};
     device *d = open_device(device_name ? device_name : "auto", &description, why);
@@ -35,14 +53,25 @@ engine *engine_open(const registry *r, const char *device_name, failure *why) {
     record_set(&description, "device", d->name);
     record_set(&description, "driver", d->driver);
     record_setf(&description, "sms", "%d", d->limits.sms);
-    engine *e = allocate(1, sizeof *e);
+    engine *e = allocate(1, sizeof(engine_with_card));
     *e = (engine){r, d, description, .cpu_threads = omp_get_max_threads()};
+    card_model card;
+    if (d->limits.emulated ? card_load(&card, USUAL_CARD, why) : card_for_device(&card, d->name))
+        take_card(e, &card);
     return e;
 }
 
 bool engine_use_card(engine *e, const char *name, failure *why) {
-    (void)e;
-    return failure_set(why, WL_BAD_INPUT, "there is no card %s", name);
+    card_model card;
+    if (!card_load(&card, name, why))
+        return false;
+    if (!e->device->limits.emulated && !text_equal(card.device, e->device->name))
+        return failure_set(
+            why, WL_BAD_INPUT,
+            "%s is a card for %s, and this GPU is %s: add --device cpu to estimate for it", name,
+            card.device, e->device->name);
+    take_card(e, &card);
+    return true;
 }
 
 void engine_close(engine *e) {
@@ -67,8 +96,7 @@ void engine_list_devices(record_list *devices) {
     record entry = {0};
     record_set(&entry, "id", "cpu");
     record_set(&entry, "device", emulator->name);
-    record_setf(&entry, "detail", "%d CPU threads; its times are not a GPU's",
-                omp_get_max_threads());
+    record_setf(&entry, "detail", "%d CPU threads; times are estimates", omp_get_max_threads());
     record_list_take(devices, &entry);
     emulator->ops->close(emulator);
 }
@@ -86,12 +114,9 @@ static void report_origin(wl_run *run) {
 }
 
 // Everything that can be refused comes before anything that takes long.
-bool run_set_up(wl_run *run) {
+bool run_plan(wl_run *run) {
     run_send_draft(run);
-    if (!problem_select(run) || !plan_launch(run) || !placement_admit(run) || !compile_plan(run))
-        return false;
-    run_send_draft(run);
-    return problem_allocate(run);
+    return problem_select(run) && plan_launch(run) && placement_admit(run);
 }
 
 static void report_ceilings(wl_run *run) {
@@ -124,23 +149,39 @@ static void run_experiment(wl_run *run) {
         trace_run(run);
         return;
     }
-    if (run_set_up(run) && problem_generate(run) && problem_reference(run) &&
-        placement_allocate(run))
-        measure_run(run);
+    bool emulated = run->limits.emulated;
+    // The estimate is quick at any size, so it is shown while the answer is still being checked.
+    if (run_plan(run) && emulated && run->job->kind != JOB_CHECK) {
+        estimate_run(run, NULL);
+        if (!wl_failed(run))
+            run_tell(run, EVENT_PROVISIONAL, run->row);
+    }
+    if (!wl_failed(run) && run->job->kind != JOB_ESTIMATE && compile_plan(run)) {
+        run_send_draft(run);
+        if (problem_allocate(run) && problem_generate(run) && problem_reference(run) &&
+            placement_allocate(run))
+            measure_run(run);
+    }
     solve_release(run);
+    if (!wl_failed(run) && !emulated && run->job->counts)
+        estimate_run(run, NULL);
 }
 
 // A first figure does not stand if the run then failed.
-static void drop_timing(record *row) {
+static void drop_timing(wl_run *run) {
     for (const column_info *c = column_find("time_us"); c < column_find("result"); c++)
-        record_set(row, c->name, "");
+        record_set(run->row, c->name, "");
+    for (const column_info *c = column_find("limited_by"); c <= column_find("limit_launch_us"); c++)
+        if (c != column_find("estimated_for"))
+            trace_set_text(run, c->name, "");
+    record_set(run->row, "diagnosis", "");
 }
 
-wl_status engine_run(engine *e, const job *j, const listener *l, record *row) {
+static wl_run *run_make(engine *e, const job *j, listener l, record *row) {
     wl_run *run = allocate(1, sizeof *run);
     *run = (wl_run){.engine = e,
                     .job = j,
-                    .listener = l ? *l : (listener){0},
+                    .listener = l,
                     .row = row,
                     .limits = e->device->limits,
                     .device = e->device,
@@ -148,6 +189,28 @@ wl_status engine_run(engine *e, const job *j, const listener *l, record *row) {
                     .placement = &e->placement,
                     .thread = pthread_self(),
                     .stage = "starting"};
+    return run;
+}
+
+// If the worker dies in it, the parent's draft stays that of the real run.
+wl_run *run_branch(const wl_run *run, record *row) {
+    listener l = run->listener;
+    l.draft = NULL;
+    wl_run *branch = run_make(run->engine, run->job, l, row);
+    plan_settings(branch);
+    return branch;
+}
+
+void run_free(wl_run *run) {
+    record_free(&run->settings);
+    record_free(&run->resolved);
+    record_free(&run->defines);
+    text_list_free(&run->kernels);
+    free(run);
+}
+
+wl_status engine_run(engine *e, const job *j, const listener *l, record *row) {
+    wl_run *run = run_make(e, j, l ? *l : (listener){0}, row);
     e->device->keep_going = run_keep_going;
     e->device->context = run;
     if (j->kind == JOB_CEILINGS)
@@ -161,12 +224,8 @@ wl_status engine_run(engine *e, const job *j, const listener *l, record *row) {
     record_set(row, "status", status_name(status));
     if (status != WL_OK)
         record_set(row, "message", run->failure.text);
-    if (status != WL_OK && status != WL_WRONG && record_has(row, "time_us"))
-        drop_timing(row);
-    record_free(&run->settings);
-    record_free(&run->resolved);
-    record_free(&run->defines);
-    text_list_free(&run->kernels);
-    free(run);
+    if (status != WL_OK && status != WL_WRONG && run->info)
+        drop_timing(run);
+    run_free(run);
     return status;
 }

@@ -1,19 +1,24 @@
 // The hardware columns of a row measured on a GPU, and the sentence that is drawn from them.
+#include "lab/device/occupancy.h"
 #include "lab/engine/run.h"
+#include "lab/engine/trace.h"
 #include "lab/model/diagnosis.h"
 #include <math.h>
 #include <stdlib.h>
 
-static const char *occupancy_limit(const wl_limits *limits, const kernel_usage *usage, int warps) {
-    if (usage->blocks_per_sm >= limits->threads_per_sm / (32 * warps))
-        return "threads";
-    if (usage->blocks_per_sm >= limits->blocks_per_sm)
-        return "blocks";
-    // Registers are handed out 8 a thread at a time, and the driver keeps 1 KiB for each block.
-    int64_t by_registers =
-        limits->registers_per_sm / (256 * wl_ceil_div(wl_or(usage->registers, 1), 8)) / warps;
-    int64_t by_shared = limits->shared_per_sm / (usage->shared_bytes + 1024);
-    return by_registers <= by_shared ? "registers" : "shared memory";
+void hardware_report_launch(wl_run *run, const wl_shape *shape, const kernel_usage *usage) {
+    const wl_limits *limits = &run->limits;
+    int64_t threads = extent_volume(shape->block);
+    double blocks = (double)extent_volume(shape->grid);
+    run_set(run, "registers", usage->registers);
+    run_set(run, "shared_bytes", usage->shared_bytes);
+    run_set(run, "occupancy_pct",
+            100.0 * usage->blocks_per_sm * (double)wl_ceil_div(threads, 32) * 32 /
+                limits->threads_per_sm);
+    record_set(run->row, "occupancy_limit",
+               occupancy_of(limits, threads, usage->registers, usage->shared_bytes).limit);
+    run_set(run, "waves", blocks / (usage->blocks_per_sm * limits->sms));
+    run_set(run, "idle_sms", fmax(0, limits->sms - blocks));
 }
 
 static void report_launch(wl_run *run, run_figures *figures) {
@@ -27,14 +32,8 @@ static void report_launch(wl_run *run, run_figures *figures) {
     figures->blocks = (double)s->grid[0] * (double)s->grid[1] * (double)s->grid[2];
     figures->in_step = s->cluster > 1 || s->cooperative;
     figures->warps_per_sm = fmin(usage.blocks_per_sm, ceil(figures->blocks / limits->sms)) * warps;
-    run_set(run, "registers", usage.registers);
     run_set(run, "spill_bytes", usage.spill_bytes);
-    run_set(run, "shared_bytes", usage.shared_bytes);
-    run_set(run, "occupancy_pct",
-            100.0 * usage.blocks_per_sm * warps * 32 / limits->threads_per_sm);
-    record_set(run->row, "occupancy_limit", occupancy_limit(limits, &usage, warps));
-    run_set(run, "waves", figures->blocks / (usage.blocks_per_sm * limits->sms));
-    run_set(run, "idle_sms", fmax(0, limits->sms - figures->blocks));
+    hardware_report_launch(run, s, &usage);
 }
 
 static bool crosses_link(const wl_run *run) {

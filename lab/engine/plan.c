@@ -1,5 +1,6 @@
 // From a request to a launch plan, by way of the parameters' limits and the variant's rules.
 #include "lab/engine/run.h"
+#include "lab/engine/trace.h"
 #include "lab/model/columns.h"
 #include "lab/model/settings.h"
 #include <inttypes.h>
@@ -93,6 +94,13 @@ void wl_define(wl_run *run, const char *name, const char *format, ...) {
     free(value);
 }
 
+// The emulator runs a few blocks at a time, so they cannot wait for each other.
+wl_limits limits_for_emulating(wl_limits card) {
+    card.cluster_blocks = 0;
+    card.cooperative = false;
+    return card;
+}
+
 bool plan_launch(wl_run *run) {
     const wl_variant *v = run->variant;
     bool tracing = run->job->kind == JOB_TRACE || run->job->kind == JOB_TRACE_ALL;
@@ -103,7 +111,7 @@ bool plan_launch(wl_run *run) {
                            run->variant_info->name);
     run->limits.own_source =
         run->variant_info->origin == ORIGIN_FORK || switched_on("WARPLAB_PORTABLE");
-    if (tracing || run->limits.own_source) {
+    if (run->limits.own_source) {
         run->limits.cluster_blocks = 0;
         run->limits.cooperative = run->limits.dependent_launch = false;
     }
@@ -130,4 +138,28 @@ bool plan_launch(wl_run *run) {
         record_setf(run->row, "source", "%s/%s",
                     *run->info->folder ? run->info->folder : run->info->name, run->plan.source);
     return true;
+}
+
+// The plan in words, which the caller frees.
+static char *plan_on(const wl_run *real, wl_limits limits) {
+    record row = {0};
+    wl_run *run = run_branch(real, &row);
+    run->limits = limits;
+    bool planned = problem_select(run) && plan_launch(run);
+    char *words = text_format("%d %s %" PRId64 " %" PRId64 " %" PRId64 " %" PRIx64, planned,
+                              record_get(&row, "source"), run->plan.threads, run->plan.blocks,
+                              run->plan.tile, text_hash(0, run->defines.bytes, run->defines.size));
+    run_free(run);
+    record_free(&row);
+    return words;
+}
+
+bool plan_differs_on(const wl_run *run, const wl_limits *card) {
+    wl_limits emulator = limits_for_emulating(*card);
+    emulator.emulated = run->engine->device->limits.emulated;
+    char *here = plan_on(run, emulator), *there = plan_on(run, *card);
+    bool differs = !text_equal(here, there);
+    free(here);
+    free(there);
+    return differs;
 }

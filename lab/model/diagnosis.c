@@ -16,8 +16,7 @@ limit_kind row_limit(const record *row) {
     return limit;
 }
 
-__attribute__((format(printf, 3, 4))) static bool blame(record *row, limit_kind limit,
-                                                        const char *format, ...) {
+bool blame(record *row, limit_kind limit, const char *format, ...) {
     va_list values;
     va_start(values, format);
     char *sentence = text_vformat(format, values);
@@ -73,13 +72,13 @@ bool diagnose_run(record *row, const run_figures *f) {
     if (f->in_step)
         return blame(row, LIMIT_LATENCY,
                      "Latency is the limit: the blocks wait for each other at every step.");
+    if (f->warps_per_sm > 0 && f->warps_per_sm < 12 && 2 * f->blocks >= f->sms)
+        return blame(row, LIMIT_LATENCY,
+                     "Too few warps: %.0f an SM cannot hide the wait for loads.", f->warps_per_sm);
     double idle = record_number(row, "idle_sms");
     if (idle >= 0.2 * f->sms)
         return blame(row, LIMIT_LATENCY, "Too few blocks: %.0f %s %.0f of %d SMs idle.", f->blocks,
                      f->blocks == 1 ? "leaves" : "leave", idle, f->sms);
-    if (f->warps_per_sm > 0 && f->warps_per_sm < 12)
-        return blame(row, LIMIT_LATENCY, "Too few threads: %.0f %s an SM cannot hide latency.",
-                     f->warps_per_sm, f->warps_per_sm == 1 ? "warp" : "warps");
     if (record_number(row, "spill_bytes") >= 64)
         return blame(row, LIMIT_MEMORY, "Local memory is a likely limit: %s bytes a thread.",
                      record_get(row, "spill_bytes"));
@@ -96,41 +95,14 @@ bool diagnose_run(record *row, const run_figures *f) {
                  record_number(row, "peak_pct"));
 }
 
-// The access of a space that wastes most, if the space as a whole costs twice what it must.
-static const finding *most_wasteful(const finding_list *findings, memory_space space) {
-    const finding *worst = NULL;
-    double needed = 0, wasted = 0, most = 0;
-    FOR_FINDINGS(f, findings) {
-        if (f->type != FINDING_ACCESS)
-            continue;
-        const request_cost *total = &f->access.total;
-        needed += f->access.space == SPACE_GLOBAL ? total->ideal_sectors : total->requests;
-        double waste = f->access.space == space ? request_waste(total) : 0;
-        wasted += waste;
-        if (waste > most) {
-            most = waste;
-            worst = f;
-        }
-    }
-    return wasted >= needed ? worst : NULL;
-}
-
 char *diagnose_trace(const record *row, const finding_list *findings) {
-    const char *measured = record_get(row, "diagnosis");
     limit_kind limit = row_limit(row);
-    if (limit == LIMIT_LAUNCH || limit == LIMIT_CPU ||
-        record_number(row, "peak_pct") >= NEAR_CEILING_PCT)
-        return text_copy(measured);
-    const finding *f = most_wasteful(findings, SPACE_GLOBAL);
-    if (f) {
-        const request_cost *total = &f->access.total;
-        return text_format(
-            "Uncoalesced %s: line %d takes %.3g sectors a request where %.3g would do.",
-            f->access.kind == ACCESS_LOAD ? "reads" : "writes", f->line,
-            total->sectors / total->requests, total->ideal_sectors / total->requests);
-    }
-    if ((f = most_wasteful(findings, SPACE_SHARED)))
-        return text_format("Bank conflicts: line %d repeats each request %.3g times.", f->line,
-                           request_waste(&f->access.total) / f->access.total.requests);
-    return text_copy(measured);
+    bool settled = limit == LIMIT_LAUNCH || limit == LIMIT_CPU ||
+                   record_has(row, "limit_launch_us") ||
+                   record_number(row, "peak_pct") >= NEAR_CEILING_PCT;
+    record better = {0};
+    char *sentence = text_copy(record_get(
+        !settled && diagnose_waste(&better, LIMIT_UNKNOWN, findings) ? &better : row, "diagnosis"));
+    record_free(&better);
+    return sentence;
 }

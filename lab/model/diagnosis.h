@@ -31,6 +31,22 @@ typedef struct {
 // Sets `limited_by` and `diagnosis`. False if the figures show nothing.
 bool diagnose_run(record *row, const run_figures *figures);
 
+// What the estimator knows of a solve.
+typedef struct {
+    double us[LIMIT_CPU]; // its time if each limit were the only one
+    double launches, active_lanes_pct;
+    double blocks, warps, resident_blocks; // of its longest launch; the warps are a block's
+    double sms, block_start_us;
+    bool over_link;
+} limit_figures;
+
+// These set the same two columns: from the largest limit, or from the accesses that waste most of
+// a limit (of any, for LIMIT_UNKNOWN). False if there is nothing to say.
+bool diagnose_limits(record *row, const limit_figures *figures, const finding_list *findings);
+bool diagnose_waste(record *row, limit_kind limit, const finding_list *findings);
+bool blame(record *row, limit_kind limit, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
 // A row's `diagnosis`, or a better one where a trace of the same settings shows wasted accesses.
 // The row may be empty. The caller frees the sentence.
 char *diagnose_trace(const record *row, const finding_list *findings);

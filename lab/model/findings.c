@@ -66,6 +66,7 @@ static const member members[] = {
     MEMBER(FINDING_SUMMARY, summary.traced_blocks, AS_REALS),
     MEMBER(FINDING_SUMMARY, summary.sampled, AS_BOOL),
     MEMBER(FINDING_SUMMARY, summary.crashed, AS_BOOL),
+    MEMBER(FINDING_SUMMARY, summary.stopped, AS_BOOL),
     MEMBER(FINDING_SUMMARY, summary.note, AS_TEXT),
     MEMBER(FINDING_ACCESS, access.space, AS_INT, SPACES),
     MEMBER(FINDING_ACCESS, access.kind, AS_INT, ACCESS_KINDS),

@@ -22,6 +22,7 @@ typedef struct {
     double launches, traced_launches, blocks, traced_blocks;
     bool sampled;
     bool crashed;   // a launch failed at something that is no finding, such as an assert
+    bool stopped;   // some block ended at a fault
     char note[256]; // what was left out; empty if nothing was
 } trace_summary;
 

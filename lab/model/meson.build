@@ -1,2 +1,3 @@
 sources += files('catalogue.c', 'columns.c', 'diagnosis.c', 'faults.c', 'findings.c', 'fork.c',
   'parameters.c', 'rows.c', 'settings.c', 'values.c')
+sources += files('limits.c')

@@ -28,8 +28,8 @@ static figure turns_of(const access_finding *access) {
 // True if waiting for one address, or for constant memory, is what costs the access most.
 static bool is_serial(const access_finding *access) {
     double repeats = access->total.repeats;
-    return access->space == SPACE_CONSTANT ||
-           (repeats >= 0.05 * access->total.requests && 2 * repeats >= request_waste(&access->total));
+    return access->space == SPACE_CONSTANT || (repeats >= 0.05 * access->total.requests &&
+                                               2 * repeats >= request_waste(&access->total));
 }
 
 figure access_cost(const access_finding *access) {
@@ -82,7 +82,8 @@ static char *cost_clause(const access_finding *access) {
     if (is_shared(access))
         return text_copy("has no bank conflict");
     if (text_equal(taken.text, ideal.text) && access->kind == ACCESS_ATOMIC)
-        return text_format("takes %s sector%s, but may queue behind other warps", taken.text, plural);
+        return text_format("takes %s sector%s, but may queue behind other warps", taken.text,
+                           plural);
     if (text_equal(taken.text, ideal.text))
         return text_format("takes %s sector%s, the ideal", taken.text, plural);
     return text_format("takes %s sector%s; %s would do", taken.text, plural, ideal.text);
@@ -115,8 +116,9 @@ static void include(long long *set, int *count, long long value) {
 }
 
 static request request_of(const access_finding *access) {
-    request r = {.width = access->width ? access->width : WORD, .shared = is_shared(access),
-.serial = is_serial(access)};
+    request r = {.width = access->width ? access->width : WORD,
+                 .shared = is_shared(access),
+                 .serial = is_serial(access)};
     for (size_t lane = 0; lane < WARP_LANES; lane++) {
         long long at = r.offsets[lane] = (long long)access->offsets[lane];
         bool active = at != IDLE_LANE;
@@ -143,10 +145,11 @@ char *access_sentence(const access_finding *access, bool room) {
                                format_number(requests).text, requests == 1 ? "" : "s", drawn.width,
                                format_percent(active_lanes_pct(&access->total)).text,
                                mixed ? " One of them:" : "");
-    char *sentence =
-        text_format("%s %s%s %s.%s", mixed ? "The mean" : "A warp's", 
-drawn.shared ? "shared " : access->space == SPACE_CONSTANT ? "constant " : "",
-                    access_names[access->kind], cost, room ? counts : "");
+    char *sentence = text_format("%s %s%s %s.%s", mixed ? "The mean" : "A warp's",
+                                 drawn.shared                      ? "shared "
+                                 : access->space == SPACE_CONSTANT ? "constant "
+                                                                   : "",
+                                 access_names[access->kind], cost, room ? counts : "");
     free(counts);
     free(cost);
     return sentence;

@@ -3,16 +3,18 @@
 #include "lab/emulator/emulator.h"
 #include "lab/emulator/trace/accesses.h"
 #include "lab/emulator/trace/lines.h"
+#include "lab/emulator/trace/observer.h"
 #include "lab/emulator/trace/watch.h"
 #include <math.h>
 #include <stdlib.h>
 
 // In units of watch_effort, of which 50 million take at most a second.
-#define SOLVE_EFFORT 30e6  // shared by the kernels' first launches
-#define REPEAT_EFFORT 8e6  // later launches are traced while the solve has taken less
-#define LEAST_EFFORT 2e6   // what a kernel's first launch gets in any case
-#define LAUNCH_EFFORT 4000 // that of setting one up
-#define SOLVE_NS 0.8e9     // of CPU time, after which the host's loop of launches is ended
+#define SOLVE_EFFORT 30e6     // shared by the kernels' first launches
+#define REPEAT_EFFORT 8e6     // later launches are traced while the solve has taken less
+#define LEAST_EFFORT 2e6      // what a kernel's first launch gets in any case
+#define LAUNCH_EFFORT 4000    // that of setting one up
+#define SOLVE_NS 0.8e9        // of CPU time, after which the host's loop of launches is ended
+#define COUNTING_EFFORT 1.5e6 // for an observer: that of a kernel's first launch
 enum { SHAPES_ALWAYS_TRACED = 3 };
 
 typedef struct {
@@ -21,8 +23,9 @@ typedef struct {
     char name[96];
     flow flow;
     double threads, traced_threads; // of all its launches, and of those that were traced
-    double latest_threads, latest_effort;
+    double latest_threads, latest_effort, latest_block_effort;
     int traced_launches;
+    double launches, next_traced;
 } traced_kernel;
 
 typedef struct {
@@ -39,6 +42,7 @@ typedef struct {
 typedef struct {
     machine machine;
     bool whole;
+    trace_observer *observer;
     solve_trace solve;
 } tracer;
 
@@ -54,11 +58,23 @@ static traced_kernel *find_kernel(solve_trace *s, const host_module *compiled, s
     return s->kernels[s->kernel_count++] = k;
 }
 
+// Later launches are traced ever more seldom, or when their grid is new, and with less effort.
+static double allowance_for_counting(const tracer *t, const traced_kernel *k, double threads) {
+    if (!k->traced_launches)
+        return fmax(COUNTING_EFFORT - t->solve.effort / 2, COUNTING_EFFORT / 4);
+    bool due = k->launches >= k->next_traced || threads != k->latest_threads;
+    return due && t->solve.effort + k->latest_block_effort < 2.5 * COUNTING_EFFORT
+               ? fmax(COUNTING_EFFORT / 32, k->latest_block_effort)
+               : 0;
+}
+
 // The effort that a launch may take; 0 to skip it.
 static double allowance(const tracer *t, const traced_kernel *k, double threads) {
     double spent = t->solve.effort;
     if (t->whole)
         return INFINITY;
+    if (t->observer)
+        return allowance_for_counting(t, k, threads);
     if (!k->traced_launches)
         return fmax((SOLVE_EFFORT - spent) * 0.75, LEAST_EFFORT);
     if (spent + k->latest_effort * threads / k->latest_threads < REPEAT_EFFORT)
@@ -72,11 +88,15 @@ typedef struct {
     double effort; // allowed
     double traced[GRID_PARTS];
     failure *why;
+    trace_observer *observer;
 } sample;
 
 static bool trace_block(sample *s, int64_t block, grid_part part) {
+    if (s->observer)
+        s->observer->begin_block(s->observer);
     block_outcome outcome = watch_block(block, part, 1.5 * s->effort, s->why);
-    s->traced[part]++;
+    s->traced[part] +=
+        s->observer ? s->observer->end_block(s->observer, part, outcome == BLOCK_CUT) : 1;
     s->solve->traced_blocks++;
     s->solve->cut |= outcome == BLOCK_CUT;
     s->solve->crashed |= outcome == BLOCK_FAILED && s->why->status == WL_FAULT;
@@ -114,14 +134,18 @@ static void trace_blocks(sample *s, int64_t blocks) {
         trace_block(s, blocks - 1, PART_LAST);
 }
 
-// The middle blocks stand for those that were skipped or, if none ran, the outer ones do.
-static void add_to_total(const sample *s, tally *t, double blocks) {
-    double outer = s->traced[PART_FIRST] + s->traced[PART_LAST], middle = s->traced[PART_MIDDLE];
+// The middle blocks stand for those that were skipped or, if none ran, the first does.
+static void weigh_parts(const sample *s, double blocks, double weights[GRID_PARTS]) {
+    double last = s->traced[PART_LAST] > 0,
+           middle = s->traced[PART_MIDDLE] > 0 ? blocks - 1 - last : 0;
+    weights[PART_FIRST] = (blocks - middle - last) / s->traced[PART_FIRST];
+    weights[PART_MIDDLE] = wl_relative(middle, s->traced[PART_MIDDLE]);
+    weights[PART_LAST] = wl_relative(last, s->traced[PART_LAST]);
+}
+
+static void add_to_total(tally *t, const double weights[GRID_PARTS]) {
     for (grid_part part = PART_FIRST; part < GRID_PARTS; part++) {
-        double weight = middle == 0           ? blocks / outer
-                        : part == PART_MIDDLE ? (blocks - outer) / middle
-                                              : 1;
-        request_cost_add(&t->total, &t->parts[part], weight);
+        request_cost_add(&t->total, &t->parts[part], weights[part]);
         t->parts[part] = (request_cost){0};
     }
 }
@@ -143,7 +167,7 @@ static bool launch(device *d, module *loaded, size_t kernel, const wl_shape *sha
     traced_kernel *k = find_kernel(solve, compiled, kernel);
     int64_t blocks = extent_volume(shape->grid);
     double threads = (double)blocks * (double)extent_volume(shape->block);
-    sample s = {solve, allowance(t, k, threads), .why = why};
+    sample s = {solve, allowance(t, k, threads), .why = why, .observer = t->observer};
     bool stale = solve->cut || solve->stopped || solve->traced_blocks < solve->blocks;
     if (s.effort == 0 && takes_too_long(solve)) {
         solve->abandoned = true;
@@ -153,6 +177,9 @@ static bool launch(device *d, module *loaded, size_t kernel, const wl_shape *sha
         solve->start_ns = thread_time_ns();
     solve->blocks += blocks;
     k->threads += threads;
+    k->launches++;
+    if (t->observer)
+        t->observer->begin_launch(t->observer, compiled, kernel, shape, s.effort > 0);
     if (s.effort == 0)
         return true;
 
@@ -160,22 +187,31 @@ static bool launch(device *d, module *loaded, size_t kernel, const wl_shape *sha
                               {&compiled->kernels[kernel], pack.pointers, shape},
                               &k->flow,
                               &compiled->variables,
-                              &solve->faults,
+                              t->observer ? NULL : &solve->faults,
                               stale,
                               k->name,
-                              (int)solve->launches});
+                              (int)solve->launches,
+                              t->observer ? &t->observer->steps : NULL});
     trace_blocks(&s, blocks);
     k->latest_effort = watch_effort() + LAUNCH_EFFORT;
     watch_end();
+    double weights[GRID_PARTS];
+    weigh_parts(&s, (double)blocks, weights);
     for (size_t i = 0; i < k->flow.count; i++) {
-        add_to_total(&s, &k->flow.sites[i]->apart, (double)blocks);
-        add_to_total(&s, &k->flow.sites[i]->joined, (double)blocks);
+        add_to_total(&k->flow.sites[i]->apart, weights);
+        add_to_total(&k->flow.sites[i]->joined, weights);
     }
+    k->latest_block_effort =
+        k->latest_effort / ceil(s.traced[PART_FIRST] + s.traced[PART_MIDDLE] + s.traced[PART_LAST]);
+    k->next_traced = 1.3 * k->launches + 1;
     k->traced_launches++;
     k->traced_threads += k->latest_threads = threads;
     solve->traced_launches++;
     solve->effort += k->latest_effort;
-    return lines_look_up(&k->flow, compiled, why) && !why->status;
+    bool found = lines_look_up(&k->flow, compiled, why);
+    if (t->observer)
+        t->observer->end_launch(t->observer, weights);
+    return found && !why->status;
 }
 
 static bool is_sampled(const solve_trace *s) {
@@ -207,6 +243,7 @@ static void add_summary(finding_list *findings, const solve_trace *s) {
                              (double)s->blocks,   (double)s->traced_blocks,
                              is_sampled(s),       s->crashed};
     char *note = write_note(s);
+    summary.stopped = s->stopped;
     COPY_TEXT(summary.note, note);
     findings_add(findings, (finding){FINDING_SUMMARY, .summary = summary});
     free(note);
@@ -252,6 +289,9 @@ static void close_tracer(device *d) {
     forget_solve(&((tracer *)d)->solve);
     machine_close(d);
 }
+
+void tracer_observe(device *d, trace_observer *observer) { ((tracer *)d)->observer = observer; }
+trace_observer *tracer_observer(device *d) { return ((tracer *)d)->observer; }
 
 device *tracer_open(bool whole) {
     tracer *t = allocate(1, sizeof *t);

@@ -1,0 +1,26 @@
+// The estimator: a device that traces a sample of the work that it is given, and tells how long a
+// card would take for all of it. Its kernels' results are of no use.
+#pragma once
+#include "lab/estimate/schedule.h"
+#include "lab/model/findings.h"
+
+device *estimator_open(const card_model *card); // the card outlives it
+// Starts the clocks. What was queued before only made the inputs.
+void estimator_start(device *estimator, bool cold);
+
+typedef struct {
+    const schedule *clocks;
+    double instructions, lanes, asked_bytes;
+    double downloaded_bytes;
+    // Of the launch that takes longest:
+    wl_shape shape;
+    int registers;
+    size_t shared_bytes;
+    occupancy occupancy;
+    bool follows_data;    // an address or a branch depends on the values in memory
+    bool unsure;          // a block was cut short in a loop of unknown length
+    const char *obstacle; // why the figures are not sound, or NULL
+} solve_estimate;
+
+// Also adds the tracer's findings, and each line's cost. Valid until the device is closed.
+solve_estimate estimator_finish(device *estimator, finding_list *findings);
