@@ -1,6 +1,7 @@
 // A run's estimate: one solve on the estimator, and the columns that follow from it.
 #include "lab/engine/trace.h"
 #include "lab/estimate/estimator.h"
+#include "lab/emulator/emulator.h"
 #include <math.h>
 #include <stdlib.h>
 

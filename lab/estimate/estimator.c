@@ -26,7 +26,7 @@ typedef struct {
     const device_ops *tracer;
     const card_model *card;
     const host_module *module;
-    listing code;
+    gimple code;
     reuse_table *reuse;
     region_list remote; // the arrays that are in the host's memory
     kernel_state *kernels, *current;
@@ -113,8 +113,8 @@ static void account(estimator *e, kernel_state *k, const wl_shape *shape) {
 
 static void read_module(estimator *e, const host_module *m) {
     e->module = m;
-    listing_parse(&e->code, dlsym(m->library.handle, "emulator_listing") ?: "", m->path);
-    if (!listing_place_hooks(&e->code, m) || e->code.hook_count == 0)
+    gimple_parse(&e->code, dlsym(m->library.handle, "emulator_listing") ?: "", m->path);
+    if (!gimple_place_hooks(&e->code, m) || e->code.hook_count == 0)
         e->solve.obstacle = "this compiler's listing of the kernel cannot be followed";
     e->line_count = 2;
     for (int i = 0; i < e->code.statement_count; i++)
@@ -150,7 +150,7 @@ static void begin_block(trace_observer *self) {
     replay_begin_block(((estimator *)self)->current->replay);
 }
 
-static void step(warp_listener *self, unsigned warp, site *s, const request *r,
+static void take_step(warp_listener *self, unsigned warp, site *s, const request *r,
                  const request_cost *cost) {
     replay_step(((estimator *)self)->current->replay, warp, s, r, cost);
 }
@@ -229,7 +229,7 @@ static void close_estimator(device *d) {
             replay_free(k->replay);
         free(k->lines);
     }
-    listing_free(&e->code);
+    gimple_free(&e->code);
     schedule_free(&e->clocks);
     free(e->kernels);
     free(e->totals);
@@ -241,7 +241,7 @@ static void close_estimator(device *d) {
 device *estimator_open(const card_model *card) {
     device *d = tracer_open(false);
     estimator *e = allocate(1, sizeof *e);
-    *e = (estimator){{{step, barrier}, begin_launch, begin_block, end_block, end_launch},
+    *e = (estimator){{{take_step, barrier}, begin_launch, begin_block, end_block, end_launch},
                      *d->ops,
                      d->ops,
                      card,

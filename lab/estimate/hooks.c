@@ -1,7 +1,7 @@
 // Ties a listing to the machine code. A function calls its hooks in the same order in both, and
 // each call has left a relocation in the object.
 #include "lab/base/files.h"
-#include "lab/estimate/listing.h"
+#include "lab/estimate/gimple.h"
 #include <elf.h>
 #include <stdlib.h>
 #include <string.h>
@@ -39,7 +39,7 @@ static object_file read_object(const char *file) {
 }
 
 // `hooks` are those of one function.
-static bool place_in(listing *l, const object_file *o, const char *function, const int *hooks,
+static bool place_in(gimple *l, const object_file *o, const char *function, const int *hooks,
                      int count, uintptr_t base) {
     const Elf64_Sym *f = o->symbols;
     while (f < o->symbols_end && !text_equal(o->names + f->st_name, function))
@@ -60,11 +60,11 @@ static int by_address(const void *a, const void *b, void *context) {
     return (left > right) - (left < right);
 }
 
-static int function_of(const listing *l, int hook) {
+static int function_of(const gimple *l, int hook) {
     return l->blocks[l->statements[l->hooks[hook]].block].function;
 }
 
-bool listing_place_hooks(listing *l, const host_module *m) {
+bool gimple_place_hooks(gimple *l, const host_module *m) {
     size_t size;
     char *file = read_file(m->library.path, SIZE_MAX, &size, NULL);
     if (!file)
@@ -83,7 +83,7 @@ bool listing_place_hooks(listing *l, const host_module *m) {
     return agree;
 }
 
-int listing_hook_at(const listing *l, uintptr_t code) {
+int gimple_hook_at(const gimple *l, uintptr_t code) {
     for (int low = 0, high = l->hook_count; low < high;) {
         int middle = (low + high) / 2;
         uintptr_t found = l->statements[l->hooks[middle]].code;

@@ -1,5 +1,5 @@
 // Finds the loops of a listing, from which blocks every path to another has to pass.
-#include "lab/estimate/listing.h"
+#include "lab/estimate/gimple.h"
 #include <stdlib.h>
 
 static bool leads_to(const basic_block *from, int to) {
@@ -8,7 +8,7 @@ static bool leads_to(const basic_block *from, int to) {
 }
 
 // Numbers the blocks in the order in which a depth-first search finishes them.
-static void number_from(const listing *l, int block, int *numbers, int *order, int *count) {
+static void number_from(const gimple *l, int block, int *numbers, int *order, int *count) {
     numbers[block] = NONE;
     for (int i = 0; i < l->blocks[block].successor_count; i++)
         if (!numbers[l->blocks[block].successors[i]])
@@ -17,7 +17,7 @@ static void number_from(const listing *l, int block, int *numbers, int *order, i
     numbers[block] = ++*count;
 }
 
-static int common_dominator(const listing *l, const int *numbers, int a, int b) {
+static int common_dominator(const gimple *l, const int *numbers, int a, int b) {
     while (a != b) {
         if (numbers[a] < numbers[b])
             a = l->blocks[a].dominator;
@@ -27,7 +27,7 @@ static int common_dominator(const listing *l, const int *numbers, int a, int b) 
     return a;
 }
 
-static void find_dominators(listing *l, const int *numbers, const int *order, int count) {
+static void find_dominators(gimple *l, const int *numbers, const int *order, int count) {
     int entry = order[count - 1];
     l->blocks[entry].dominator = entry;
     for (bool changed = true; changed;) {
@@ -46,7 +46,7 @@ static void find_dominators(listing *l, const int *numbers, const int *order, in
     }
 }
 
-bool loop_holds(const listing *l, int loop, int block) {
+bool loop_holds(const gimple *l, int loop, int block) {
     int at = l->blocks[block].loop;
     while (at != NONE && at != loop)
         at = l->loops[at].parent;
@@ -55,7 +55,7 @@ bool loop_holds(const listing *l, int loop, int block) {
 
 // A loop is its header, and what leads back to that without passing it. Outer loops are found
 // first.
-static void find_loop(listing *l, const int *numbers, const int *order, int place) {
+static void find_loop(gimple *l, const int *numbers, const int *order, int place) {
     int header = order[place], loop = NONE;
     for (bool grown = true; grown;) {
         grown = false;
@@ -79,7 +79,7 @@ static void find_loop(listing *l, const int *numbers, const int *order, int plac
 }
 
 // The phi of `header` to which a value is only added, or NONE.
-static int counter_behind(const listing *l, int name, int header, int depth) {
+static int counter_behind(const gimple *l, int name, int header, int depth) {
     int definition = name == NONE ? NONE : l->names[name].definition;
     const statement *s = definition == NONE || depth > 5 ? NULL : &l->statements[definition];
     if (s && s->op == OP_PHI)
@@ -91,7 +91,7 @@ static int counter_behind(const listing *l, int name, int header, int depth) {
     return found;
 }
 
-static bool tests_counter(const listing *l, const statement *test, int loop) {
+static bool tests_counter(const gimple *l, const statement *test, int loop) {
     int header = l->loops[loop].header;
     for (int i = 0; i < test->count; i++) {
         int phi = counter_behind(l, test->operands[i].name, header, 0);
@@ -104,7 +104,7 @@ static bool tests_counter(const listing *l, const statement *test, int loop) {
     return false;
 }
 
-static void describe_loops_around(listing *l, int block) {
+static void describe_loops_around(gimple *l, int block) {
     const basic_block *b = &l->blocks[block];
     for (int at = b->loop; at != NONE; at = l->loops[at].parent) {
         code_loop *loop = &l->loops[at];
@@ -123,7 +123,7 @@ static void describe_loops_around(listing *l, int block) {
 }
 
 // The block after a branch's arm if that only works out a value or two, and else the arm itself.
-static int past_short_arm(const listing *l, int arm) {
+static int past_short_arm(const gimple *l, int arm) {
     const basic_block *b = &l->blocks[arm];
     int work = 0;
     for (const statement *s = l->statements + b->first; s < l->statements + b->end; s++)
@@ -133,7 +133,7 @@ static int past_short_arm(const listing *l, int arm) {
     return work < 4 && b->successor_count == 1 ? b->successors[0] : arm;
 }
 
-void listing_find_loops(listing *l) {
+void gimple_find_loops(gimple *l) {
     int *numbers = allocate((size_t)l->block_count, sizeof(int));
     int *order = allocate((size_t)l->block_count, sizeof(int));
     for (const code_function *f = l->functions; f < l->functions + l->function_count; f++) {

@@ -1,10 +1,10 @@
-// What listing.c, which reads a listing's outline, shares with statement.c, which reads its lines.
+// What gimple.c, which reads a listing's outline, shares with statement.c, which reads its lines.
 #pragma once
 #include "lab/base/index.h"
-#include "lab/estimate/listing.h"
+#include "lab/estimate/gimple.h"
 
 typedef struct {
-    listing *listing;
+    gimple *code;
     const char *file;
     hash_index names;
     int *numbers; // GCC's, of each block

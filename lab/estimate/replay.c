@@ -11,7 +11,7 @@
 // unless it is long. The rounds that are left over run one by one.
 enum { MOST_UNROLLED = 128, UNROLL = 4, LONG_ROUND = 48 };
 
-replay *replay_make(const listing *code, const card_model *card, reuse_table *reuse,
+replay *replay_make(const gimple *code, const card_model *card, reuse_table *reuse,
                     const region_list *remote) {
     replay *r = allocate(1, sizeof *r);
     *r = (replay){code, card, .warps = allocate(BLOCK_WARPS, sizeof(warp_state)), .reuse = reuse,
@@ -155,7 +155,7 @@ static operand incoming(const warp_state *w, const statement *phi) {
 }
 
 static void enter(replay *r, warp_state *w, int block) {
-    const listing *code = r->code;
+    const gimple *code = r->code;
     const basic_block *b = &code->blocks[block];
     for (int left = w->block == NONE ? NONE : code->blocks[w->block].loop;
          left != NONE && !loop_holds(code, left, block); left = code->loops[left].parent)
@@ -191,7 +191,7 @@ static void enter(replay *r, warp_state *w, int block) {
 }
 
 // The next block on a way from `from` to `to` that passes no hook, or NONE.
-static int silent_way(const listing *code, int from, int to, int depth) {
+static int silent_way(const gimple *code, int from, int to, int depth) {
     const basic_block *b = &code->blocks[from];
     for (int i = 0; i < b->successor_count; i++)
         if (b->successors[i] == to)
@@ -226,7 +226,7 @@ static void go_to(replay *r, warp_state *w, int target) {
 void replay_step(replay *r, unsigned warp, const site *s, const request *q,
                  const request_cost *cost) {
     warp_state *w = &r->warps[r->running = warp];
-    int hook = listing_hook_at(r->code, s->code);
+    int hook = gimple_hook_at(r->code, s->code);
     if (hook == NONE)
         return;
     r->steps++;

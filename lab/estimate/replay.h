@@ -4,7 +4,7 @@
 #include "lab/estimate/warp.h"
 
 // The arguments outlive the replay. `remote` are the arrays that are in the host's memory.
-replay *replay_make(const listing *code, const card_model *card, reuse_table *reuse,
+replay *replay_make(const gimple *code, const card_model *card, reuse_table *reuse,
                     const region_list *remote);
 void replay_free(replay *r);
 

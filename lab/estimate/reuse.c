@@ -98,7 +98,7 @@ static bool read_line(replay *r, warp_state *w, line_entry *e, unsigned sectors,
     }
     unsigned missing = sectors & ~e->cached, earlier = t->block - t->first_block;
     bool first_read = !e->read;
-    unsigned common = 2 * (e->readers - !first_read) > earlier ? missing & e->cached_before : 0;
+    unsigned common = 2U * (e->readers - !first_read) > earlier ? missing & e->cached_before : 0;
     e->readers += first_read;
     e->cached |= sectors;
     e->position = (float)w->lines_touched;

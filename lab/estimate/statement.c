@@ -29,11 +29,11 @@ static bool is_value(const char *text) {
 }
 
 static int value_name(parser *p, const char *text, size_t length) {
-    int before = p->listing->name_count, name = parser_name(p, text, length);
+    int before = p->code->name_count, name = parser_name(p, text, length);
     const char *version = version_of(text, length);
     if (name == before && version && version > text) {
         int variable = parser_name(p, text, (size_t)(version - text));
-        p->listing->names[name].type = p->listing->names[variable].type;
+        p->code->names[name].type = p->code->names[variable].type;
     }
     return name;
 }
@@ -51,7 +51,7 @@ static void read_operands(parser *p, const char *text, statement *s) {
             at = end + (*end == 'B');
         } else if (length && version_of(at, length)) {
             found.name = value_name(p, at, length);
-            p->listing->names[found.name].uses++;
+            p->code->names[found.name].uses++;
             at += length;
         } else {
             s->shape = text_hash(s->shape, at, length + !length);
@@ -112,7 +112,7 @@ static void read_call(parser *p, char *text, statement *s) {
         if (text_starts(callee, kinds[i].start))
             s->op = kinds[i].op;
     if (s->op >= OP_HOOK && is_hook(callee))
-        APPEND(p->listing->hooks, p->listing->hook_count, p->listing->statement_count);
+        APPEND(p->code->hooks, p->code->hook_count, p->code->statement_count);
     COPY_TEXT(s->callee, callee + (text_starts(callee, "emulator_") ? strlen("emulator_") : 0));
     s->is_volatile = strstr(callee, "volatile");
     s->shape = text_hash_string(0, callee);
@@ -125,7 +125,7 @@ static void read_call(parser *p, char *text, statement *s) {
     // A hook's use of a product does not keep it from being fused.
     for (int i = 0; s->op >= OP_HOOK && i < s->count; i++)
         if (s->operands[i].name != NONE)
-            p->listing->names[s->operands[i].name].uses--;
+            p->code->names[s->operands[i].name].uses--;
 }
 
 static bool is_call(const char *text) {
@@ -162,7 +162,7 @@ static void read_expression(parser *p, char *text, statement *s) {
     if (s->op > OP_COPY && s->op < OP_CONVERT && s->count != 2)
         s->op = OP_OTHER;
     int source = s->count ? s->operands[0].name : NONE;
-    value_type from = source == NONE ? s->type : p->listing->names[source].type;
+    value_type from = source == NONE ? s->type : p->code->names[source].type;
     if (cast && from != s->type && (from >= TYPE_FLOAT || s->type >= TYPE_FLOAT))
         s->op = OP_CONVERT;
     if (cast)
@@ -183,7 +183,7 @@ void parse_statement(parser *p, char *text, statement *s) {
         read_operands(p, text, s);
         for (int i = 0; i < s->count; i++)
             s->type =
-                s->operands[i].name == NONE ? s->type : p->listing->names[s->operands[i].name].type;
+                s->operands[i].name == NONE ? s->type : p->code->names[s->operands[i].name].type;
     } else if (text_starts(text, "__asm__")) {
         s->op = strstr(text, "volatile") ? OP_OPAQUE : OP_COPY;
         char *output = strstr(text, "\"=");
@@ -204,7 +204,7 @@ void parse_statement(parser *p, char *text, statement *s) {
         text += phi ? 2 : 0;
         if (is_value(text)) {
             s->result = value_name(p, text, strlen(text));
-            s->type = p->listing->names[s->result].type;
+            s->type = p->code->names[s->result].type;
         }
         if (phi) {
             s->op = OP_PHI;
@@ -220,7 +220,7 @@ void parse_statement(parser *p, char *text, statement *s) {
             size_t length = name_length(right);
             if (length && !isdigit((unsigned char)*right) && !text_starts(right, "MEM")) {
                 s->stored = value_name(p, right, length);
-                p->listing->names[s->stored].uses++;
+                p->code->names[s->stored].uses++;
             }
         }
     }

@@ -4,7 +4,7 @@
 #pragma once
 #include "lab/emulator/trace/flow.h"
 #include "lab/estimate/counts.h"
-#include "lab/estimate/listing.h"
+#include "lab/estimate/gimple.h"
 
 enum { MEMOS = 512, LOADS_IN_FLIGHT = 16, ARRAY_SLOTS = 16 };
 
@@ -77,7 +77,7 @@ typedef struct {
 
 // The replay of one kernel's launches.
 typedef struct {
-    const listing *code;
+    const gimple *code;
     const card_model *card;
     const code_function *kernel;
     warp_state *warps;

@@ -5,7 +5,7 @@
 #include <string.h>
 
 int parser_name(parser *p, const char *text, size_t length) {
-    listing *l = p->listing;
+    gimple *l = p->code;
     int known = (int)index_add(&p->names, text_hash((uint64_t)l->function_count, text, length));
     if (known == l->name_count)
         APPEND(l->names, l->name_count, (code_name){strndup(text, length), .definition = NONE});
@@ -22,7 +22,7 @@ value_type type_named(const char *text) {
 
 // "float acc[8][8];" or "unsigned int _5;"
 static void declare(parser *p, char *text) {
-    listing *l = p->listing;
+    gimple *l = p->code;
     bool shared = text_starts(text, "static ");
     text[strcspn(text, "=;")] = '\0';
     char *name = strrchr(text, ' ');
@@ -42,7 +42,7 @@ static void declare(parser *p, char *text) {
 }
 
 static void declare_parameters(parser *p, char *text) {
-    code_function *f = &p->listing->functions[p->listing->function_count - 1];
+    code_function *f = &p->code->functions[p->code->function_count - 1];
     f->has_restrict = strstr(text, " restrict ");
     char *rest = strchr(text, '(') + 1;
     for (char *parameter; (parameter = strsep(&rest, ",)"));) {
@@ -84,7 +84,7 @@ static void add_jump(basic_block *b, const char *text) {
 
 // Until here, blocks are known by GCC's numbers.
 static int block_numbered(const parser *p, int number) {
-    const code_function *f = &p->listing->functions[p->listing->function_count - 1];
+    const code_function *f = &p->code->functions[p->code->function_count - 1];
     for (int b = f->first_block; b < f->end_block; b++)
         if (p->numbers[b] == number)
             return b;
@@ -92,7 +92,7 @@ static int block_numbered(const parser *p, int number) {
 }
 
 static void end_function(parser *p) {
-    listing *l = p->listing;
+    gimple *l = p->code;
     code_function *f = &l->functions[l->function_count - 1];
     f->end_block = l->block_count;
     for (int at = f->first_block; at < f->end_block; at++) {
@@ -109,7 +109,7 @@ static void end_function(parser *p) {
 }
 
 static void read_body_line(parser *p, char *text) {
-    listing *l = p->listing;
+    gimple *l = p->code;
     statement s = {.result = NONE, .variable = NONE, .stored = NONE, .block = l->block_count - 1};
     take_places(p, text, &s);
     text += strspn(text, " ");
@@ -142,7 +142,7 @@ static void read_body_line(parser *p, char *text) {
 }
 
 // A GPU multiplies and adds in one instruction.
-static void find_fused(listing *l) {
+static void find_fused(gimple *l) {
     for (statement *s = l->statements; s < l->statements + l->statement_count; s++)
         for (int i = 0; (s->op == OP_ADD || s->op == OP_SUBTRACT) && i < s->count && !s->fused;
              i++) {
@@ -156,8 +156,8 @@ static void find_fused(listing *l) {
         }
 }
 
-void listing_parse(listing *l, const char *text, const char *file) {
-    *l = (listing){0};
+void gimple_parse(gimple *l, const char *text, const char *file) {
+    *l = (gimple){0};
     parser p = {l, basename(file)};
     char *copy = text_copy(text), *rest = copy, *previous = NULL;
     bool inside = false;
@@ -182,10 +182,10 @@ void listing_parse(listing *l, const char *text, const char *file) {
     free(p.numbers);
     index_free(&p.names);
     find_fused(l);
-    listing_find_loops(l);
+    gimple_find_loops(l);
 }
 
-void listing_free(listing *l) {
+void gimple_free(gimple *l) {
     for (int i = 0; i < l->statement_count; i++)
         free(l->statements[i].operands);
     for (int i = 0; i < l->name_count; i++)
@@ -195,5 +195,5 @@ void listing_free(listing *l) {
     void *arrays[] = {l->statements, l->blocks, l->loops, l->names, l->functions, l->hooks};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         free(arrays[i]);
-    *l = (listing){0};
+    *l = (gimple){0};
 }

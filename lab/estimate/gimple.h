@@ -1,4 +1,4 @@
-// A traced module's code as GCC lists it after optimising: statements on values that are assigned
+// A traced module's code as GCC lists it after optimising, in GIMPLE: statements on values that are assigned
 // once, in basic blocks and loops. A statement that is not understood counts as one operation.
 #pragma once
 #include "lab/emulator/module.h"
@@ -102,21 +102,21 @@ typedef struct {
     int statement_count, block_count, loop_count, name_count, function_count;
     int *hooks; // the statements that call one, in the order of their addresses
     int hook_count;
-} listing;
+} gimple;
 
 // `file` is what the listing calls the kernel's file.
-void listing_parse(listing *l, const char *text, const char *file);
-void listing_free(listing *l);
+void gimple_parse(gimple *l, const char *text, const char *file);
+void gimple_free(gimple *l);
 
 // loops.c
-void listing_find_loops(listing *l);
-bool loop_holds(const listing *l, int loop, int block);
+void gimple_find_loops(gimple *l);
+bool loop_holds(const gimple *l, int loop, int block);
 
 // hooks.c
 bool is_hook(const char *symbol);
 // Gives each hook its address. False if the machine code does not call what the listing does.
-bool listing_place_hooks(listing *l, const host_module *m);
-int listing_hook_at(const listing *l, uintptr_t code); // its statement, or NONE
+bool gimple_place_hooks(gimple *l, const host_module *m);
+int gimple_hook_at(const gimple *l, uintptr_t code); // its statement, or NONE
 
 #define APPEND(items, count, ...)                                                                  \
     ((items) = ((count) & ((count)-1))                                                             \
