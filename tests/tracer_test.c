@@ -22,16 +22,17 @@ static const struct {
     {"past_variable", "out-of-bounds", "updates element 1000 of counters, which has 8"},
     {"odd_shared", "misaligned", "writes 8 bytes at byte 12 of values"},
     {"in_a_helper", "out-of-bounds", "reads element 1024 of x"},
-    {"right_by_luck", "race", "reads element 0 of values, which thread 0 writes"},
+    {"right_by_luck", "race", "reads element 16 of values, which thread 16 writes"},
     {"overwritten_early", "race", "writes element 0 of values, which thread 32 reads"},
-    {"two_writers", "race", "writes winner, which thread 0 writes"},
+    {"two_writers", "race", "writes winner, which thread 30 writes"},
     {"shuffle_is_no_fence", "race", "reads"},
     {"other_warp", "race", "reads"},
     {"other_half", "race", "reads"},
-    {"no_atomic", "race", "reads element 0 of x, which thread 0 writes"},
+    {"no_atomic", "race", "reads element 0 of x, which thread 31 writes"},
     {"one_for_each_block", "race", "which block 0 writes on line"},
     {"left_over", "uninitialised", "reads element 0 of values, which nothing has written"},
-    {"returns_early", "barrier", "only 40 of 64 threads; thread 40 has ended"},
+    {"returns_and_races", "race", "reads element 32 of values, which thread 32 writes"},
+    {"returns_and_parts", "barrier", "only 8 of 64 threads; thread 8 waits on line"},
     {"uneven_rounds", "barrier", "only 36 of 64 threads; thread 36 waits on line"},
     {"mask_too_wide", "barrier", "thread 16 is in this warp operation's mask"},
 };
@@ -50,6 +51,7 @@ static int open_bench(void **state) {
     for (size_t i = 0; i < COUNT_OF(faults); i++)
         text_list_add(&names, faults[i].kernel);
     text_list_add(&names, "ordered innocent fill_indices use_indices endless nested_loops");
+    text_list_add(&names, "races_of_two_kinds");
     char *kernels = text_list_join(&names, " ");
     bool compiled = rig_compile_file(&b.rig, FAULTS, kernels);
     free(kernels);
@@ -101,7 +103,8 @@ static void each_fault_is_found_once_at_its_line(void **state) {
     bench *b = *state;
     for (size_t i = 0; i < COUNT_OF(faults); i++) {
         trace(b, faults[i].kernel, 3);
-        const finding *f = &b->findings.items[b->findings.count - 1];
+        const finding *f = findings_first_fault(&b->findings);
+        assert_non_null(f);
         char *marker = text_format("// %s\n", faults[i].kernel);
         int line = rig_line_of(FAULTS, marker);
         free(marker);
@@ -114,6 +117,17 @@ static void each_fault_is_found_once_at_its_line(void **state) {
     assert_int_equal(count_faults(b), 0);
     trace(b, "innocent", 3);
     assert_int_equal(count_faults(b), 0);
+}
+
+static void a_race_between_warps_comes_first(void **state) {
+    bench *b = *state;
+    trace(b, "races_of_two_kinds", 1);
+    const finding *first = findings_first_fault(&b->findings);
+    assert_int_equal(count_faults(b), 2);
+    assert_int_equal(first->line, rig_line_of(FAULTS, "// between warps"));
+    assert_null(strstr(first->fault.detail, "__syncwarp"));
+    assert_int_equal(first[1].line, rig_line_of(FAULTS, "// within a warp"));
+    assert_non_null(strstr(first[1].fault.detail, "__syncwarp"));
 }
 
 static void a_sample_has_the_last_block(void **state) {
@@ -230,6 +244,7 @@ int main(void) {
 #define TEST(name) cmocka_unit_test_setup_teardown(name, open_bench, close_bench)
     const struct CMUnitTest tests[] = {
         TEST(each_fault_is_found_once_at_its_line),
+        TEST(a_race_between_warps_comes_first),
         TEST(a_sample_has_the_last_block),
         TEST(skipped_blocks_are_counted_and_cause_no_fault),
         TEST(skipped_launches_are_counted),

@@ -29,7 +29,15 @@ typedef struct {
     memory_mode mode;
     size_t bytes;
     const char *name; // for messages; outlives the buffer
+    bool read_only;   // a kernel that writes to it is at fault
 } buffer;
+
+// What a kernel may assume of the bytes of a buffer that nothing has written.
+typedef enum {
+    CONTENTS_GIVEN,     // they are the problem's
+    CONTENTS_UNDEFINED, // nothing
+    CONTENTS_KEPT,      // they are what the solve before left there
+} buffer_contents;
 
 typedef enum { TO_DEVICE, TO_HOST } direction;
 
@@ -62,6 +70,8 @@ typedef struct {
     bool (*fill)(device *d, void *to, int byte, size_t bytes, int stream, failure *why);
     // Queued on stream 0.
     bool (*copy)(device *d, void *to, const void *from, size_t bytes, failure *why);
+    // Counts the whole buffer as unwritten from here on. NULL on a device that checks no reads.
+    void (*declare)(device *d, const buffer *b, buffer_contents contents);
     bool (*make_texture)(device *d, const buffer *floats, uint64_t *texture, failure *why);
     void (*drop_texture)(device *d, uint64_t texture);
 
@@ -97,4 +107,5 @@ struct device {
     // up the launch with WL_CANCELLED. May be NULL.
     bool (*keep_going)(void *context);
     void *context;
+    bool solves_repeat; // the work that is queued must be right when it is queued again
 };

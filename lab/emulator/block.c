@@ -18,17 +18,17 @@ THREAD_LOCAL index3 emulator_thread_index, emulator_block_index, emulator_block_
     emulator_grid_size;
 
 typedef struct {
-    void *place; // where it goes on
-    char *stack; // NULL until it starts, and after it ends
+    void *context; // where it resumes
+    char *stack;   // NULL until it starts, and after it ends
     uint64_t value, result;
     uint32_t mask;
-    uint8_t meeting, source;
+    uint8_t collective, source;
     index3 index;
 } thread;
 
 // Masks of lanes. A live lane that is in none of the others is running, or at a barrier.
 typedef struct {
-    uint32_t live, ready, meeting, paused, yielded;
+    uint32_t live, ready, in_collective, paused, yielded;
 } warp;
 
 enum { SIGNAL_STACK_BYTES = 64 * 1024 };
@@ -37,8 +37,8 @@ struct block_runner {
     grid_launch launch;
     unsigned thread_count, warp_count, current;
     int64_t block;
-    int agreeing, agreed; // at the coming barrier, and at the last
-    void *home;
+    int votes, last_votes; // the true predicates at the coming barrier, and at the last
+    void *host_context;
     failure *why;
     bool stopped, has_signal_stack;
     size_t stack_count, spare_count;
@@ -63,7 +63,7 @@ index_name name_index(int64_t number, const int64_t extent[3]) {
     return name;
 }
 
-// ---- Warp operations ----
+// ---- Warp collectives ----
 
 static uint32_t lanes_with_value(const thread *lanes, uint32_t group, uint64_t value) {
     uint32_t found = 0;
@@ -71,12 +71,24 @@ static uint32_t lanes_with_value(const thread *lanes, uint32_t group, uint64_t v
     return found;
 }
 
-static void hand_out_results(thread *lanes, uint32_t group, enum emulator_meeting what) {
-    // What a shuffle reads from an absent lane is undefined. NVIDIA's cards give 0.
+// What a shuffle reads from an absent lane is undefined. NVIDIA's cards give 0.
+static uint64_t read_absent_lane(const block_runner *r, const thread *reader) {
+    if (!r->launch.observer)
+        return 0;
+    unsigned number = (unsigned)(reader - r->threads), lane = reader->source;
+    const char *reason = number - number % WARP_LANES + lane >= r->thread_count ? "does not exist"
+                         : reader->mask >> lane & 1                             ? "has ended"
+                                                    : "is outside the mask";
+    return r->launch.observer->absent_source(number, lane, reason);
+}
+
+static void set_results(const block_runner *r, thread *lanes, uint32_t group,
+                        enum emulator_collective what) {
     if (what == EMULATOR_SHUFFLE) {
         FOR_LANES(lane, group) {
             unsigned source = lanes[lane].source;
-            lanes[lane].result = group >> source & 1 ? lanes[source].value : 0;
+            lanes[lane].result =
+                group >> source & 1 ? lanes[source].value : read_absent_lane(r, &lanes[lane]);
         }
     } else if (what == EMULATOR_BALLOT) {
         uint32_t ballot = group & ~lanes_with_value(lanes, group, 0);
@@ -88,41 +100,42 @@ static void hand_out_results(thread *lanes, uint32_t group, enum emulator_meetin
     }
 }
 
-// The waiting lanes that came for the same thing as `leader`.
-static uint32_t companions(const thread *lanes, const warp *w, const thread *leader) {
+// The waiting lanes that called the same collective as `leader`.
+static uint32_t participants(const thread *lanes, const warp *w, const thread *leader) {
     uint32_t group = 0;
-    FOR_LANES(lane, w->meeting) {
-        bool same = lanes[lane].mask == leader->mask && lanes[lane].meeting == leader->meeting;
+    FOR_LANES(lane, w->in_collective) {
+        bool same =
+            lanes[lane].mask == leader->mask && lanes[lane].collective == leader->collective;
         group |= (uint32_t)same << lane;
     }
     return group;
 }
 
-// Completes the operations that all their lanes have come to. __activemask waits for nobody, but is
-// answered only when nothing else can happen, so that it sees every lane that may still come.
-static void hold_meetings(block_runner *r, unsigned number, bool last_call) {
+// Completes the collectives that all their lanes have reached. __activemask waits for nobody, but
+// is answered only when nothing else can happen, so that it sees every lane that may still come.
+static void complete_warp_collectives(block_runner *r, unsigned number, bool stalled) {
     warp *w = &r->warps[number];
     thread *lanes = &r->threads[number * WARP_LANES];
-    for (uint32_t left = w->meeting, group; left; left &= ~group) {
+    for (uint32_t left = w->in_collective, group; left; left &= ~group) {
         const thread *leader = &lanes[__builtin_ctz(left)];
-        group = companions(lanes, w, leader);
-        if (leader->meeting == EMULATOR_ACTIVE ? !last_call : leader->mask & w->live & ~group)
+        group = participants(lanes, w, leader);
+        if (leader->collective == EMULATOR_ACTIVE ? !stalled : leader->mask & w->live & ~group)
             continue;
-        hand_out_results(lanes, group, leader->meeting);
-        w->meeting &= ~group;
+        set_results(r, lanes, group, leader->collective);
+        w->in_collective &= ~group;
         w->ready |= group;
         if (r->launch.observer)
-            r->launch.observer->met(number, group, leader->meeting);
+            r->launch.observer->collective(number, group, leader->collective);
     }
 }
 
 // ---- Choosing the next thread ----
 
-static bool revive_warp(block_runner *r, unsigned number) {
+static bool wake_warp(block_runner *r, unsigned number) {
     warp *w = &r->warps[number];
-    hold_meetings(r, number, false);
+    complete_warp_collectives(r, number, false);
     if (!w->ready && !w->paused)
-        hold_meetings(r, number, true);
+        complete_warp_collectives(r, number, true);
     if (!w->ready && r->launch.observer) {
         w->ready = r->launch.observer->stalled(number, w->paused);
         w->paused &= ~w->ready;
@@ -133,8 +146,8 @@ static bool revive_warp(block_runner *r, unsigned number) {
 static void report_deadlock(block_runner *r, unsigned number) {
     const warp *w = &r->warps[number];
     const thread *lanes = &r->threads[number * WARP_LANES];
-    unsigned lane = (unsigned)__builtin_ctz(w->meeting);
-    uint32_t missing = lanes[lane].mask & w->live & ~companions(lanes, w, &lanes[lane]);
+    unsigned lane = (unsigned)__builtin_ctz(w->in_collective);
+    uint32_t missing = lanes[lane].mask & w->live & ~participants(lanes, w, &lanes[lane]);
     unsigned absent = number * WARP_LANES + (unsigned)__builtin_ctz(missing);
     r->current = number * WARP_LANES + lane;
     if (r->launch.observer)
@@ -145,7 +158,7 @@ static void report_deadlock(block_runner *r, unsigned number) {
 }
 
 // No warp can go on by itself. False if that is because all threads have ended.
-static bool revive_block(block_runner *r) {
+static bool wake_block(block_runner *r) {
     bool yielded = false;
     for (warp *w = r->warps; w < r->warps + r->warp_count; w++) {
         yielded |= w->yielded != 0;
@@ -155,7 +168,7 @@ static bool revive_block(block_runner *r) {
     if (yielded)
         return true;
     for (unsigned number = 0; number < r->warp_count; number++)
-        if (r->warps[number].meeting)
+        if (r->warps[number].in_collective)
             report_deadlock(r, number);
     uint32_t live = 0;
     for (warp *w = r->warps; w < r->warps + r->warp_count; w++)
@@ -164,17 +177,17 @@ static bool revive_block(block_runner *r) {
         return false;
     if (r->launch.observer)
         r->launch.observer->barrier();
-    r->agreed = r->agreeing;
-    r->agreeing = 0;
+    r->last_votes = r->votes;
+    r->votes = 0;
     return true;
 }
 
 __attribute__((noinline)) static int next_warp(block_runner *r, unsigned number) {
-    if (revive_warp(r, number))
+    if (wake_warp(r, number))
         return (int)number;
     for (number++;; number++) {
         if (number == r->warp_count) {
-            if (!revive_block(r))
+            if (!wake_block(r))
                 return -1;
             number = 0;
         }
@@ -197,7 +210,7 @@ static inline thread *next_thread(block_runner *r) {
 
 // ---- Running threads ----
 
-static inline void announce(block_runner *r, const thread *t) {
+static inline void report_switch(block_runner *r, const thread *t) {
     if (r->launch.observer)
         r->launch.observer->switched(r->current, t->stack);
 }
@@ -214,13 +227,13 @@ static void run_threads(void) {
         if (next && !next->stack) {
             t = next;
             t->stack = stack;
-            announce(r, t);
+            report_switch(r, t);
             continue;
         }
         r->spare_stacks[r->spare_count++] = stack;
         if (next)
-            announce(r, next);
-        fiber_switch(&t->place, next ? next->place : r->home, next ? next->result : 0);
+            report_switch(r, next);
+        fiber_switch(&t->context, next ? next->context : r->host_context, next ? next->result : 0);
     }
 }
 
@@ -229,7 +242,7 @@ static bool give_stack(block_runner *r, thread *t) {
         r->spare_count ? r->spare_stacks[--r->spare_count] : fiber_stack_make(r->stack_count++);
     if (!t->stack)
         return failure_set(r->why, WL_FAULT, "the emulator has no memory for a thread's stack");
-    t->place = fiber_prepare(t->stack, run_threads);
+    t->context = fiber_prepare(t->stack, run_threads);
     return true;
 }
 
@@ -239,8 +252,8 @@ __attribute__((noinline)) static uint64_t wait_for_any(block_runner *r, thread *
         return self->result;
     if (!next->stack && !give_stack(r, next))
         block_stop(NULL);
-    announce(r, next);
-    return fiber_switch(&self->place, next->place, next->result);
+    report_switch(r, next);
+    return fiber_switch(&self->context, next->context, next->result);
 }
 
 // Returns the thread's `result`. Mostly the neighbouring lane is next, and then this is all the
@@ -254,28 +267,49 @@ static inline uint64_t wait_for_turn(block_runner *r) {
     *ready ^= bit;
     r->current = current + 1;
     emulator_thread_index = next->index;
-    return fiber_switch(&self->place, next->place, next->result);
+    return fiber_switch(&self->context, next->context, next->result);
 }
 
-unsigned long long emulator_meet(enum emulator_meeting what, unsigned mask,
+__attribute__((noinline, format(printf, 3, 4))) static void
+stop_at_misuse(fault_kind kind, void *caller, const char *format, ...) {
+    char sentence[128];
+    va_list values;
+    va_start(values, format);
+    vsnprintf(sentence, sizeof sentence, format, values);
+    va_end(values);
+    if (running->launch.observer)
+        running->launch.observer->misuse(kind, (uintptr_t)caller, sentence);
+    block_stop("%s; warplab explain finds the line", sentence);
+}
+
+void emulator_bad_width(int width) {
+    stop_at_misuse(FAULT_BAD_WIDTH, __builtin_return_address(0),
+                   "shuffles with the width %d, which is not 1, 2, 4, 8, 16 or 32", width);
+}
+
+unsigned long long emulator_meet(enum emulator_collective what, unsigned mask,
                                  unsigned long long value, unsigned source) {
     block_runner *r = running;
     thread *self = &r->threads[r->current];
-    self->meeting = what;
+    if (!(mask >> r->current % WARP_LANES & 1) && what != EMULATOR_ACTIVE)
+        stop_at_misuse(FAULT_BAD_MASK, __builtin_return_address(0),
+                       "passes the mask 0x%08x, which lacks its own lane %u", mask,
+                       r->current % WARP_LANES);
+    self->collective = what;
     self->mask = mask;
     self->value = value;
     self->source = source % WARP_LANES;
-    r->warps[r->current / WARP_LANES].meeting |= 1U << r->current % WARP_LANES;
+    r->warps[r->current / WARP_LANES].in_collective |= 1U << r->current % WARP_LANES;
     return wait_for_turn(r);
 }
 
 void emulator_barrier(int predicate) {
     if (predicate)
-        running->agreeing++;
+        running->votes++;
     wait_for_turn(running);
 }
 
-int emulator_agreed(void) { return running->agreed; }
+int emulator_agreed(void) { return running->last_votes; }
 
 void emulator_yield(void) {
     running->warps[running->current / WARP_LANES].yielded |= 1U << running->current % WARP_LANES;
@@ -304,7 +338,7 @@ FIBER_ABANDONS void block_stop(const char *format, ...) {
                     name_index(r->block, r->launch.shape->grid).text, what);
     }
     r->stopped = true;
-    fiber_switch(&r->threads[r->current].place, r->home, 0);
+    fiber_switch(&r->threads[r->current].context, r->host_context, 0);
 }
 
 bool block_running(void) { return running; }
@@ -329,14 +363,14 @@ bool block_run(block_runner *r, int64_t block, failure *why) {
     r->why = why;
     r->current = 0;
     r->stopped = false;
-    r->agreeing = 0;
+    r->votes = 0;
     emulator_block_index = split_index(block, r->launch.shape->grid);
     thread *first = next_thread(r);
     if (!give_stack(r, first))
         return false;
-    announce(r, first);
+    report_switch(r, first);
     running = r;
-    fiber_switch(&r->home, first->place, 0);
+    fiber_switch(&r->host_context, first->context, 0);
     running = NULL;
     for (thread *t = r->threads; r->stopped && t < r->threads + r->thread_count; t++)
         if (t->stack) {

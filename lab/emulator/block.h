@@ -17,13 +17,18 @@ enum { BLOCK_THREADS = 1024, BLOCK_WARPS = BLOCK_THREADS / WARP_LANES };
 // How the tracer follows a block.
 typedef struct {
     void (*switched)(unsigned thread, const char *stack_top);
-    void (*met)(unsigned warp, uint32_t lanes, enum emulator_meeting what);
+    void (*collective)(unsigned warp, uint32_t lanes, enum emulator_collective what);
     // No lane of the warp can go on. Returns those of the paused lanes that may, at least one.
     uint32_t (*stalled)(unsigned warp, uint32_t paused);
     // Every thread that has not ended is at a barrier.
     void (*barrier)(void);
-    // `thread` waits in a warp operation for `absent`, which never comes. The block ends.
+    // `thread` waits in a warp collective for `absent`, which never comes. The block ends.
     void (*deadlock)(unsigned thread, unsigned absent);
+    // The running thread has passed a bad mask or width to the call that returns to `code`. The
+    // block ends.
+    void (*misuse)(fault_kind kind, uintptr_t code, const char *sentence);
+    // What `thread` gets from a shuffle whose source lane takes no part, for the reason given.
+    uint64_t (*absent_source)(unsigned thread, unsigned lane, const char *reason);
 } block_observer;
 
 typedef struct {
@@ -52,7 +57,8 @@ index_name name_index(int64_t number, const int64_t extent[3]);
 // The rest are for code that a kernel's thread has called, or that interrupts one.
 bool block_running(void);
 const char *block_stack_top(void);
-bool block_index_at(const void *address); // whether that is in threadIdx or one of its kin
+bool block_index_at(
+    const void *address); // whether that is in threadIdx, blockIdx, blockDim or gridDim
 // Waits until the observer's `stalled` lets this lane go on.
 void block_pause(void);
 // Ends the block at once. With a `format`, it fails with that text after the thread's name.

@@ -19,6 +19,19 @@ static bool allocate_buffer(device *d, buffer *b, failure *why) {
 
 static void release(device *d, buffer *b) { memory_release(&((machine *)d)->regions, b); }
 
+static void declare(device *d, const buffer *b, buffer_contents contents) {
+    if (b->bytes)
+        region_declare(region_near(&((machine *)d)->regions, b->sides.device, NULL), contents);
+}
+
+static void note_write(device *d, const void *to, size_t bytes, bool from_host) {
+    region *target = region_near(&((machine *)d)->regions, to, NULL);
+    if (!target)
+        return;
+    target->input = from_host;
+    region_note_write(target, to, bytes);
+}
+
 // Work is done as soon as it is queued, which is one of the orders that streams allow.
 static bool transfer(device *d, const buffer *b, direction way, size_t offset, size_t bytes,
                      int stream, failure *why) {
@@ -29,22 +42,21 @@ static bool transfer(device *d, const buffer *b, direction way, size_t offset, s
     if (host != array)
         memcpy(way == TO_HOST ? host : array, way == TO_HOST ? array : host, bytes);
     if (way == TO_DEVICE)
-        region_near(&((machine *)d)->regions, array, NULL)->input = true;
+        note_write(d, array, bytes, true);
     return true;
 }
 
 static bool fill(device *d, void *to, int byte, size_t bytes, int stream, failure *why) {
-    (void)d, (void)stream, (void)why;
+    (void)stream, (void)why;
     memset(to, byte, bytes);
+    note_write(d, to, bytes, false);
     return true;
 }
 
 static bool copy(device *d, void *to, const void *from, size_t bytes, failure *why) {
     (void)why;
     memmove(to, from, bytes);
-    region *target = region_near(&((machine *)d)->regions, to, NULL);
-    if (target)
-        target->input = false;
+    note_write(d, to, bytes, false);
     return true;
 }
 
@@ -102,6 +114,7 @@ void machine_init(machine *m) {
                           .transfer = transfer,
                           .fill = fill,
                           .copy = copy,
+                          .declare = declare,
                           .make_texture = make_texture,
                           .drop_texture = drop_texture,
                           .unload = unload,

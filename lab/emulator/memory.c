@@ -48,6 +48,38 @@ char *region_describe(const region *r, const void *address, size_t width) {
     return text;
 }
 
+void region_declare(region *r, buffer_contents contents) {
+    free(r->written);
+    r->written = NULL;
+    r->contents = contents;
+    if (contents == CONTENTS_UNDEFINED && r->bytes)
+        r->blank = r->start[0];
+}
+
+void region_note_write(region *r, const void *address, size_t bytes) {
+    size_t at = (uintptr_t)address - (uintptr_t)r->start;
+    if (r->contents == CONTENTS_GIVEN || at >= r->bytes)
+        return;
+    if (at == 0 && bytes >= r->bytes) {
+        region_declare(r, CONTENTS_GIVEN);
+        return;
+    }
+    if (!r->written)
+        r->written = allocate(r->bytes / 8 + 1, 1);
+    for (size_t end = bytes < r->bytes - at ? at + bytes : r->bytes, bits; at < end; at += bits) {
+        bits = end - at < 8 - at % 8 ? end - at : 8 - at % 8;
+        r->written[at / 8] |= ((1U << bits) - 1) << at % 8;
+    }
+}
+
+bool region_is_unwritten(const region *r, const void *address, size_t bytes) {
+    size_t first = (uintptr_t)address - (uintptr_t)r->start;
+    for (size_t at = first; r->written && at < first + bytes && at < r->bytes; at++)
+        if (r->written[at / 8] >> at % 8 & 1)
+            return false;
+    return r->contents != CONTENTS_GIVEN;
+}
+
 static size_t round_up(size_t bytes, size_t unit) { return (bytes + unit - 1) / unit * unit; }
 
 // The array ends as close to the guard behind it as its alignment allows.
@@ -81,7 +113,7 @@ bool memory_allocate(region_list *regions, buffer *b, failure *why) {
     b->sides.device = array;
     if (b->mode != MEMORY_DEVICE && b->mode != MEMORY_PINNED && b->mode != MEMORY_SCRATCH)
         b->sides.host = array;
-    region_list_add(regions, (region){b->name, array, b->bytes});
+    region_list_add(regions, (region){b->name, array, b->bytes, .read_only = b->read_only});
     return true;
 }
 
@@ -89,8 +121,10 @@ void memory_release(region_list *regions, buffer *b) {
     if (!b->sides.device)
         return;
     for (size_t i = 0; i < regions->count; i++)
-        if (regions->items[i].start == b->sides.device)
+        if (regions->items[i].start == b->sides.device) {
+            free(regions->items[i].written);
             regions->items[i] = regions->items[--regions->count];
+        }
     unmap_guarded(b->sides.device, b->bytes);
     if (b->mode == MEMORY_PINNED)
         unmap_guarded(b->sides.host, b->bytes);

@@ -38,6 +38,7 @@ bool placement_allocate(wl_run *run) {
         if (a->info.role == WL_HOST_ONLY)
             continue;
         buffer b = {.mode = run->mode, .bytes = a->bytes, .name = a->info.name};
+        b.read_only = a->info.role == WL_INPUT;
         b.sides.host = run->mode == MEMORY_DEVICE ? a->answer : NULL;
         if (!run->device->ops->allocate(run->device, &b, &run->failure)) {
             placement_free(place);
@@ -62,8 +63,11 @@ void placement_stage(wl_run *run, bool inputs) {
         const buffer *b = &run->placement->buffers[i];
         if (b->name && b->sides.host != a->answer && (inputs || a->info.role != WL_INPUT))
             memcpy(b->sides.host, a->answer, a->bytes);
-        if (a->info.role == WL_OUTPUT)
-            solve_transfer(run, b, TO_DEVICE, 0, a->bytes, 0);
+        if (a->info.role != WL_OUTPUT)
+            continue;
+        solve_transfer(run, b, TO_DEVICE, 0, a->bytes, 0);
+        if (run->device->ops->declare)
+            run->device->ops->declare(run->device, b, CONTENTS_UNDEFINED);
     }
     solve_wait(run);
 }

@@ -39,7 +39,7 @@ void wl_launch_list(wl_run *run, const wl_shape *shape, const wl_argument *argum
     if (kernel >= run->kernels.count)
         wl_fail(run, WL_INVALID, "%s launches %s, which is not among its `kernels`",
                 run->variant->name, s.kernel ? s.kernel : "a kernel");
-    if (run->checking)
+    if (run->checking || run->device != run->engine->device) // the other device is a tracer
         check_pointers(run, arguments);
     if (wl_failed(run) || !launch_check_shape(&run->limits, &s, &run->failure))
         return;
@@ -69,14 +69,50 @@ void blas_queue(wl_run *run, const blas_call *call) {
     timeline_close_span(run, index);
 }
 
+static bool buffer_holds(const buffer *b, const void *address) {
+    return b->name && (uintptr_t)address - (uintptr_t)b->sides.device < b->bytes;
+}
+
+// The buffer whose device side holds an address, or NULL.
+static const buffer *buffer_at(const wl_run *run, const void *address) {
+    for (size_t i = 0; i < run->problem->array_count; i++)
+        if (buffer_holds(&run->placement->buffers[i], address))
+            return &run->placement->buffers[i];
+    for (size_t i = 0; i < run->resource_count; i++)
+        if (buffer_holds(&run->resources[i].buffer, address))
+            return &run->resources[i].buffer;
+    return NULL;
+}
+
+// Neither device would notice a few bytes too many, since allocations are rounded up.
+static bool fits(wl_run *run, const char *action, const void *address, size_t bytes) {
+    const buffer *b = buffer_at(run, address);
+    size_t offset = b ? (uintptr_t)address - (uintptr_t)b->sides.device : 0;
+    if (!b || bytes <= b->bytes - offset)
+        return !wl_failed(run);
+    if (offset)
+        wl_fail(run, WL_INVALID, "%s %zu bytes of %s from byte %zu on, but it has %zu", action,
+                bytes, b->name, offset, b->bytes);
+    else
+        wl_fail(run, WL_INVALID, "%s %zu bytes of %s, which has %zu", action, bytes, b->name,
+                b->bytes);
+    return false;
+}
+
 void wl_clear(wl_run *run, void *device_memory, size_t bytes) {
-    if (!wl_failed(run) && bytes)
+    if (bytes && fits(run, "wl_clear clears", device_memory, bytes))
         run->device->ops->fill(run->device, device_memory, 0, bytes, 0, &run->failure);
 }
 
 void wl_copy(wl_run *run, void *device_to, const void *device_from, size_t bytes) {
-    if (!wl_failed(run) && bytes)
+    if (bytes && fits(run, "wl_copy writes", device_to, bytes) &&
+        fits(run, "wl_copy reads", device_from, bytes))
         run->device->ops->copy(run->device, device_to, device_from, bytes, &run->failure);
+}
+
+static void declare(wl_run *run, const buffer *b, buffer_contents contents) {
+    if (run->device->ops->declare)
+        run->device->ops->declare(run->device, b, contents);
 }
 
 static resource *find_resource(wl_run *run, const char *name, bool is_texture) {
@@ -116,6 +152,9 @@ static const wl_buffer *named_buffer(wl_run *run, const char *name, size_t bytes
     if (mode == MEMORY_SCRATCH) {
         wl_clear(run, r->buffer.sides.device, bytes);
         solve_wait(run); // other streams may use it next
+        declare(run, &r->buffer, CONTENTS_KEPT);
+    } else if (mode == MEMORY_DEVICE || mode == MEMORY_PINNED) {
+        declare(run, &r->buffer, CONTENTS_UNDEFINED);
     }
     return &r->buffer.sides;
 }
@@ -157,7 +196,9 @@ void solve_transfer(wl_run *run, const buffer *b, direction way, size_t offset, 
     if (!usable_stream(run, stream) || bytes == 0)
         return;
     if (offset > b->bytes || bytes > b->bytes - offset) {
-        wl_fail(run, WL_INVALID, "a copy goes past the end of %s", b->name);
+        wl_fail(run, WL_INVALID,
+                "a copy of %zu bytes from byte %zu on goes past the end of %s, which has %zu",
+                bytes, offset, b->name, b->bytes);
         return;
     }
     bool moves = b->mode != MEMORY_ZERO_COPY && b->mode != MEMORY_MANAGED;
@@ -182,6 +223,7 @@ void wl_poison(wl_run *run, const wl_buffer *sides, int stream) {
     const buffer *b = (const buffer *)sides;
     if (b->mode == MEMORY_DEVICE || b->mode == MEMORY_PINNED) {
         run->device->ops->fill(run->device, sides->device, 0xff, b->bytes, stream, &run->failure);
+        declare(run, b, CONTENTS_UNDEFINED);
     } else {
         memset(sides->host, 0xff, b->bytes);
         solve_transfer(run, b, TO_DEVICE, 0, b->bytes, stream);
@@ -197,6 +239,7 @@ void wl_wait(wl_run *run, int stream) {
 }
 
 void solve_once(wl_run *run) {
+    run->device->solves_repeat = true;
     run->launches = 0;
     run->launched_kernel = false;
     if (!wl_failed(run))

@@ -3,6 +3,7 @@
 // reported ends in a comment with its kernel's name.
 
 #define T threadIdx.x
+#define I (64 * blockIdx.x + T)
 
 __global__ void before_start(int *x) {
     x[(int)T - 1] = 1; // before_start
@@ -47,14 +48,14 @@ __global__ void in_a_helper(int *x) {
 __global__ void right_by_luck(int *x) {
     __shared__ int values[64];
     values[T] = T;
-    x[T] = values[T / 2]; // right_by_luck
+    x[I] = values[T / 2]; // right_by_luck
 }
 
 __global__ void overwritten_early(int *x) {
     __shared__ int values[64];
     values[T] = T;
     __syncthreads();
-    x[T] = values[T ^ 32];
+    x[I] = values[T ^ 32];
     values[T] = 0; // overwritten_early
 }
 
@@ -66,22 +67,22 @@ __global__ void two_writers(int *x) {
 __global__ void shuffle_is_no_fence(int *x) {
     __shared__ int values[64];
     values[T] = T;
-    x[T] = __shfl_sync(~0u, T, 0);
-    x[T] += values[T ^ 1]; // shuffle_is_no_fence
+    x[I] = __shfl_sync(~0u, T, 0);
+    x[I] += values[T ^ 1]; // shuffle_is_no_fence
 }
 
 __global__ void other_warp(int *x) {
     __shared__ int values[64];
     values[T] = T;
     __syncwarp();
-    x[T] = values[T ^ 32]; // other_warp
+    x[I] = values[T ^ 32]; // other_warp
 }
 
 __global__ void other_half(int *x) {
     __shared__ int values[64];
     values[T] = T;
     __syncwarp(T % 32 < 16 ? 0xffff : 0xffff0000);
-    x[T] = values[T ^ 16]; // other_half
+    x[I] = values[T ^ 16]; // other_half
 }
 
 // What the block before left behind does not count.
@@ -90,25 +91,51 @@ __global__ void left_over(int *x) {
     if (blockIdx.x == 0)
         values[T] = T;
     __syncthreads();
-    x[T] = values[T]; // left_over
+    x[I] = values[T]; // left_over
 }
 
-__global__ void returns_early(int *x) {
+// The warning about threads that have ended hides nothing.
+__global__ void returns_and_races(int *x) {
+    __shared__ int values[64];
     if (T >= 40)
         return;
-    __syncthreads(); // returns_early
+    __syncthreads();
+    values[T] = T;
+    x[I] = values[T % 8 + 32]; // returns_and_races
+}
+
+__global__ void returns_and_parts(int *x) {
+    if (T >= 40)
+        return;
+    for (int round = 0; round < 1 + (T < 8); round++)
+        __syncthreads(); // returns_and_parts
+    __syncthreads();
+}
+
+__device__ void fold(volatile int *values) {
+    int next = values[T + 1];
+    values[T] = next + values[T + 32]; // within a warp
+}
+__global__ void races_of_two_kinds(int *x) {
+    __shared__ int values[64];
+    values[T] = 1;
+    __syncthreads();
+    if (T < 32)
+        fold(values);
+    else
+        values[T] = 3; // between warps
 }
 
 __global__ void uneven_rounds(int *x) {
     for (int i = T; i < 100; i += 64)
         __syncthreads(); // uneven_rounds
-    x[T] = 1;
+    x[I] = 1;
     __syncthreads();
 }
 
 __global__ void mask_too_wide(int *x) {
     if (T < 16)
-        x[T] = __shfl_sync(~0u, T, 0); // mask_too_wide
+        x[I] = __shfl_sync(~0u, T, 0); // mask_too_wide
     __syncthreads();
 }
 
@@ -155,7 +182,7 @@ __global__ void innocent(int *x) {
     sum += __shfl_xor_sync(~0u, sum, 1);
     relay[T] = sum;
     __syncthreads();
-    x[T] = found + relay[0];
+    x[I] = found + relay[0];
 }
 
 // Two steps of a solve: the second is only safe after the whole first.

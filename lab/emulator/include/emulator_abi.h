@@ -3,8 +3,8 @@
 
 enum { EMULATOR_SHARED_BYTES = 256 * 1024 }; // the most that a block can have
 
-// What the lanes of a warp meet for. Each brings a value, and leaves with a result.
-enum emulator_meeting {
+// A warp collective. Each lane passes a value, and gets a result.
+enum emulator_collective {
     EMULATOR_SYNC,    // nothing
     EMULATOR_SHUFFLE, // the value of its source lane
     EMULATOR_BALLOT,  // the lanes whose value is not 0
@@ -27,8 +27,10 @@ struct emulator_kernel {
 #ifdef __cplusplus
 extern "C" {
 #endif
-unsigned long long emulator_meet(enum emulator_meeting what, unsigned mask,
+unsigned long long emulator_meet(enum emulator_collective what, unsigned mask,
                                  unsigned long long value, unsigned source);
+// For a shuffle whose width is no power of two up to 32. It does not return.
+void emulator_bad_width(int width);
 void emulator_barrier(int predicate);
 int emulator_agreed(void); // how many came to the last barrier with a predicate that was true
 // Lets the rest of the block go first, for a thread that may be waiting for one of them.
@@ -38,6 +40,16 @@ void emulator_trap(const char *what, const char *file, int line);
 
 // Only code that is compiled for tracing calls these.
 void emulator_trace_atomic(const volatile void *address, unsigned long bytes);
+// These return the result of the atomic just made. They are pure, so the compiler drops the call
+// where the kernel ignores that result.
+unsigned long long emulator_trace_result(unsigned long long old) __attribute__((pure));
+float emulator_trace_result_float(float old) __attribute__((pure));
+double emulator_trace_result_double(double old) __attribute__((pure));
+// Comes before an atomic that is right even if the thread has just read an outdated value there.
+void emulator_trace_recheck(const volatile void *address);
+// The next access to this address bypasses the L1, as a volatile one does.
+void emulator_trace_uncached(const volatile void *address);
+void emulator_trace_fence(int device_wide);
 void emulator_trace_wait(void);
 float emulator_trace_texel(unsigned long long texture, int index);
 void emulator_trace_range(const void *address, unsigned long bytes, int stores);

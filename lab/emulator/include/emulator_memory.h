@@ -1,6 +1,11 @@
 // Loads and stores with cache hints, textures, fences and atomics.
 #pragma once
 
+#ifndef EMULATOR_TRACING
+#define emulator_trace_recheck(address) ((void)0)
+#define emulator_trace_uncached(address) ((void)0)
+#endif
+
 #define EMULATOR_LOAD(name)                                                                        \
     template <class T> EMULATOR_INLINE T name(const T *address) { return *address; }
 #define EMULATOR_STORE(name)                                                                       \
@@ -10,16 +15,26 @@
     }
 // clang-format off
 EMULATOR_LOAD(__ldg) EMULATOR_LOAD(__ldca) EMULATOR_LOAD(__ldcs) EMULATOR_LOAD(__ldlu)
-EMULATOR_STORE(__stwb) EMULATOR_STORE(__stcg) EMULATOR_STORE(__stcs) EMULATOR_STORE(__stwt)
+EMULATOR_STORE(__stwb) EMULATOR_STORE(__stcs)
     // clang-format on
 
-    // These two see what other blocks write, so a loop has to load again each time.
+    // These see what other blocks write, so a loop has to load again each time.
     template <class T>
     EMULATOR_INLINE T __ldcg(const T *address) {
     __asm volatile("" : "+r"(address));
+    if (sizeof(T) <= 8)
+        emulator_trace_uncached(address);
     return *address;
 }
 template <class T> EMULATOR_INLINE T __ldcv(const T *address) { return __ldcg(address); }
+template <class T> EMULATOR_INLINE void __stcg(T *address, typename emulator_same<T>::type value) {
+    if (sizeof(T) <= 8)
+        emulator_trace_uncached(address);
+    *address = value;
+}
+template <class T> EMULATOR_INLINE void __stwt(T *address, typename emulator_same<T>::type value) {
+    __stcg(address, value);
+}
 
 typedef unsigned long long cudaTextureObject_t;
 template <class T> T tex1Dfetch(cudaTextureObject_t texture, int index);
@@ -34,13 +49,16 @@ template <> EMULATOR_INLINE float tex1Dfetch(cudaTextureObject_t texture, int in
 }
 #endif
 
+#ifdef EMULATOR_TRACING
+EMULATOR_INLINE void __threadfence_block() { emulator_trace_fence(0); }
+EMULATOR_INLINE void __threadfence() { emulator_trace_fence(1); }
+template <class T> EMULATOR_INLINE T emulator_result(T old) { return emulator_trace_result(old); }
+EMULATOR_INLINE float emulator_result(float old) { return emulator_trace_result_float(old); }
+EMULATOR_INLINE double emulator_result(double old) { return emulator_trace_result_double(old); }
+#else
 EMULATOR_INLINE void __threadfence_block() { __asm volatile("" ::: "memory"); }
-EMULATOR_INLINE void __threadfence() {
-#ifndef EMULATOR_TRACING
-    __atomic_thread_fence(__ATOMIC_SEQ_CST);
+EMULATOR_INLINE void __threadfence() { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
 #endif
-    __threadfence_block();
-}
 EMULATOR_INLINE void __threadfence_system() { __threadfence(); }
 
 // Replaces a value by `change` of it, in one step, and returns the old one.
@@ -51,19 +69,25 @@ template <class T, class Change> EMULATOR_INLINE T emulator_atomic(T *address, C
     emulator_copy(&old, address, sizeof(T));
     fresh = change(old);
     emulator_copy(address, &fresh, sizeof(T));
+    return emulator_result(old);
 #else
     __atomic_load(address, &old, __ATOMIC_RELAXED);
     do
         fresh = change(old);
     while (!__atomic_compare_exchange(address, &old, &fresh, true, __ATOMIC_SEQ_CST,
                                       __ATOMIC_RELAXED));
-#endif
     return old;
+#endif
 }
 
 // Only for the types that a GPU has them for, so that what compiles here compiles there.
-#define EMULATOR_ATOMIC(name, T, fresh)                                                            \
+#define EMULATOR_ATOMIC(name, T, fresh) EMULATOR_ATOMIC_AFTER(, name, T, fresh)
+// Kernels often skip one of these where a plain load shows that it would change nothing.
+#define EMULATOR_IDEMPOTENT(name, T, fresh)                                                        \
+    EMULATOR_ATOMIC_AFTER(emulator_trace_recheck(address), name, T, fresh)
+#define EMULATOR_ATOMIC_AFTER(hook, name, T, fresh)                                                \
     inline T name(T *address, T value) {                                                           \
+        hook;                                                                                      \
         return emulator_atomic(address, [=](T old) -> T { return fresh; });                        \
     }                                                                                              \
     inline T name##_block(T *address, T value) { return name(address, value); }                    \
@@ -71,6 +95,7 @@ template <class T, class Change> EMULATOR_INLINE T emulator_atomic(T *address, C
 // A swap that fails may be a wait for a lock, which another thread of the block can hold.
 #define EMULATOR_SWAP(T)                                                                           \
     inline T atomicCAS(T *address, T expected, T value) {                                          \
+        emulator_trace_recheck(address);                                                           \
         T seen = emulator_atomic(address, [=](T old) { return old == expected ? value : old; });   \
         if (seen != expected)                                                                      \
             emulator_yield();                                                                      \
@@ -80,18 +105,18 @@ template <class T, class Change> EMULATOR_INLINE T emulator_atomic(T *address, C
 #define EMULATOR_INTEGER_ATOMICS(T)                                                                \
     EMULATOR_ATOMIC(atomicAdd, T, old + value)                                                     \
     EMULATOR_ATOMIC(atomicExch, T, value)                                                          \
-    EMULATOR_ATOMIC(atomicMin, T, min(old, value))                                                 \
-    EMULATOR_ATOMIC(atomicMax, T, max(old, value))                                                 \
-    EMULATOR_ATOMIC(atomicAnd, T, (old & value))                                                   \
-    EMULATOR_ATOMIC(atomicOr, T, old | value)                                                      \
+    EMULATOR_IDEMPOTENT(atomicMin, T, min(old, value))                                             \
+    EMULATOR_IDEMPOTENT(atomicMax, T, max(old, value))                                             \
+    EMULATOR_IDEMPOTENT(atomicAnd, T, (old & value))                                               \
+    EMULATOR_IDEMPOTENT(atomicOr, T, old | value)                                                  \
     EMULATOR_ATOMIC(atomicXor, T, old ^ value)                                                     \
     EMULATOR_SWAP(T)
 EMULATOR_INTEGER_ATOMICS(int)
 EMULATOR_INTEGER_ATOMICS(unsigned)
 EMULATOR_INTEGER_ATOMICS(unsigned long long)
 EMULATOR_SWAP(unsigned short)
-EMULATOR_ATOMIC(atomicMin, long long, min(old, value))
-EMULATOR_ATOMIC(atomicMax, long long, max(old, value))
+EMULATOR_IDEMPOTENT(atomicMin, long long, min(old, value))
+EMULATOR_IDEMPOTENT(atomicMax, long long, max(old, value))
 EMULATOR_ATOMIC(atomicSub, int, old - value)
 EMULATOR_ATOMIC(atomicSub, unsigned, old - value)
 EMULATOR_ATOMIC(atomicInc, unsigned, old >= value ? 0 : old + 1)

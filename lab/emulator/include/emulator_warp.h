@@ -8,7 +8,7 @@ EMULATOR_INLINE void emulator_sync_threads(int predicate) {
     emulator_trace_wait();
     emulator_barrier(predicate);
 }
-EMULATOR_INLINE unsigned long long emulator_sync_lanes(emulator_meeting what, unsigned mask,
+EMULATOR_INLINE unsigned long long emulator_sync_lanes(emulator_collective what, unsigned mask,
                                                        unsigned long long value, unsigned source) {
     emulator_trace_wait();
     return emulator_meet(what, mask, value, source);
@@ -58,6 +58,8 @@ EMULATOR_INLINE unsigned emulator_lane() {
     template <class T>                                                                             \
     EMULATOR_INLINE auto name(unsigned mask, T value, unsigned by, int width = 32)                 \
         ->decltype(+value) {                                                                       \
+        if ((width < 1) | (width > 32) | ((width & (width - 1)) != 0))                             \
+            emulator_bad_width(width);                                                             \
         unsigned lane = emulator_lane(), first = lane & -width, last = first + width - 1;          \
         unsigned long long bits = emulator_bits<unsigned long long>(+value);                       \
         (void)last, by %= 32;                                                                      \

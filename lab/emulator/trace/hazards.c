@@ -3,7 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-// An epoch lasts from one barrier to the next. A warp's time counts its warp operations.
+// An epoch lasts from one barrier to the next. A mark's time counts from its start, and stops
+// at TIME_MASK, which can only make the mark seem ordered.
 typedef struct {
     const site *site;
     uint32_t epoch, time : 22, thread : 10;
@@ -22,11 +23,6 @@ typedef struct {
     size_t grain, count;
 } shadow;
 
-// An access by `lane` comes before the present of thread t if its time is below either of these.
-typedef struct {
-    uint32_t whole_warp[BLOCK_WARPS], known[BLOCK_THREADS][WARP_LANES];
-} ordering;
-
 typedef struct {
     actor who, other;
     const region *variable;
@@ -37,10 +33,9 @@ struct hazards {
     const region_list *variables;
     shadow *shadows;
     hazard_report *report;
-    uint32_t epoch, block_epoch, time[BLOCK_WARPS];
-    // Only __syncwarp makes a write visible to other lanes. Any warp operation ends a read.
-    ordering writes, reads;
-    bool partial_meetings; // the `known` tables are not all zeros
+    const order *order;
+    uint32_t epoch, block_epoch;
+    uint32_t epoch_start; // in the order's time
     hazard *suspects;
     size_t suspect_count, suspect_capacity;
     // Threads may all store the same value, so two stores race only if the second changes it.
@@ -48,10 +43,11 @@ struct hazards {
     char overwritten[WIDEST];
 };
 
-hazards *hazards_make(const region_list *variables, hazard_report *report) {
+hazards *hazards_make(const region_list *variables, const order *o, hazard_report *report) {
     hazards *h = allocate(1, sizeof *h);
     h->variables = variables;
     h->shadows = allocate(variables->count + 1, sizeof *h->shadows);
+    h->order = o;
     h->report = report;
     return h;
 }
@@ -67,11 +63,7 @@ void hazards_free(hazards *h) {
 static void begin_epoch(hazards *h) {
     h->epoch++;
     h->suspect_count = 0;
-    memset(h->time, 0, sizeof h->time);
-    size_t used = h->partial_meetings ? sizeof(ordering) : sizeof h->reads.whole_warp;
-    memset(&h->reads, 0, used);
-    memset(&h->writes, 0, used);
-    h->partial_meetings = false;
+    h->epoch_start = order_time(h->order);
 }
 
 void hazards_begin_block(hazards *h) {
@@ -99,12 +91,9 @@ static cell *find_cell(hazards *h, const region *variable, const char *address, 
 }
 
 static bool unordered(const hazards *h, const mark *m, access_kind kind, unsigned thread) {
-    if (m->epoch != h->epoch || m->thread == thread)
-        return false;
-    unsigned warp = thread / WARP_LANES;
-    const ordering *o = kind == ACCESS_LOAD ? &h->reads : &h->writes;
-    return m->thread / WARP_LANES != warp ||
-           (m->time >= o->whole_warp[warp] && m->time >= o->known[thread][m->thread % WARP_LANES]);
+    return m->epoch == h->epoch && m->thread != thread &&
+           !order_precedes(h->order, (moment){m->thread, h->epoch_start + m->time},
+                           kind == ACCESS_LOAD, thread);
 }
 
 static void look_for_races(hazards *h, cell *c, hazard found, bool whole) {
@@ -125,13 +114,14 @@ static void look_for_races(hazards *h, cell *c, hazard found, bool whole) {
         }
 }
 
-// Of two earlier accesses, keeps the one of another warp: no warp operation can order that.
+// Of two earlier accesses, keeps the one of another warp: no warp collective can order that.
 static void leave_mark(hazards *h, mark pair[2], actor who) {
     unsigned warp = who.thread / WARP_LANES;
     bool foreign = pair[1].epoch == h->epoch && pair[1].thread / WARP_LANES != warp;
     if (pair[0].thread != who.thread && !foreign)
         pair[1] = pair[0];
-    pair[0] = (mark){who.site, h->epoch, h->time[warp], who.thread};
+    uint32_t time = order_time(h->order) - h->epoch_start;
+    pair[0] = (mark){who.site, h->epoch, time < TIME_MASK ? time : TIME_MASK, who.thread};
 }
 
 // The verdict waits for the barrier: if a store comes before that, the fault is a race.
@@ -171,32 +161,6 @@ void hazards_access(hazards *h, actor who, const region *variable, const char *a
         if (access != ACCESS_LOAD)
             c->written = h->epoch;
     }
-}
-
-static void join(ordering *o, unsigned warp, uint32_t lanes, uint32_t now) {
-    if (lanes == ~0U) {
-        o->whole_warp[warp] = now;
-        return;
-    }
-    uint32_t(*known)[WARP_LANES] = &o->known[warp * WARP_LANES], joined[WARP_LANES] = {0};
-    FOR_LANES(member, lanes) {
-        for (int lane = 0; lane < WARP_LANES; lane++)
-            joined[lane] = known[member][lane] > joined[lane] ? known[member][lane] : joined[lane];
-    }
-    FOR_LANES(member, lanes) { joined[member] = now; }
-    FOR_LANES(member, lanes) { memcpy(known[member], joined, sizeof joined); }
-}
-
-void hazards_warp_met(hazards *h, unsigned warp, uint32_t lanes, enum emulator_meeting what) {
-    if (!h->variables->count)
-        return;
-    // Once the time stands still, lanes of this warp count as ordered until the next barrier.
-    uint32_t now = h->time[warp] + 1;
-    h->time[warp] = now < TIME_MASK ? now : TIME_MASK;
-    h->partial_meetings |= lanes != ~0U;
-    join(&h->reads, warp, lanes, now);
-    if (what == EMULATOR_SYNC)
-        join(&h->writes, warp, lanes, now);
 }
 
 void hazards_barrier(hazards *h) {

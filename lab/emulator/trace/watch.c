@@ -2,7 +2,7 @@
 
 #include "lab/base/clock.h"
 #include "lab/emulator/fiber.h"
-#include "lab/emulator/trace/stores.h"
+#include "lab/emulator/trace/checks.h"
 #include <math.h>
 #include <stdlib.h>
 
@@ -12,8 +12,7 @@ enum { STEP_NS = 20, STEPS_BETWEEN_CHECKS = 1 << 16 };
 static struct watch {
     watch_plan plan;
     block_runner *runner;
-    hazards *hazards;
-    store_log stores;
+    checks *checks;                      // NULL if the plan looks for no faults
     uintptr_t shared_start, shared_span; // of all shared variables, with the gaps between them
     uint64_t steps;
     double start_ns, limit;
@@ -22,15 +21,16 @@ static struct watch {
     grid_part part;
     block_outcome outcome;
     failure *why;
-    bool doubtful;   // see watch_plan.stale
-    bool disordered; // a barrier has gone wrong, and what follows from that is no news
+    uint64_t block_steps; // of its traced run
+    uint64_t rerun_end;   // the step at which a rerun is given up; 0 outside one
 
     unsigned thread; // the running one
     uintptr_t stack_top;
-    site *at[BLOCK_THREADS];             // each thread's latest step
-    const site *replayed[BLOCK_THREADS]; // and its latest in lockstep
-    const site *waits_at[BLOCK_THREADS]; // NULL if it does not wait
-    lockstep warp;                       // the running thread's
+    site *at[BLOCK_THREADS];                      // each thread's latest step
+    const site *replayed[BLOCK_THREADS];          // and its latest in lockstep
+    const site *waits_at[BLOCK_THREADS];          // NULL if it does not wait
+    const volatile void *uncached[BLOCK_THREADS]; // see emulator_trace_uncached
+    lockstep warp;                                // the running thread's
 } watch;
 
 double watch_effort(void) {
@@ -44,38 +44,11 @@ static void end_block(block_outcome outcome) {
 
 // ---- Faults ----
 
-// NULL if the fault is known already, or in doubt.
+static bool checking(void) { return watch.checks && !watch.rerun_end; }
+
+// NULL if the fault is not to be recorded.
 static fault *note_fault(fault_kind kind, actor who, actor other) {
-    fault *f = watch.doubtful || !watch.plan.faults
-                   ? NULL
-                   : fault_list_add(watch.plan.faults, kind, who, other, watch.block,
-                                    watch.plan.launch.shape);
-    if (f) {
-        f->kernel = watch.plan.kernel;
-        f->launch = watch.plan.number;
-    }
-    return f;
-}
-
-static void note_hazard(actor who, actor other, const region *variable, const char *address) {
-    fault_kind kind = other.site ? FAULT_RACE : FAULT_UNINITIALISED;
-    fault *f = watch.disordered ? NULL : note_fault(kind, who, other);
-    if (f)
-        f->subject = region_place(variable, address, who.site->width);
-}
-
-static void watch_global(actor who, const char *address) {
-    const site *s = who.site;
-    if (s->access == ACCESS_STORE)
-        stores_add(&watch.stores, who, address);
-    const past_store *rival = s->access == ACCESS_LOAD && !s->region->input && !watch.disordered
-                                  ? stores_rival(&watch.stores, who.thread, address)
-                                  : NULL;
-    fault *f = rival ? note_fault(FAULT_RACE, who, rival->who) : NULL;
-    if (f) {
-        f->subject = region_place(s->region, address, s->width);
-        f->other_block = rival->block;
-    }
+    return checking() ? checks_add_fault(watch.checks, kind, who, other) : NULL;
 }
 
 // The access must not happen, so its block ends here, as the whole launch would on a GPU.
@@ -87,49 +60,34 @@ static void refuse_access(fault_kind kind, const site *s, const region *near, co
     end_block(BLOCK_FAULTED);
 }
 
-static unsigned count_waiting_with(unsigned thread, unsigned threads) {
-    unsigned count = 0;
-    for (unsigned t = 0; t < threads; t++)
-        count += watch.waits_at[t] == watch.waits_at[thread];
-    return count;
-}
-
-static void check_barrier(void) {
-    unsigned threads = (unsigned)extent_volume(watch.plan.launch.shape->block);
-    unsigned waiter = 0, absent = 0;
-    const site *const *waits_at = watch.waits_at;
-    while (!waits_at[waiter])
-        waiter++;
-    while (absent < threads && waits_at[absent] == waits_at[waiter])
-        absent++;
-    if (absent == threads || watch.disordered)
-        return;
-    watch.disordered = true;
-    fault *f = note_fault(FAULT_BARRIER, (actor){waits_at[waiter], waiter},
-                          (actor){waits_at[absent], absent});
-    if (f) {
-        f->waiting = count_waiting_with(waiter, threads);
-        f->waiting_with_other = count_waiting_with(absent, threads);
-    }
-}
-
 // ---- Following the block ----
 
 static void on_switch(unsigned thread, const char *stack_top) {
-    hazards_settle(watch.hazards);
+    if (checking())
+        checks_settle(watch.checks);
     watch.thread = thread;
     watch.stack_top = (uintptr_t)stack_top;
 }
 
-static void on_meeting(unsigned warp, uint32_t lanes, enum emulator_meeting what) {
+static void on_collective(unsigned warp, uint32_t lanes, enum emulator_collective what) {
     FOR_LANES(lane, lanes) { watch.waits_at[warp * WARP_LANES + lane] = NULL; }
-    if (what == EMULATOR_ACTIVE)
-        return;
-    hazards_warp_met(watch.hazards, warp, lanes, what);
-    stores_warp_met(&watch.stores, warp);
+    if (checking())
+        checks_collective(watch.checks, warp, lanes, what);
+}
+
+static uint64_t on_absent_source(unsigned thread, unsigned lane, const char *reason) {
+    if (watch.rerun_end)
+        return checks_rerun_shuffle(watch.checks, watch.waits_at[thread]);
+    if (watch.checks)
+        checks_absent_source(watch.checks, (actor){watch.waits_at[thread], thread}, lane, reason);
+    return 0;
 }
 
 static uint32_t on_stall(unsigned warp, uint32_t paused) {
+    if (watch.rerun_end) {
+        lockstep_clear(&watch.warp);
+        return paused;
+    }
     const site **replayed = &watch.replayed[warp * WARP_LANES];
     for (int lane = 0; lane < WARP_LANES; lane++)
         watch.warp.logs[lane].before = replayed[lane];
@@ -140,10 +98,9 @@ static uint32_t on_stall(unsigned warp, uint32_t paused) {
 }
 
 static void on_barrier(void) {
-    hazards_barrier(watch.hazards);
-    stores_barrier(&watch.stores);
-    check_barrier();
-    if (watch.plan.listener)
+    if (checking())
+        checks_barrier(watch.checks, watch.waits_at);
+    if (watch.plan.listener && !watch.rerun_end)
         watch.plan.listener->barrier(watch.plan.listener);
     for (int64_t t = 0; t < extent_volume(watch.plan.launch.shape->block); t++)
         watch.waits_at[t] = NULL;
@@ -155,14 +112,23 @@ static void on_deadlock(unsigned thread, unsigned absent) {
     end_block(BLOCK_FAULTED);
 }
 
-static const block_observer observer = {on_switch, on_meeting, on_stall, on_barrier, on_deadlock};
+static void on_misuse(fault_kind kind, uintptr_t code, const char *sentence) {
+    const site *s = flow_step(watch.plan.flow, watch.at[watch.thread], code, 0);
+    fault *f = note_fault(kind, (actor){s, watch.thread}, (actor){0});
+    if (f)
+        f->subject = text_copy(sentence);
+    end_block(BLOCK_FAULTED);
+}
+
+static const block_observer observer = {on_switch,   on_collective, on_stall,        on_barrier,
+                                        on_deadlock, on_misuse,     on_absent_source};
 
 // ---- Hooks ----
 
 static void check_in(void) {
     if (!machine_keep_going(watch.plan.machine, watch.why))
         end_block(BLOCK_FAILED);
-    if (watch_effort() > watch.limit)
+    if (watch.rerun_end ? watch.steps > watch.rerun_end : watch_effort() > watch.limit)
         end_block(BLOCK_CUT);
 }
 
@@ -190,7 +156,7 @@ static inline bool holds(const region *r, const char *address, size_t width) {
 }
 
 // Finds the array or variable for a site that has left the one that it used before. False for
-// threadIdx and its kin, whose reads are no requests.
+// threadIdx and the other built-in variables, whose reads are no requests.
 static bool find_region(site *s, const char *address) {
     const module_variables *variables = watch.plan.variables;
     region *found = region_near(&variables->constant, address, NULL);
@@ -211,9 +177,21 @@ static bool find_region(site *s, const char *address) {
     return true;
 }
 
+static void check_access(const site *s, const char *address, access_part part, bool is_volatile) {
+    actor who = {s, watch.thread};
+    is_volatile |= watch.uncached[watch.thread] == address;
+    watch.uncached[watch.thread] = NULL;
+    if (watch.rerun_end)
+        checks_rerun_access(watch.checks, who, address, is_volatile);
+    else
+        checks_access(watch.checks, who, address, part, is_volatile);
+}
+
+typedef enum { PLAIN, VOLATILE, IN_PIECES } access_form;
+
 // `piece` is 0 unless the access is a later part of a larger one.
 static inline void trace_access(uintptr_t code, const char *address, unsigned width,
-                                access_kind access, unsigned piece, bool whole) {
+                                access_kind access, unsigned piece, access_form form) {
     if (watch.stack_top - (uintptr_t)address < FIBER_STACK_BYTES || !block_running())
         return;
     bool shared = (uintptr_t)address - watch.shared_start < watch.shared_span;
@@ -225,15 +203,12 @@ static inline void trace_access(uintptr_t code, const char *address, unsigned wi
     if ((uintptr_t)address & (width - 1))
         refuse_access(FAULT_MISALIGNED, s, s->region, address);
     log_step(s, address);
-    if (!watch.plan.faults || s->space == SPACE_CONSTANT)
-        return;
-    if (shared) {
-        hazards_access(watch.hazards, (actor){s, watch.thread}, s->region, address, whole);
-        return;
-    }
-    watch_global((actor){s, watch.thread}, address);
-    watch.doubtful |= watch.plan.stale && access != ACCESS_STORE && !s->region->input;
-    s->region->input &= access == ACCESS_LOAD;
+    if (watch.checks && s->space != SPACE_CONSTANT)
+        check_access(s, address,
+                     form != IN_PIECES ? WHOLE_VALUE
+                     : piece           ? LATER_PIECE
+                                       : FIRST_PIECE,
+                     form == VOLATILE);
 }
 
 // A structure that is not aligned to its size moves in words, or in bytes if it must.
@@ -241,14 +216,7 @@ static void trace_range(uintptr_t code, const char *address, size_t bytes, acces
     enum { PIECES = 64 };
     unsigned width = ((uintptr_t)address | bytes) % 4 ? 1 : 4;
     for (size_t i = 0; i < bytes / width; i++)
-        trace_access(code, address + i * width, width, access, i < PIECES ? i : PIECES, false);
-}
-
-static void trace_volatile(uintptr_t code, const char *address, unsigned width,
-                           access_kind access) {
-    if (watch.stack_top - (uintptr_t)address >= FIBER_STACK_BYTES)
-        stores_cooperate(&watch.stores);
-    trace_access(code, address, width, access, 0, true);
+        trace_access(code, address + i * width, width, access, i < PIECES ? i : PIECES, IN_PIECES);
 }
 
 #define CALLER ((uintptr_t)__builtin_return_address(0))
@@ -256,10 +224,12 @@ static void trace_volatile(uintptr_t code, const char *address, unsigned width,
     void name parameters;                                                                          \
     void name parameters { action; }
 #define ACCESS_HOOKS(width)                                                                        \
-    HOOK(__tsan_read##width, (void *at), trace_access(CALLER, at, width, ACCESS_LOAD, 0, true))    \
-    HOOK(__tsan_write##width, (void *at), trace_access(CALLER, at, width, ACCESS_STORE, 0, true))  \
-    HOOK(__tsan_volatile_read##width, (void *at), trace_volatile(CALLER, at, width, ACCESS_LOAD))  \
-    HOOK(__tsan_volatile_write##width, (void *at), trace_volatile(CALLER, at, width, ACCESS_STORE))
+    HOOK(__tsan_read##width, (void *at), trace_access(CALLER, at, width, ACCESS_LOAD, 0, PLAIN))   \
+    HOOK(__tsan_write##width, (void *at), trace_access(CALLER, at, width, ACCESS_STORE, 0, PLAIN)) \
+    HOOK(__tsan_volatile_read##width, (void *at),                                                  \
+         trace_access(CALLER, at, width, ACCESS_LOAD, 0, VOLATILE))                                \
+    HOOK(__tsan_volatile_write##width, (void *at),                                                 \
+         trace_access(CALLER, at, width, ACCESS_STORE, 0, VOLATILE))
 ACCESS_HOOKS(1)
 ACCESS_HOOKS(2)
 ACCESS_HOOKS(4)
@@ -276,16 +246,41 @@ void emulator_trace_range(const void *address, unsigned long bytes, int stores) 
 }
 
 void emulator_trace_atomic(const volatile void *address, unsigned long bytes) {
-    stores_cooperate(&watch.stores);
     make_room(16); // no pause may come between its load and its store
-    trace_access(CALLER, (const char *)address, (unsigned)bytes, ACCESS_ATOMIC, 0, true);
+    trace_access(CALLER, (const char *)address, (unsigned)bytes, ACCESS_ATOMIC, 0, PLAIN);
+}
+
+// The compiler takes these for pure, which is true of all that the kernel can see.
+#define RESULT_HOOK(name, type)                                                                    \
+    type name(type old) {                                                                          \
+        if (checking())                                                                            \
+            checks_result_used(watch.checks);                                                      \
+        return old;                                                                                \
+    }
+RESULT_HOOK(emulator_trace_result, unsigned long long)
+RESULT_HOOK(emulator_trace_result_float, float)
+RESULT_HOOK(emulator_trace_result_double, double)
+
+void emulator_trace_recheck(const volatile void *address) {
+    if (checking())
+        checks_recheck(watch.checks, watch.thread, (const char *)address);
+}
+
+void emulator_trace_uncached(const volatile void *address) {
+    watch.uncached[watch.thread] = address;
+}
+
+void emulator_trace_fence(int device_wide) {
+    log_step(take_step(CALLER, 0), NULL);
+    if (checking())
+        checks_fence(watch.checks, watch.thread, device_wide);
 }
 
 float emulator_trace_texel(unsigned long long texture, int index) {
     const struct emulator_texture *t = (const void *)(uintptr_t)texture;
     if ((unsigned)index >= t->count)
         return 0;
-    trace_access(CALLER, (const char *)&t->texels[index], sizeof(float), ACCESS_LOAD, 0, true);
+    trace_access(CALLER, (const char *)&t->texels[index], sizeof(float), ACCESS_LOAD, 0, PLAIN);
     return t->texels[index];
 }
 
@@ -330,18 +325,49 @@ void watch_begin(const watch_plan *plan) {
     watch.plan.launch.observer = &observer;
     watch.warp.listener = plan->listener;
     watch.steps = 0;
-    stores_begin_launch(&watch.stores);
     watch.start_ns = thread_time_ns();
     if (plan->variables->dynamic)
         plan->variables->dynamic->bytes = plan->launch.shape->shared_bytes;
     note_alignments(plan);
     span_shared(&plan->variables->shared);
-    watch.hazards = hazards_make(&plan->variables->shared, note_hazard);
+    watch.checks = plan->faults ? checks_begin(&watch.plan) : NULL;
     for (size_t i = 0; i < plan->flow->count; i++)
         plan->flow->sites[i]->region = NULL;
     watch.runner = machine_runner(plan->machine, 0);
     block_runner_begin(watch.runner, &watch.plan.launch);
     machine_catch_crashes(plan->machine);
+}
+
+static bool run_block(void) {
+    for (int64_t t = 0; t < extent_volume(watch.plan.launch.shape->block); t++) {
+        watch.replayed[t] = watch.at[t] = &watch.plan.flow->start;
+        watch.waits_at[t] = NULL;
+    }
+    if (block_run(watch.runner, watch.block, watch.why))
+        return true;
+    // The lanes of the warp that was stopped have come unequally far, and would count as divergent.
+    lockstep_clear(&watch.warp);
+    return false;
+}
+
+// A rerun adds no site and no count to the kernel's, and prints nothing.
+static bool rerun_block(void) {
+    flow *kept_flow = watch.plan.flow, own_flow = {0};
+    failure *kept_why = watch.why, own_why = {0};
+    FILE *kept_output = stdout, *discard = fopencookie(NULL, "w", (cookie_io_functions_t){0});
+    stdout = discard ?: stdout;
+    watch.plan.flow = &own_flow;
+    watch.why = &own_why;
+    watch.rerun_end = watch.steps + 4 * watch.block_steps + STEPS_BETWEEN_CHECKS;
+    bool finished = run_block();
+    watch.rerun_end = 0;
+    watch.why = kept_why;
+    watch.plan.flow = kept_flow;
+    stdout = kept_output;
+    if (discard)
+        fclose(discard);
+    flow_free(&own_flow);
+    return finished;
 }
 
 block_outcome watch_block(int64_t block, grid_part part, double limit, failure *why) {
@@ -350,20 +376,17 @@ block_outcome watch_block(int64_t block, grid_part part, double limit, failure *
     watch.limit = limit;
     watch.why = why;
     watch.outcome = BLOCK_FAILED;
-    watch.doubtful = watch.disordered = false;
-    for (int64_t t = 0; t < extent_volume(watch.plan.launch.shape->block); t++) {
-        watch.replayed[t] = watch.at[t] = &watch.plan.flow->start;
-        watch.waits_at[t] = NULL;
-    }
-    hazards_begin_block(watch.hazards);
-    stores_begin_block(&watch.stores, block);
-    if (block_run(watch.runner, block, why)) {
-        hazards_barrier(watch.hazards);
+    if (watch.checks)
+        checks_begin_block(watch.checks, block);
+    uint64_t start = watch.steps;
+    bool finished = run_block();
+    watch.block_steps = watch.steps - start;
+    if (watch.checks)
+        checks_end_block(watch.checks, part == PART_LAST, finished ? rerun_block : NULL);
+    if (finished)
         return BLOCK_FINISHED;
-    }
-    // The lanes of the warp that was stopped have come unequally far, and would count as divergent.
-    lockstep_clear(&watch.warp);
-    if (watch.outcome != BLOCK_FAILED || !watch.doubtful || why->status != WL_FAULT)
+    bool inputs_stale = watch.checks && checks_inputs_stale(watch.checks);
+    if (watch.outcome != BLOCK_FAILED || !inputs_stale || why->status != WL_FAULT)
         return watch.outcome;
     *why = (failure){0};
     return BLOCK_FAULTED;
@@ -372,6 +395,7 @@ block_outcome watch_block(int64_t block, grid_part part, double limit, failure *
 void watch_end(void) {
     machine_release_crashes();
     block_runner_end(watch.runner);
-    hazards_free(watch.hazards);
+    if (watch.checks)
+        checks_end(watch.checks);
     fflush(stdout);
 }
