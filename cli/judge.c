@@ -138,6 +138,14 @@ static case_verdict ask_original(lane *l, bool refusal, case_outcome *o) {
     return verdict;
 }
 
+// The cases are small, so it is the machine that has too little.
+static bool lacks_memory(const char *message) {
+    return text_starts(message, "this size does not fit") ||
+           text_starts(message, "there is no memory") ||
+           text_starts(message, "the emulator has no memory") ||
+           text_ends(message, "(CUDA_ERROR_OUT_OF_MEMORY)");
+}
+
 static case_verdict decide(lane *l, case_outcome *o) {
     const variant_info *v = l->judge->variant;
     wl_status status = row_status(&o->row);
@@ -146,8 +154,7 @@ static case_verdict decide(lane *l, case_outcome *o) {
         return CASE_PASSED;
     if (status == WL_UNAVAILABLE)
         return v->flags & WL_CUBLAS ? CASE_REFUSED : CASE_UNGRADED;
-    if (status == WL_INVALID &&
-        text_starts(record_get(&o->row, "message"), "this size does not fit"))
+    if (lacks_memory(record_get(&o->row, "message")))
         return CASE_UNGRADED;
     if (v->origin != ORIGIN_FORK)
         return refusal ? CASE_REFUSED : CASE_FAILED;

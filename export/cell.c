@@ -35,11 +35,13 @@ static size_t space_length(const char *at) {
     return 0;
 }
 
-void cell_trim(char *text) {
+static void trim(char *text, bool has_quotes) {
     char *out = text, *end = text;
+    bool quoted = false;
     for (const char *at = text; *at;) {
-        size_t space = space_length(at);
+        size_t space = quoted ? 0 : space_length(at);
         if (!space) {
+            quoted ^= has_quotes && *at == '\'' && (quoted || out == text || out[-1] != '\\');
             *out++ = *at++;
             end = out;
         } else if (out > text) {
@@ -49,6 +51,9 @@ void cell_trim(char *text) {
     }
     *end = '\0';
 }
+
+void cell_trim(char *text) { trim(text, false); }
+void cell_trim_words(char *text) { trim(text, true); }
 
 bool cell_needs_guard(const char *text) {
     const char *first = text + strspn(text, "' \n");

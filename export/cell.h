@@ -9,6 +9,8 @@ bool cell_is_number(const char *text);
 // Takes spaces off both ends, in place: also no-break and zero-width ones, which pasting leaves.
 // Those within become plain spaces.
 void cell_trim(char *text);
+// The same for words that are quoted for a shell. What is inside quotes stays as it is.
+void cell_trim_words(char *text);
 
 // Text that a spreadsheet would run gets an apostrophe before it. So does text that looks as if it
 // had been given one, so that taking it off again is never a guess.

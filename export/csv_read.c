@@ -20,9 +20,12 @@ typedef enum {
     TIME,
     LEAST_TIME,
     FOLDER,
+    DEVICE,
+    CARD,
     KEYS
 } key_column;
-#define KEY_NAMES "experiment,status,request,backend,format,time_us,time_min_us,folder"
+#define KEY_NAMES                                                                                  \
+    "experiment,status,request,backend,format,time_us,time_min_us,folder,device,estimated_for"
 
 typedef struct {
     const column_info *info; // NULL unless all experiments have it
@@ -50,7 +53,7 @@ typedef struct {
     size_t cells, line, start, end;
     size_t key_offsets[KEYS]; // in its bytes; 0 for none
     bool filled, overflowed;
-    bool points_lost;
+    bool points_lost, renamed; // each is warned of once
 } reader;
 
 static void make_rules(reader *r) {
@@ -63,7 +66,7 @@ static void make_rules(reader *r) {
         const char *name = columns->items[i];
         r->rules[i] = (column_rule){column_find(name), text_position(KEY_NAMES, name),
                                     strlen(name) + 1, i < status};
-        bool reserved = column_is_reserved(name) || r->rules[i].key >= 0;
+        bool reserved = column_is_reserved(name) || r->rules[i].key == EXPERIMENT;
         r->needed = reserved ? i + 1 : r->needed;
         r->written = reserved || r->rules[i].info ? i + 1 : r->written;
         if (r->rules[i].info && !reserved) {
@@ -118,6 +121,11 @@ static void on_cell(void *bytes, size_t size, void *context) {
     r->raw.odd = r->raw.odd || looks_respelled(rule, text);
     char *value = append(&r->row, r->sheet->columns.items[at], rule->name_size, text,
                          size + 1 - (size_t)(text - whole));
+    // Runs are matched by these cells, and text that was pasted has no-break spaces.
+    if (rule->key >= 0 && rule->key != FOLDER && strpbrk(value, "\xc2\xe2\xef")) {
+        (rule->key == REQUEST ? cell_trim_words : cell_trim)(value);
+        r->row.size = (size_t)(value - r->row.bytes) + strlen(value) + 1;
+    }
     if (rule->key >= 0)
         r->key_offsets[rule->key] = (size_t)(value - r->row.bytes);
     for (; (rule->key == STATUS || rule->key == BACKEND) && *value; value++)
@@ -240,6 +248,17 @@ static bool agrees_with_request(const reader *r) {
     return agrees;
 }
 
+// Somebody may have renamed the runs on purpose, so they stay as they are.
+static void check_experiment(reader *r) {
+    const char *request = key_value(r, REQUEST), *experiment = key_value(r, EXPERIMENT);
+    size_t length = strcspn(request, " ");
+    bool same = strlen(experiment) == length && strncasecmp(experiment, request, length) == 0;
+    if (r->renamed || same || *experiment == '#' || memchr(request, '=', length))
+        return;
+    r->renamed = true;
+    warn(r, "the experiment is not the one that the request names, so such runs are shown apart");
+}
+
 static void take_row(reader *r) {
     const char *status = key_value(r, STATUS);
     if (is_cut_short(r)) {
@@ -248,6 +267,7 @@ static void take_row(reader *r) {
         keep_note(r);
     } else if (check_run(r, status)) {
         check_points(r);
+        check_experiment(r);
         r->raw.odd = r->raw.odd || !agrees_with_request(r);
         if (r->raw.rows.count % 4096 == 0)
             r->raw.lines = reallocate(r->raw.lines, r->raw.rows.count + 4096, sizeof *r->raw.lines);

@@ -112,6 +112,8 @@ static void spreadsheet_forms_give_the_same_row(void **state) {
         "gemv,tuned,1024,ok,1234.5,5.3e-08," REQUEST ",cuda\n",
         HEADER "\nGEMV,Tuned\u00a0,1024,ok,1234.5,5.3e-08," REQUEST ",cuda,1\n",
         HEADER "\n#REF!,#NAME?,1024,ok,1234.5,5.3e-08," REQUEST ",cuda,1\n",
+        HEADER "\ngemv,tuned,1024,ok\u00a0,1234.5,5.3e-08,gemv\u00a0variant=tuned\u00a0threads="
+               "1024,cuda,1",
         HEADER ",sectors,instructions\n" ROW "\n",
         "Request,Time us,STATUS,Threads,Backend,Error,Variant,Experiment\n" REQUEST
         ",1234.5,OK,1024.0,CUDA,5.3e-08,tuned,gemv\n",
@@ -123,6 +125,7 @@ static void spreadsheet_forms_give_the_same_row(void **state) {
         csv_load(path, &rows, NULL, NULL);
         assert_true(row_time(rows.items) == 1234.5);
         assert_string_equal(record_get(rows.items, "experiment"), "gemv");
+        assert_string_equal(record_get(rows.items, "request"), REQUEST);
         assert_true(record_number(rows.items, "error") == 5.3e-08);
         char parameters[128], *end = parameters;
         for (field f = {0}; row_next_parameter(rows.items, &f);)
@@ -150,6 +153,9 @@ static void a_spreadsheet_gets_no_chance_to_change_a_value(void **state) {
     assert_string_equal(record_get(&rows.items[1], "f"), "1/2");
     assert_int_equal(warnings.count, 1);
     assert_has(warnings.items[0], ":2: time_min_us is far above time_us");
+    put(HEADER "\ngemv.,tuned,1024,ok,2,0," REQUEST ",cuda,1\n");
+    assert_true(csv_load(path, &rows, &warnings, NULL));
+    assert_has(warnings.items[1], ":2: the experiment is not the one that the request names");
     record_list_free(&rows);
     text_list_free(&warnings);
 }

@@ -347,6 +347,21 @@ class Grading(Running):
             self.assertRegex(" ".join(said.split()), "not graded: .*File too large.*ulimit -f")
             self.check(0, env=self.fresh_cache())
 
+    @unittest.skipIf(b"__asan_init" in Path(WARPLAB).read_bytes(), "ASan needs the address space")
+    def test_a_host_with_too_little_memory_grades_nobody(self):
+        self.warplab("fork", "gemv", "tree", "mine.cu")
+        words = ("check", *SMALL[:3], "threads=1024", "--source", "mine.cu", *CPU)
+        self.warplab(*words)
+        limit = lambda: resource.setrlimit(resource.RLIMIT_AS, (100 << 20, 100 << 20))
+        done = self.warplab(*words, status=2, preexec_fn=limit)
+        self.assertIn("not graded", done.stdout + done.stderr)
+
+    def test_warnings_are_printed_once_and_fail_nothing(self):
+        self.fork(start="float sum; if (rows > 0) sum = 0;")
+        said = self.warplab("check", "gemv", "threads=32,64", "--source", "mine.cu", *CPU).stdout
+        self.assertEqual(said.count("warning:"), 1, said)
+        self.assertIn("mine.cu passes", said)
+
     def test_a_student_cannot_blame_the_machine(self):
         self.fork(top="#error No space left on device, out of memory")
         self.assertIn("mine.cu FAILS", self.check(1))
