@@ -15,17 +15,40 @@ static void assert_passes(rig *r, wl_shape shape, int checks) {
     if (!rig_launch(r, shape, WL_ARG(report), WL_ARG(scratch)))
         fail_msg("%s: %s", shape.kernel, r->why.text);
     if (report[1])
-        fail_msg("student.cu:%d does not hold with %d threads", report[1], (int)shape.block[0]);
+        fail_msg("%s: line %d does not hold with %d threads", shape.kernel, report[1],
+                 (int)shape.block[0]);
     assert_int_equal(report[0], checks);
 }
 
-static void run_kernels(rig *r) {
-    if (!rig_compile_file(
-            r, "tests/kernels/student.cu",
-            "indices warps groups dynamic_shared atomics types<int> mathematics early_exit"))
+static void compile(rig *r, const char *path, const char *kernels) {
+    if (!rig_compile_file(r, path, kernels))
         fail_msg("%s", r->why.text);
+}
+
+static void run_groups(rig *r) {
+    compile(r, "tests/kernels/groups.cu", "tiles partitions wide_tiles copies shared_classes");
+    assert_passes(r, rig_shape("tiles", 2, 128), 256 * 11 + 8);
+    assert_passes(r, rig_shape("partitions", 2, 128), 256 * 9);
+    assert_passes(r, rig_shape("wide_tiles", 3, 128), 384 * 7 + 192);
+    assert_passes(r, rig_shape("copies", 2, 128), 256);
+    assert_passes(r, (wl_shape){"shared_classes", {3}, {128}, 512}, 384 * 4);
+}
+
+static void run_numbers(rig *r) {
+    compile(r, "tests/kernels/numbers.cu", "casts cast_vectors functions intrinsics");
+    assert_passes(r, rig_shape("casts", 1, 1), 14);
+    assert_passes(r, rig_shape("cast_vectors", 1, 1), 3);
+    assert_passes(r, rig_shape("functions", 1, 1), 12);
+    assert_passes(r, rig_shape("intrinsics", 1, 1), 13);
+}
+
+static void run_kernels(rig *r) {
     rig_array(r, "report", 8);
     rig_array(r, "scratch", SCRATCH_BYTES);
+    run_groups(r);
+    run_numbers(r);
+    compile(r, "tests/kernels/student.cu",
+            "indices warps groups dynamic_shared atomics types<int> mathematics early_exit");
     static const int sizes[] = {1, 2, 31, 32, 33, 97, 1023, 1024};
     for (size_t i = 0; i < COUNT_OF(sizes); i++)
         assert_passes(r, rig_shape("indices", 3, sizes[i]), 3 * sizes[i] * 8);
@@ -55,7 +78,7 @@ static void under_the_tracer_with_no_fault(void **state) {
     tracer_findings(r.device, &findings);
     const finding *f = findings_first_fault(&findings);
     if (f)
-        fail_msg("%s", fault_message("student.cu", f));
+        fail_msg("%s", fault_message(f->kernel, f));
     findings_free(&findings);
     rig_close(&r);
 }

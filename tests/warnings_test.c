@@ -30,6 +30,7 @@ static const char *const cases[][2] = {
     {"struct A { float r; void add() { r += 1; } } a = {*x}; a.add(); *x = a.r;", NULL},
     {"float t; if (threadIdx.x == 0) t = *x; x[1] = __shfl_sync(~0u, t, 0);", NULL},
     {"float u; /* WARPLAB_EMULATED */ sincosf(*x, &u, x); u += 1; *x = u;", NULL},
+    {"size_t bin = *x * n; x[bin] = 0;", "becomes unsigned without a cast"},
     {"\n#ifdef WARPLAB_EMULATED\n#endif\n", NULL},
 };
 enum { FIRST_LINE = 6 };

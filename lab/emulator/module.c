@@ -14,13 +14,20 @@
 
 enum { STATIC_SHARED_LIMIT = 48 * 1024 };
 
+// For emulator_casts.h. AArch64 converts to integers nearly as a GPU does.
+#ifdef __x86_64__
+#define CAST_FLAGS "-DEMULATOR_SPARE_REGISTERS -ffixed-xmm13 -ffixed-xmm14 -ffixed-xmm15 "
+#else
+#define CAST_FLAGS ""
+#endif
 // GPU code casts pointers freely and lets integers wrap. What is an error there is one here.
 #define COMMON_FLAGS                                                                               \
     "-std=gnu++17 -pipe -fno-plt -nostdinc -fno-exceptions -fno-rtti -fno-threadsafe-statics "     \
     "-fno-strict-aliasing -fwrapv -fsigned-char -fno-math-errno -fvisibility=hidden "              \
     "-fno-asynchronous-unwind-tables -fstack-clash-protection -fno-stack-protector "               \
-    "-U_FORTIFY_SOURCE -Wno-attributes -Wno-narrowing -Wno-psabi -Werror=vla -Werror=register "    \
-    "-fsanitize=return "
+    "-U_FORTIFY_SOURCE -Wno-attributes -Wno-narrowing -Wno-psabi -Werror=vla "                     \
+    "-Werror=pointer-arith -Ulinux -Uunix "                                                        \
+    "-fsanitize=return " CAST_FLAGS
 // Not for tracing, where the checks of indices would keep loads apart that a GPU joins.
 #define RUN_FLAGS "-O2 -fsanitize=bounds -fno-sanitize-recover=bounds "
 #define LINK_FLAGS "-nostdlib -lm -lc -lgcc "
@@ -36,7 +43,8 @@ static const char LISTING_FILE[] = ".section .rodata.listing\n.globl emulator_li
                                    "emulator_warnings: .incbin \"warnings.txt\"\n.byte 0\n";
 // GCC's warnings go into the library too, so that a build from the cache has them.
 #define WARNING_FLAGS                                                                              \
-    "-Wuninitialized -Wmaybe-uninitialized -fno-diagnostics-show-caret -wrapper "                  \
+    "-Wuninitialized -Wmaybe-uninitialized -Wfloat-conversion -fno-diagnostics-show-caret "        \
+    "-wrapper "                                                                                    \
     "sh,keep_warnings.sh "
 static const char KEEP_WARNINGS[] = "\"$@\" 2>>warnings.txt || { cat warnings.txt >&2; exit 1; }\n";
 // The sanitizers' hooks tell the tracer of every access and every branch. Nothing may split a
@@ -75,12 +83,21 @@ static char *named_text(const char *path, const char *text) {
     return named;
 }
 
+static bool mentions(const kernel_source *source, const char *words) {
+    bool found = strstr(source->text, words);
+    for (size_t i = 0; i < source->header_count; i++)
+        found |= strstr(source->headers[i].text, words) != NULL;
+    return found;
+}
+
 static char *main_text(const kernel_source *source, bool dynamic_shared) {
     char *text;
     size_t size;
     FILE *out = open_memstream(&text, &size);
-    fprintf(out, "#include \"emulator_cuda.h\"\n#include \"" PRELUDE "\"\n%s\n",
-            source->defines ?: "");
+    fputs("#include \"emulator_cuda.h\"\n", out);
+    if (mentions(source, "__v") || mentions(source, "__dp"))
+        fputs("#include \"emulator_packed.h\"\n", out);
+    fprintf(out, "#include \"" PRELUDE "\"\n%s\n", source->defines ?: "");
     fputs("#include \"" KERNEL_FILE "\"\n", out);
     if (dynamic_shared)
         fputs("EMULATOR_DYNAMIC_SHARED;\n", out);
@@ -113,8 +130,8 @@ static file_list gather_files(const kernel_source *source) {
             add_file(&files, f->path + strlen(OWN_HEADERS), text_copy(f->text));
     add_file(&files, PRELUDE, text_copy(embedded_text("lab/device/prelude.cuh")));
     for (const embedded_file *f = source->headers; f < source->headers + source->header_count; f++)
-        add_file(&files, f->path, rewrite_shared(f->text, &dynamic_shared));
-    char *text = rewrite_shared(source->text, &dynamic_shared);
+        add_file(&files, f->path, rewrite_cuda(f->text, &dynamic_shared));
+    char *text = rewrite_cuda(source->text, &dynamic_shared);
     add_file(&files, KERNEL_FILE, named_text(source->path, text));
     free(text);
     add_file(&files, "listing.s", text_copy(LISTING_FILE));
@@ -127,9 +144,11 @@ static const char *fast_flags(void) {
 #ifdef __x86_64__
     // A GPU fuses multiplications with additions.
     if (__builtin_cpu_supports("fma"))
-        return RUN_FLAGS "-mfma -mpopcnt";
-#endif
+        return RUN_FLAGS "-mfma -mpopcnt -mprefer-vector-width=128";
+    return RUN_FLAGS "-fno-tree-vectorize"; // emulator_casts.h mends only AVX's vectors
+#else
     return RUN_FLAGS;
+#endif
 }
 
 // A list that ends with NULL, which text_list_free takes too.

@@ -1,7 +1,8 @@
-// What no macro can turn into C++: `extern __shared__` arrays, and the ban on initialisers.
+// What no macro can turn into C++ that acts as on a GPU: `extern __shared__` arrays, shared
+// variables whose constructors must not run, the ban on their initialisers, and unsigned casts.
 #pragma once
 #include <stdbool.h>
 
-// The text with each such array made a view of the block's dynamic shared memory, and every line
-// where it was. Sets `found` if there is one. The caller frees the result.
-char *rewrite_shared(const char *text, bool *found);
+// The text for the host's compiler, with every line where it was. Sets `dynamic_shared` if it has
+// an `extern __shared__` array. The caller frees the result.
+char *rewrite_cuda(const char *text, bool *dynamic_shared);

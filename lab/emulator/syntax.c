@@ -9,6 +9,10 @@ bool syntax_among(token t, const char *words) {
     return t.kind == TOKEN_WORD && text_position(words, word) >= 0;
 }
 
+bool syntax_same(token a, token b) {
+    return token_length(a) == token_length(b) && !memcmp(a.start, b.start, (size_t)token_length(a));
+}
+
 bool syntax_is_built_in_type(token t) {
     if (t.kind == TOKEN_WORD && strchr("1234", t.end[-1]) &&
         syntax_among((token){t.kind, t.start, t.end - 1},

@@ -2,6 +2,7 @@
 #pragma once
 #include "lab/base/tokens.h"
 
+bool syntax_same(token a, token b);
 bool syntax_among(token t, const char *words); // it is one of a list such as "if,else"
 // A word of a number's or a vector's type, such as unsigned, size_t or float4.
 bool syntax_is_built_in_type(token t);

@@ -4,10 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool same_word(token a, token b) {
-    return token_length(a) == token_length(b) && !memcmp(a.start, b.start, (size_t)token_length(a));
-}
-
 // The token after a name's indices and members.
 static token after_element(token name) {
     token t = token_after(name);
@@ -22,7 +18,7 @@ static bool assigns_from_itself(token name, token equals) {
     while (end[-1] == ' ')
         end--;
     for (token t = token_after(equals); t.kind && !token_among(t, ";{?"); t = token_after(t))
-        if (same_word(t, name) && !strncmp(t.start, name.start, (size_t)(end - name.start)))
+        if (syntax_same(t, name) && !strncmp(t.start, name.start, (size_t)(end - name.start)))
             return true;
     return false;
 }
@@ -50,7 +46,7 @@ static token first_update(token name) {
     for (token t = token_after(name); t.kind && depth >= 0; before = t, t = token_after(t)) {
         if (token_is(t, "goto") || (token_is(t, "#") && !token_is(token_after(t), "pragma")))
             return (token){0};
-        if (same_word(t, name)) {
+        if (syntax_same(t, name)) {
             if (!is_update(before, t))
                 return (token){0};
             found = found.kind ? found : t;
@@ -69,7 +65,7 @@ static bool named_in_a_macro(const char *text, token name) {
     for (token t = token_code_at(text); t.kind; t = token_after(t)) {
         if (token_is(t, "#") && token_is(token_after(t), "define"))
             macro_end = syntax_line_end(t.start);
-        if (t.start < macro_end && same_word(t, name))
+        if (t.start < macro_end && syntax_same(t, name))
             return true;
     }
     return false;

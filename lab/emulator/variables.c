@@ -8,6 +8,7 @@
 #include <string.h>
 
 #define DYNAMIC_SYMBOL "emulator_dynamic_shared"
+#define GUARD_PREFIX "_ZGV" // of the byte that says whether a constructor has run
 #define DYNAMIC_NAME "dynamic shared memory"
 
 uintptr_t load_address(const host_library *library) {
@@ -77,7 +78,8 @@ static void read_symbols(module_variables *v, const host_library *library, const
     for (const Elf64_Sym *s = first; s < end; s++) {
         const char *name = names + s->st_name;
         if (!s->st_size || s->st_shndx == SHN_UNDEF || s->st_shndx >= header->e_shnum ||
-            text_equal(name, "emulator_anchor") || text_equal(name, "emulator_kernels"))
+            text_starts(name, GUARD_PREFIX) || text_equal(name, "emulator_anchor") ||
+            text_equal(name, "emulator_kernels"))
             continue;
         const Elf64_Shdr *section = &sections[s->st_shndx];
         bool constant = text_starts(section_names + section->sh_name, ".emulator_constant") ||

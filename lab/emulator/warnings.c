@@ -85,6 +85,23 @@ static void find_unset_locals(review *r, const text_list *log) {
     text_list_free(&suspects);
 }
 
+// The one kind of conversion that emulator_casts.h cannot reach.
+static void find_unsigned_conversions(review *r, const text_list *log) {
+    int last = 0;
+    for (size_t i = 0; i < log->count; i++) {
+        const char *target = strstr(log->items[i], " to '");
+        int line = line_in(log->items[i], r->source->path);
+        if (!target || !strstr(target, "unsigned") || !text_ends(target, "[-Wfloat-conversion]") ||
+            !line || line == last)
+            continue;
+        last = line;
+        COPY_TEXT(
+            add(r, line, FAULT_DIFFERS, true)->detail,
+            "a floating-point number becomes unsigned without a cast: if it is negative or too "
+            "large, a GPU clamps it, and the emulator does so only in a cast");
+    }
+}
+
 static token emulator_test_in(const char *text) {
     token t = token_code_at(text);
     while (t.kind && !token_is(t, "WARPLAB_EMULATED"))
@@ -120,6 +137,7 @@ void warnings_find(const kernel_source *source, const char *log, finding_list *f
     text_list lines = {0};
     text_list_split(&lines, log, "\n");
     find_unset_locals(&r, &lines);
+    find_unsigned_conversions(&r, &lines);
     find_emulator_test(&r);
     text_list_free(&lines);
     text_list_free(&r.reported);

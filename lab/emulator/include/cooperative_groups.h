@@ -1,4 +1,4 @@
-// The cooperative groups that lie within a block: the block, tiles of a warp, and its active lanes.
+// The cooperative groups that lie within a block: the block, its tiles, and a warp's active lanes.
 #pragma once
 #pragma GCC system_header
 
@@ -8,19 +8,59 @@ EMULATOR_INLINE unsigned emulator_rank() {
     return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
 }
 EMULATOR_INLINE unsigned emulator_threads() { return blockDim.x * blockDim.y * blockDim.z; }
+EMULATOR_INLINE unsigned long long emulator_blocks() {
+    return 1ULL * gridDim.x * gridDim.y * gridDim.z;
+}
+EMULATOR_INLINE unsigned long long emulator_block_rank() {
+    return blockIdx.x + gridDim.x * (blockIdx.y + 1ULL * gridDim.y * blockIdx.z);
+}
 
-struct thread_group {
-    unsigned lanes; // 0 for the whole block
-    EMULATOR_INLINE void sync() const { lanes ? __syncwarp(lanes) : __syncthreads(); }
-    unsigned thread_rank() const {
-        return lanes ? __popc(lanes & ((1U << emulator_lane()) - 1)) : emulator_rank();
+// Applies a shuffle to a plain number, or to each word of anything else.
+template <class T, class Shuffle> EMULATOR_INLINE T emulator_shuffled(T value, Shuffle shuffle) {
+    static_assert(__is_trivially_copyable(T) && sizeof(T) <= 32,
+                  "a group shuffles only trivially copyable types of up to 32 bytes");
+    if constexpr (__is_same(T, int) || __is_same(T, float) || __is_same(T, double)) {
+        return shuffle(value);
+    } else {
+        unsigned words[(sizeof(T) + 3) / 4] = {};
+        __builtin_memcpy(words, &value, sizeof(T));
+        for (unsigned &word : words)
+            word = shuffle(word);
+        __builtin_memcpy((void *)&value, words, sizeof(T));
+        return value;
     }
-    unsigned num_threads() const { return lanes ? __popc(lanes) : emulator_threads(); }
-    unsigned size() const { return num_threads(); }
+}
+
+// Any group can be passed as one of these.
+struct thread_group {
+    unsigned lanes; // of the warp; 0 for a block or the grid
+    bool is_grid;
+    unsigned meta_rank, meta_size;
+
+    EMULATOR_INLINE void sync() const {
+        if (is_grid)
+            emulator_trap("the emulator cannot run a barrier across the grid", __FILE__, __LINE__);
+        lanes ? __syncwarp(lanes) : __syncthreads();
+    }
+    unsigned long long thread_rank() const {
+        if (lanes)
+            return __popc(lanes & ((1U << emulator_lane()) - 1));
+        return (is_grid ? emulator_block_rank() * emulator_threads() : 0) + emulator_rank();
+    }
+    unsigned long long num_threads() const {
+        return lanes ? __popc(lanes) : (is_grid ? emulator_blocks() : 1) * emulator_threads();
+    }
+    unsigned long long size() const { return num_threads(); }
 };
 
 struct thread_block : thread_group {
+    struct arrival_token {};
     static EMULATOR_INLINE void sync() { __syncthreads(); }
+    arrival_token barrier_arrive() const { return {}; }
+    EMULATOR_INLINE void barrier_wait(arrival_token &&) const { __syncthreads(); }
+    static unsigned thread_rank() { return emulator_rank(); }
+    static unsigned num_threads() { return emulator_threads(); }
+    static unsigned size() { return emulator_threads(); }
     static dim3 group_index() { return blockIdx; }
     static dim3 thread_index() { return threadIdx; }
     static dim3 dim_threads() { return blockDim; }
@@ -28,16 +68,47 @@ struct thread_block : thread_group {
 };
 inline thread_block this_thread_block() { return {}; }
 
-struct coalesced_group : thread_group {
-    unsigned parent_rank, parent_size;
-    unsigned meta_group_rank() const { return parent_rank / size(); }
-    unsigned meta_group_size() const { return (parent_size + size() - 1) / size(); }
+// Cards before sm_80 need this for tiles that are wider than a warp.
+template <unsigned Threads = 1024> struct block_tile_memory {};
+template <unsigned Threads> thread_block this_thread_block(block_tile_memory<Threads> &) {
+    return {};
+}
 
-    template <class T> EMULATOR_INLINE T shfl(T value, unsigned rank) const {
-        unsigned left = lanes;
-        for (rank %= size(); rank > 0; rank--)
-            left &= left - 1;
-        return __shfl_sync(lanes, value, __builtin_ctz(left));
+struct grid_group : thread_group {
+    static void sync() = delete;
+    static bool is_valid() { return false; } // the launch is never a cooperative one
+    static unsigned long long block_rank() { return emulator_block_rank(); }
+    static unsigned long long num_blocks() { return emulator_blocks(); }
+    static unsigned long long thread_rank() {
+        return block_rank() * emulator_threads() + emulator_rank();
+    }
+    static unsigned long long num_threads() { return num_blocks() * emulator_threads(); }
+    static unsigned long long size() { return num_threads(); }
+    static dim3 block_index() { return blockIdx; }
+    static dim3 dim_blocks() { return gridDim; }
+    static dim3 group_dim() { return gridDim; }
+    static dim3 dim_threads() {
+        return {gridDim.x * blockDim.x, gridDim.y * blockDim.y, gridDim.z * blockDim.z};
+    }
+    static dim3 thread_index() {
+        return {blockIdx.x * blockDim.x + threadIdx.x, blockIdx.y * blockDim.y + threadIdx.y,
+                blockIdx.z * blockDim.z + threadIdx.z};
+    }
+};
+inline grid_group this_grid() { return {{0, true}}; }
+
+// Any lanes of one warp. Their ranks are in the order of the lanes.
+struct coalesced_group : thread_group {
+    unsigned thread_rank() const { return __popc(lanes & ((1U << emulator_lane()) - 1)); }
+    unsigned num_threads() const { return __popc(lanes); }
+    unsigned size() const { return __popc(lanes); }
+    unsigned meta_group_rank() const { return meta_rank; }
+    unsigned meta_group_size() const { return meta_size; }
+    EMULATOR_INLINE void sync() const { __syncwarp(lanes); }
+
+    template <class T> EMULATOR_INLINE T shfl(T value, int rank) const {
+        unsigned lane = __builtin_ctz(emulator_from_rank(rank % size()));
+        return emulator_shuffled(value, [&](auto v) { return __shfl_sync(lanes, v, lane); });
     }
     template <class T> EMULATOR_INLINE T shfl_down(T value, unsigned by) const {
         return shfl(value, thread_rank() + (thread_rank() + by < size() ? by : 0));
@@ -48,46 +119,48 @@ struct coalesced_group : thread_group {
     EMULATOR_INLINE int any(int truth) const { return __any_sync(lanes, truth); }
     EMULATOR_INLINE int all(int truth) const { return __all_sync(lanes, truth); }
     EMULATOR_INLINE unsigned ballot(int truth) const {
-        unsigned votes = __ballot_sync(lanes, truth), by_rank = 0;
+        return emulator_by_rank(__ballot_sync(lanes, truth));
+    }
+    template <class T> EMULATOR_INLINE unsigned match_any(T value) const {
+        return emulator_by_rank(__match_any_sync(lanes, value));
+    }
+    template <class T> EMULATOR_INLINE unsigned match_all(T value, int &same) const {
+        return emulator_by_rank(__match_all_sync(lanes, value, &same));
+    }
+
+    // The lanes of this rank and above.
+    unsigned emulator_from_rank(unsigned rank) const {
+        unsigned left = lanes;
+        for (; rank > 0; rank--)
+            left &= left - 1;
+        return left;
+    }
+    unsigned emulator_by_rank(unsigned by_lane) const {
+        unsigned by_rank = 0;
         for (unsigned left = lanes, rank = 0; left; left &= left - 1, rank++)
-            by_rank |= (votes >> __builtin_ctz(left) & 1) << rank;
+            by_rank |= (by_lane >> __builtin_ctz(left) & 1) << rank;
         return by_rank;
     }
 };
 EMULATOR_INLINE coalesced_group coalesced_threads(int line = __builtin_LINE()) {
-    return {{__activemask(line)}, 0, 1};
+    return {{__activemask(line), false, 0, 1}};
 }
-
-template <unsigned SIZE, class Parent = void> struct thread_block_tile : coalesced_group {
-    static_assert(SIZE <= 32, "emulator_wide_tile");
-    static constexpr unsigned num_threads() { return SIZE; }
-    static constexpr unsigned size() { return SIZE; }
-    template <class T> EMULATOR_INLINE T shfl_xor(T value, unsigned bits) const {
-        return __shfl_xor_sync(lanes, value, bits, SIZE);
-    }
-};
-inline coalesced_group tiled_partition(const thread_group &parent, unsigned size) {
-    unsigned lanes = ~0U >> (32 - size) << (emulator_lane() & -size);
-    return {{lanes}, parent.thread_rank(), parent.size()};
-}
-template <unsigned SIZE> thread_block_tile<SIZE> tiled_partition(const thread_group &parent) {
-    return {tiled_partition(parent, SIZE)};
-}
-
-struct grid_group {
-    static unsigned long long block_rank() {
-        return blockIdx.x + gridDim.x * (blockIdx.y + 1ULL * gridDim.y * blockIdx.z);
-    }
-    static unsigned long long num_blocks() { return 1ULL * gridDim.x * gridDim.y * gridDim.z; }
-    static unsigned long long thread_rank() {
-        return block_rank() * emulator_threads() + emulator_rank();
-    }
-    static unsigned long long num_threads() { return num_blocks() * emulator_threads(); }
-    static unsigned long long size() { return num_threads(); }
-    static void sync() = delete;
-};
-inline grid_group this_grid() { return {}; }
 
 template <class Group> EMULATOR_INLINE void sync(const Group &group) { group.sync(); }
+template <class Group> auto thread_rank(const Group &group) { return group.thread_rank(); }
+template <class Group> auto group_size(const Group &group) { return group.size(); }
+
+template <class Group, class Function, class... Argument>
+void invoke_one(const Group &group, Function &&function, Argument &&...argument) {
+    if (group.thread_rank() == 0)
+        function(static_cast<Argument &&>(argument)...);
+}
+template <class Group, class Function, class... Argument>
+auto invoke_one_broadcast(const Group &group, Function &&function, Argument &&...argument) {
+    auto call = [&] { return function(static_cast<Argument &&>(argument)...); };
+    return group.shfl(group.thread_rank() == 0 ? call() : decltype(call())(), 0);
+}
 
 } // namespace cooperative_groups
+
+#include "cooperative_groups/emulator_tiles.h"

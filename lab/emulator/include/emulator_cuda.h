@@ -1,20 +1,26 @@
-// CUDA C++ for the host's compiler. It includes no standard header, which keeps a build short.
+// CUDA C++ for the host's compiler. For a kernel file it includes no standard header. With
+// EMULATOR_PROGRAM defined it is for a whole program, and works beside the real ones.
 #pragma once
 #pragma GCC system_header // an error in one of its macros belongs to the line that uses it
-#if __GNUC__ >= 12 && !defined EMULATOR_TRACING
+#if __GNUC__ >= 12 && !defined EMULATOR_TRACING && !defined EMULATOR_PROGRAM
 // A local that was never set is a huge number, and not 0 by luck.
 #pragma GCC optimize("trivial-auto-var-init=pattern")
 #endif
 #include "emulator_abi.h"
 
-typedef __SIZE_TYPE__ size_t;
-typedef __PTRDIFF_TYPE__ ptrdiff_t;
+#define EMULATOR_INLINE inline __attribute__((always_inline))
+#include "emulator_library.h"
 
 #define WARPLAB_EMULATED 1
+// Libraries such as Thrust would take these for NVIDIA's compiler, and use what only that has.
+#ifndef EMULATOR_PROGRAM
 #define __CUDACC__ 1
 #define __CUDA_ARCH__ 750
+#define __CUDACC_VER_MAJOR__ 12
+#define __CUDACC_VER_MINOR__ 0
+#define CUDART_VERSION 12000
+#endif
 
-#define EMULATOR_INLINE inline __attribute__((always_inline))
 #define EMULATOR_TEXT_OF(x) #x
 #define EMULATOR_TEXT(x) EMULATOR_TEXT_OF(x)
 
@@ -49,6 +55,7 @@ __asm(".set __ubsan_handle_missing_return, emulator_no_return");
 #define __launch_bounds__(...)
 #define __maxnreg__(count)
 #define __align__(bytes) __attribute__((aligned(bytes)))
+#define __builtin_align__(bytes) __align__(bytes)
 #define __builtin_assume(truth) ((void)0)
 
 // The emulator rewrites every `extern __shared__` array into a view of this one.
@@ -73,15 +80,12 @@ EMULATOR_PLACE(uint3, threadIdx, "emulator_thread_index");
 EMULATOR_PLACE(uint3, blockIdx, "emulator_block_index");
 EMULATOR_PLACE(emulator_size, blockDim, "emulator_block_size");
 EMULATOR_PLACE(emulator_size, gridDim, "emulator_grid_size");
-constexpr int warpSize = 32;
+// On a GPU this is no constant expression. The optimiser still finds its value.
+static int emulator_warp_size = 32;
+static constexpr const int &warpSize = emulator_warp_size;
 
-void *operator new(size_t) __attribute__((error("no operator new")));
-void *operator new[](size_t) __attribute__((error("no operator new")));
-
-extern "C" int printf(const char *format, ...);
-#define assert(truth)                                                                              \
-    ((truth) ? (void)0 : emulator_trap("assert(" #truth ") failed", __FILE__, __LINE__))
 #define __trap() emulator_trap("__trap() was called", __FILE__, __LINE__)
+#define __brkpt() emulator_trap("__brkpt() was called", __FILE__, __LINE__)
 
 // The C library's, under names that the compiler and the tracer know nothing about.
 extern "C" void *emulator_copy(void *to, const void *from, size_t bytes) __asm("memmove");
@@ -97,11 +101,6 @@ EMULATOR_INLINE void *emulator_memset(void *to, int byte, size_t bytes) {
     emulator_trace_range(to, bytes, 1);
     return emulator_fill(to, byte, bytes);
 }
-#define memcpy emulator_memcpy
-#define memset emulator_memset
-#else
-extern "C" void *memcpy(void *to, const void *from, size_t bytes) noexcept;
-extern "C" void *memset(void *to, int byte, size_t bytes) noexcept;
 #endif
 
 template <class T> struct emulator_same { typedef T type; };
@@ -115,9 +114,15 @@ template <class To, class From> EMULATOR_INLINE To emulator_bits(From from) {
     return bits.to;
 }
 
+#include "emulator_casts.h"
 #include "emulator_math.h"
+
+#include "emulator_intrinsics.h"
 #include "emulator_memory.h"
 #include "emulator_warp.h"
+#ifdef EMULATOR_PROGRAM
+#include "emulator_packed.h"
+#endif
 
 inline long long clock64() {
     extern int emulator_clock(int clock, long *time) __asm("clock_gettime");
@@ -125,7 +130,6 @@ inline long long clock64() {
     emulator_clock(1, time);
     return time[0] * 1000000000LL + time[1];
 }
-#define clock() ((long)clock64())
 
 template <class T> constexpr auto emulator_alignment(T *const *) -> decltype(sizeof(T)) {
     return alignof(T);
@@ -154,4 +158,6 @@ template <auto kernel> constexpr emulator_kernel emulator_entry() {
 }
 
 // PTX must not reach the host's assembler.
+#ifndef EMULATOR_PROGRAM
 #pragma GCC poison asm __asm__
+#endif

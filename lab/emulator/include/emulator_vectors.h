@@ -24,6 +24,15 @@ EMULATOR_VECTORS(longlong, long long)
 EMULATOR_VECTORS(ulonglong, unsigned long long)
 EMULATOR_VECTORS(float, float)
 EMULATOR_VECTORS(double, double)
+#define EMULATOR_WIDE_VECTOR(name, T, bytes)                                                       \
+    struct alignas(bytes) name##4_##bytes##a { T x, y, z, w; };                                    \
+    inline name##4_##bytes##a make_##name##4_##bytes##a(T x, T y, T z, T w) { return {x, y, z, w}; }
+#define EMULATOR_WIDE_VECTORS(name, T) EMULATOR_WIDE_VECTOR(name, T, 16) EMULATOR_WIDE_VECTOR(name, T, 32)
+EMULATOR_WIDE_VECTORS(long, long)
+EMULATOR_WIDE_VECTORS(ulong, unsigned long)
+EMULATOR_WIDE_VECTORS(longlong, long long)
+EMULATOR_WIDE_VECTORS(ulonglong, unsigned long long)
+EMULATOR_WIDE_VECTORS(double, double)
 // clang-format on
 
 struct dim3 {

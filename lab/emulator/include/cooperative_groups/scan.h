@@ -16,20 +16,38 @@ EMULATOR_OPERATION(bit_and, (a & b));
 EMULATOR_OPERATION(bit_or, a | b);
 EMULATOR_OPERATION(bit_xor, a ^ b);
 
-template <class T, class Operation = plus<T>>
-T inclusive_scan(const coalesced_group &group, T value, Operation operation = {}) {
-    for (unsigned distance = 1; distance < group.size(); distance *= 2) {
-        T before = group.shfl_up(value, distance);
-        if (distance <= group.thread_rank())
-            value = operation(before, value);
+template <class Group> constexpr bool emulator_is_wide = false;
+template <unsigned Size, class Parent>
+constexpr bool emulator_is_wide<thread_block_tile<Size, Parent>> = Size > 32;
+
+template <class Group, class T, class Operation = plus<T>>
+T inclusive_scan(const Group &group, T value, Operation operation = {}) {
+    if constexpr (emulator_is_wide<Group>) {
+        unsigned warp = group.thread_rank() / 32;
+        value = inclusive_scan(tiled_partition<32>(group), value, operation);
+        T before = group.emulator_fold(value, 31, warp, operation);
+        return warp > 0 ? operation(value, before) : value;
+    } else {
+        for (unsigned distance = 1; distance < group.size(); distance *= 2) {
+            T before = group.shfl_up(value, distance);
+            if (distance <= group.thread_rank())
+                value = operation(value, before);
+        }
+        return value;
     }
-    return value;
 }
 
-template <class T, class Operation = plus<T>>
-T exclusive_scan(const coalesced_group &group, T value, Operation operation = {}) {
-    T before = group.shfl_up(inclusive_scan(group, value, operation), 1);
-    return group.thread_rank() > 0 ? before : T();
+template <class Group, class T, class Operation = plus<T>>
+T exclusive_scan(const Group &group, T value, Operation operation = {}) {
+    value = inclusive_scan(group, value, operation);
+    if constexpr (emulator_is_wide<Group>) {
+        T last = group.emulator_fold(value, 31, group.thread_rank() / 32, [](T, T b) { return b; });
+        value = tiled_partition<32>(group).shfl_up(value, 1);
+        value = emulator_lane() > 0 ? value : last;
+    } else {
+        value = group.shfl_up(value, 1);
+    }
+    return group.thread_rank() > 0 ? value : T();
 }
 
 } // namespace cooperative_groups
