@@ -203,6 +203,16 @@ static void a_bad_mask_or_width_stops_an_untraced_kernel(void **state) {
     rig_close(&r);
 }
 
+static void a_thread_that_polls_by_atomics_lets_others_run(void **state) {
+    (void)state;
+    rig r = {emulator_open()};
+    int *x = rig_array(&r, "x", BYTES);
+    assert_true(rig_compile_file(&r, "tests/kernels/races.cu", "waits_for_a_later_warp"));
+    assert_true(rig_launch(&r, rig_shape("waits_for_a_later_warp", 1, 64), WL_ARG(x)));
+    assert_int_equal(x[64], 5);
+    rig_close(&r);
+}
+
 int main(void) {
 #define TEST(name, open) cmocka_unit_test_setup_teardown(name, open, close_bench)
     const struct CMUnitTest tests[] = {
@@ -212,6 +222,7 @@ int main(void) {
         TEST(undefined_values_are_found_where_they_are_used, open_values),
         TEST(the_host_and_earlier_launches_define_values, open_values),
         cmocka_unit_test(a_bad_mask_or_width_stops_an_untraced_kernel),
+        cmocka_unit_test(a_thread_that_polls_by_atomics_lets_others_run),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

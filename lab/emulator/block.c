@@ -1,52 +1,20 @@
 #include "lab/emulator/block.h"
 
 #include "lab/base/text.h"
+#include "lab/emulator/collectives.h"
 #include "lab/emulator/fiber.h"
 #include <signal.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct {
-    unsigned x, y, z;
-} index3;
+enum { POLLS_BEFORE_YIELD = 16 };
 
 #define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
 
 // Kernels know these as threadIdx, blockIdx, blockDim and gridDim.
 THREAD_LOCAL index3 emulator_thread_index, emulator_block_index, emulator_block_size,
     emulator_grid_size;
-
-typedef struct {
-    void *context; // where it resumes
-    char *stack;   // NULL until it starts, and after it ends
-    uint64_t value, result;
-    uint32_t mask;
-    uint8_t collective, source;
-    index3 index;
-} thread;
-
-// Masks of lanes. A live lane that is in none of the others is running, or at a barrier.
-typedef struct {
-    uint32_t live, ready, in_collective, paused, yielded;
-} warp;
-
-enum { SIGNAL_STACK_BYTES = 64 * 1024 };
-
-struct block_runner {
-    grid_launch launch;
-    unsigned thread_count, warp_count, current;
-    int64_t block;
-    int votes, last_votes; // the true predicates at the coming barrier, and at the last
-    void *host_context;
-    failure *why;
-    bool stopped, has_signal_stack;
-    size_t stack_count, spare_count;
-    char *spare_stacks[BLOCK_THREADS];
-    warp warps[BLOCK_WARPS];
-    thread threads[BLOCK_THREADS];
-    char signal_stack[SIGNAL_STACK_BYTES];
-};
 
 static THREAD_LOCAL block_runner *running;
 
@@ -63,72 +31,6 @@ index_name name_index(int64_t number, const int64_t extent[3]) {
     return name;
 }
 
-// ---- Warp collectives ----
-
-static uint32_t lanes_with_value(const thread *lanes, uint32_t group, uint64_t value) {
-    uint32_t found = 0;
-    FOR_LANES(lane, group) { found |= (uint32_t)(lanes[lane].value == value) << lane; }
-    return found;
-}
-
-// What a shuffle reads from an absent lane is undefined. NVIDIA's cards give 0.
-static uint64_t read_absent_lane(const block_runner *r, const thread *reader) {
-    if (!r->launch.observer)
-        return 0;
-    unsigned number = (unsigned)(reader - r->threads), lane = reader->source;
-    const char *reason = number - number % WARP_LANES + lane >= r->thread_count ? "does not exist"
-                         : reader->mask >> lane & 1                             ? "has ended"
-                                                    : "is outside the mask";
-    return r->launch.observer->absent_source(number, lane, reason);
-}
-
-static void set_results(const block_runner *r, thread *lanes, uint32_t group,
-                        enum emulator_collective what) {
-    if (what == EMULATOR_SHUFFLE) {
-        FOR_LANES(lane, group) {
-            unsigned source = lanes[lane].source;
-            lanes[lane].result =
-                group >> source & 1 ? lanes[source].value : read_absent_lane(r, &lanes[lane]);
-        }
-    } else if (what == EMULATOR_BALLOT) {
-        uint32_t ballot = group & ~lanes_with_value(lanes, group, 0);
-        FOR_LANES(lane, group) { lanes[lane].result = ballot; }
-    } else if (what != EMULATOR_SYNC) {
-        FOR_LANES(lane, group) {
-            lanes[lane].result = lanes_with_value(lanes, group, lanes[lane].value);
-        }
-    }
-}
-
-// The waiting lanes that called the same collective as `leader`.
-static uint32_t participants(const thread *lanes, const warp *w, const thread *leader) {
-    uint32_t group = 0;
-    FOR_LANES(lane, w->in_collective) {
-        bool same =
-            lanes[lane].mask == leader->mask && lanes[lane].collective == leader->collective;
-        group |= (uint32_t)same << lane;
-    }
-    return group;
-}
-
-// Completes the collectives that all their lanes have reached. __activemask waits for nobody, but
-// is answered only when nothing else can happen, so that it sees every lane that may still come.
-static void complete_warp_collectives(block_runner *r, unsigned number, bool stalled) {
-    warp *w = &r->warps[number];
-    thread *lanes = &r->threads[number * WARP_LANES];
-    for (uint32_t left = w->in_collective, group; left; left &= ~group) {
-        const thread *leader = &lanes[__builtin_ctz(left)];
-        group = participants(lanes, w, leader);
-        if (leader->collective == EMULATOR_ACTIVE ? !stalled : leader->mask & w->live & ~group)
-            continue;
-        set_results(r, lanes, group, leader->collective);
-        w->in_collective &= ~group;
-        w->ready |= group;
-        if (r->launch.observer)
-            r->launch.observer->collective(number, group, leader->collective);
-    }
-}
-
 // ---- Choosing the next thread ----
 
 static bool wake_warp(block_runner *r, unsigned number) {
@@ -141,20 +43,6 @@ static bool wake_warp(block_runner *r, unsigned number) {
         w->paused &= ~w->ready;
     }
     return w->ready;
-}
-
-static void report_deadlock(block_runner *r, unsigned number) {
-    const warp *w = &r->warps[number];
-    const thread *lanes = &r->threads[number * WARP_LANES];
-    unsigned lane = (unsigned)__builtin_ctz(w->in_collective);
-    uint32_t missing = lanes[lane].mask & w->live & ~participants(lanes, w, &lanes[lane]);
-    unsigned absent = number * WARP_LANES + (unsigned)__builtin_ctz(missing);
-    r->current = number * WARP_LANES + lane;
-    if (r->launch.observer)
-        r->launch.observer->deadlock(r->current, absent);
-    block_stop("waits for ever: its warp operation has the mask 0x%08x, but thread %s is waiting "
-               "somewhere else",
-               lanes[lane].mask, name_index(absent, r->launch.shape->block).text);
 }
 
 // No warp can go on by itself. False if that is because all threads have ended.
@@ -316,6 +204,14 @@ void emulator_yield(void) {
     wait_for_turn(running);
 }
 
+void emulator_poll(void) {
+    block_runner *r = running;
+    r->polls = r->poller == r->current ? r->polls + 1 : 0;
+    r->poller = r->current;
+    if (r->polls % POLLS_BEFORE_YIELD == POLLS_BEFORE_YIELD - 1)
+        emulator_yield();
+}
+
 void block_pause(void) {
     running->warps[running->current / WARP_LANES].paused |= 1U << running->current % WARP_LANES;
     wait_for_turn(running);
@@ -364,6 +260,7 @@ bool block_run(block_runner *r, int64_t block, failure *why) {
     r->current = 0;
     r->stopped = false;
     r->votes = 0;
+    r->polls = 0;
     emulator_block_index = split_index(block, r->launch.shape->grid);
     thread *first = next_thread(r);
     if (!give_stack(r, first))

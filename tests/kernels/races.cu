@@ -417,3 +417,25 @@ __global__ void a_lock_for_each_block(int *x) {
     __threadfence();
     atomicExch(LOCK + B, 0);
 }
+
+// The holder is interrupted in its long turn, while the others spin.
+__global__ void locks_by_exchange(int *x) {
+    while (atomicExch(LOCK, 1))
+        ;
+    for (int i = 0; i < 300; i++)
+        x[i] += T;
+    __threadfence();
+    atomicExch(LOCK, 0);
+}
+
+__global__ void waits_for_a_later_warp(int *x) {
+    if (T == 63) {
+        x[B] = 5;
+        __threadfence_block();
+        atomicAdd(LOCK + B, 1);
+    }
+    while (T < 32 && atomicAdd(LOCK + B, 0) == 0)
+        ;
+    if (T < 32)
+        x[64 + 32 * B + T] = x[B];
+}

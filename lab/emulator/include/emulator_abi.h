@@ -35,6 +35,8 @@ void emulator_barrier(int predicate);
 int emulator_agreed(void); // how many came to the last barrier with a predicate that was true
 // Lets the rest of the block go first, for a thread that may be waiting for one of them.
 void emulator_yield(void);
+// An atomic has changed nothing. A thread that keeps doing so is waiting for another, and yields.
+void emulator_poll(void);
 // Ends the launch with a fault, and does not return.
 void emulator_trap(const char *what, const char *file, int line);
 

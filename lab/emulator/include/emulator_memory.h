@@ -76,6 +76,8 @@ template <class T, class Change> EMULATOR_INLINE T emulator_atomic(T *address, C
         fresh = change(old);
     while (!__atomic_compare_exchange(address, &old, &fresh, true, __ATOMIC_SEQ_CST,
                                       __ATOMIC_RELAXED));
+    if (old == fresh)
+        emulator_poll();
     return old;
 #endif
 }

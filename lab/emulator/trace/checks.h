@@ -1,4 +1,4 @@
-// Every check of a launch that is traced for faults. watch.c tells it what the threads do, and it
+// Every check of a launch that is traced for faults. The hooks tell it what the threads do, and it
 // adds what it finds to the plan's fault list.
 #pragma once
 #include "lab/emulator/trace/watch.h"
