@@ -245,6 +245,19 @@ __global__ void atomic_sum_with_no_fence(int *x) {
         x[999] = __ldcg(&x[0]); // finds race: __threadfence()
 }
 
+__global__ void fetches_the_sum_with_no_fence(int *x) {
+    if (T == 0)
+        atomicAdd(&x[0], B + 1);
+    if (takes_last_ticket(x) && T == 0)
+        x[999] = atomicExch(&x[0], 0); // finds race: __threadfence()
+}
+
+__global__ void fetches_the_sum_after_a_fence(int *x) {
+    atomicAdd(&x[0], B + 1);
+    if (arrived_last(TICKET, gridDim.x) && T == 0)
+        x[999] = atomicAdd(&x[0], 0);
+}
+
 __global__ void atomic_sum_with_a_fence(int *x) {
     atomicAdd(&x[0], B + 1);
     if (arrived_last(TICKET, gridDim.x) && T == 0)
@@ -368,6 +381,17 @@ __global__ void compacts_in_place(int *x) {
         x[atomicAdd(TICKET, 1)] = value; // finds race: which block 0 reads
     else
         x[512 + 64 * B + T] = value + atomicAdd(TICKET, 0);
+}
+
+// A thread that polls again lets the others go first.
+__global__ void takes_slots_in_any_order(int *x) {
+    if (B == 0)
+        atomicExch(&x[T], T + 1);
+    int part = 0;
+    while (B == LAST && (part = atomicExch(&x[T], 0)) == 0)
+        __nanosleep(20);
+    if (part)
+        x[64 + atomicAdd(TICKET, 1)] = part;
 }
 
 __global__ void stops_once_found(int *x) {

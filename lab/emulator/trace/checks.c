@@ -66,10 +66,12 @@ static void on_race(actor who, actor other, const char *address, bool signalled)
         f->lacks_fence = signalled;
 }
 
-static void on_unordered_load(actor who, actor other, const char *address, const char *stale) {
-    unsafe_value v = {who, .writer = other, .array = who.site->region, .address = (char *)address};
-    memcpy(v.seen, address, who.site->width);
-    memcpy(v.stale, stale, who.site->width);
+static void on_unordered_load(const global_access *load, actor other, const char *stale) {
+    const site *s = load->who.site;
+    unsafe_value v = {load->who, .writer = other, .array = s->region,
+                      .address = (char *)load->address};
+    memcpy(v.seen, load->before, s->width);
+    memcpy(v.stale, stale, s->width);
     if (memcmp(v.seen, v.stale, sizeof v.seen) != 0)
         probe_add(current->probe, &v);
 }

@@ -22,6 +22,7 @@ struct probe {
     bool (*rerun)(void);
     journal *writes;
     uint64_t replaced; // a bit for each of `values`
+    uint64_t accepted; // the stale values that their threads have not loaded again
     uint64_t poison;
     const unsafe_value *served; // is stale in memory until the next access
     char *element;              // that the latest trial left different
@@ -74,15 +75,21 @@ void probe_access(probe *p, actor who, const char *address, bool is_volatile) {
     put_back(p);
     if (s->space == SPACE_GLOBAL && s->access != ACCESS_LOAD)
         journal_note(p->writes, s->region, address, s->width);
-    for (size_t i = 0; is_volatile && s->access == ACCESS_LOAD && i < p->count; i++) {
+    bool fetches = s->access == ACCESS_ATOMIC || (is_volatile && s->access == ACCESS_LOAD);
+    for (size_t i = 0; fetches && i < p->count; i++) {
         const unsafe_value *v = &p->values[i];
-        if (p->replaced >> i & 1 && v->address == address && v->who.thread == who.thread &&
-            v->who.site->code == s->code && memcmp(address, v->seen, s->width) == 0) {
-            p->replaced &= ~(UINT64_C(1) << i);
+        uint64_t bit = UINT64_C(1) << i;
+        if (v->address != address || v->who.thread != who.thread || v->who.site->code != s->code ||
+            memcmp(address, v->seen, s->width) != 0)
+            continue;
+        p->accepted &= ~bit;
+        if (p->replaced & bit) {
+            p->replaced &= ~bit;
+            p->accepted |= bit;
             p->served = v;
             memcpy(v->address, v->stale, s->width);
-            return;
         }
+        return;
     }
 }
 
@@ -99,6 +106,7 @@ uint64_t probe_shuffle(const probe *p, const site *s) {
 static bool run_with(probe *p, journal *writes, uint64_t replaced, uint64_t poison) {
     p->writes = writes;
     p->replaced = replaced;
+    p->accepted = 0;
     p->poison = poison;
     journal_clear(writes);
     bool finished = p->rerun();
@@ -107,13 +115,16 @@ static bool run_with(probe *p, journal *writes, uint64_t replaced, uint64_t pois
     return finished;
 }
 
+// `poison` is 0 for loads.
 static bool changes_result(probe *p, uint64_t replaced, uint64_t poison) {
     const journal_entry *in = NULL;
     bool finished = run_with(p, &p->trial, replaced, poison);
     const char *address = finished ? journal_difference(&p->control, &p->trial, &in) : NULL;
     free(p->element);
     p->element = address ? region_place(in->array, address, in->width) : NULL;
-    return !finished || address;
+    // Polling once more can reorder threads, and so the roundings of their atomics.
+    bool all_polled = replaced && !poison && !p->accepted;
+    return !all_polled && (!finished || address);
 }
 
 // Tries the values together and, if they matter, one by one to name the first that does.

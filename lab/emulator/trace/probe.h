@@ -1,7 +1,7 @@
 // Finds out whether a block uses a value that CUDA does not guarantee: one shuffled from an absent
-// lane, or one from a volatile load that nothing orders after its write. Receiving such a value is
-// legal. So the block is taken back and run again with other values in its place, and it is at
-// fault if it then leaves something else in global memory.
+// lane, or one from a volatile load or atomic that nothing orders after its write. Receiving such a
+// value is legal. So the block is taken back and run again with other values in its place, and it
+// is at fault if it then leaves something else in global memory.
 #pragma once
 #include "lab/emulator/trace/hazards.h"
 

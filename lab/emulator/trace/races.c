@@ -214,6 +214,15 @@ static void observe_signals(races *r, page *p, size_t cell, const global_access 
         }
 }
 
+// An atomic that changes nothing, or resets to zero, only fetches what others have put there.
+static bool only_fetches(const global_access *a) {
+    static const char zeros[WIDEST];
+    unsigned width = a->who.site->width;
+    return a->use == USE_VOLATILE_LOAD ||
+           (a->use == USE_EXCHANGE &&
+            (memcmp(a->address, a->before, width) == 0 || memcmp(a->address, zeros, width) == 0));
+}
+
 static void follow_signals(races *r, page *p, size_t cell, const global_access *a, mark fresh) {
     unsigned width = a->who.site->width;
     if (width < WORD_BYTES || width > sizeof p->signals->before)
@@ -225,16 +234,18 @@ static void follow_signals(races *r, page *p, size_t cell, const global_access *
         return;
     first_signal *first = &p->signals[(uintptr_t)a->address % PAGE_BYTES / WORD_BYTES];
     bool known = first->write.site && r->sites[first->write.site]->width == width;
+    // Tickets and locks are handed from one exchange to the next, in any order.
+    bool handed_on = a->use == USE_EXCHANGE && first->write.use == USE_EXCHANGE;
+    if (known && !handed_on && only_fetches(a)) {
+        if (!is_ordered(r, p, cell, &first->write, a->who.thread))
+            r->listener->unordered_load(a, actor_of(r, &first->write), first->before);
+        first->write.observed = true;
+    }
     if (signals && !known) {
         first->write = fresh;
         memcpy(first->before, a->before, width);
     } else if (a->use == USE_STORE || a->use == USE_EXCHANGE) {
         first->write.site = 0;
-    } else if (a->use == USE_VOLATILE_LOAD && known) {
-        if (!is_ordered(r, p, cell, &first->write, a->who.thread))
-            r->listener->unordered_load(a->who, actor_of(r, &first->write), a->address,
-                                        first->before);
-        first->write.observed = true;
     }
 }
 

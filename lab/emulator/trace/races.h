@@ -24,9 +24,10 @@ typedef struct {
 typedef struct {
     // `signalled`: the block has seen another thread's ticket or flag, so a fence may be missing.
     void (*race)(actor who, actor other, const char *address, bool signalled);
-    // A volatile load has read a write of `other` that nothing orders before it. On a GPU it might
-    // have read `stale`, which is harmless only in a kernel that tests the value and waits.
-    void (*unordered_load)(actor who, actor other, const char *address, const char *stale);
+    // A volatile load, or an atomic used as one, has read a write of `other` that nothing orders
+    // before it. On a GPU it might read `stale`, which is harmless if the kernel tests it and
+    // waits.
+    void (*unordered_load)(const global_access *load, actor other, const char *stale);
 } race_listener;
 
 typedef struct races races;
