@@ -30,6 +30,10 @@ static const char *const cases[][2] = {
     {"struct A { float r; void add() { r += 1; } } a = {*x}; a.add(); *x = a.r;", NULL},
     {"float t; if (threadIdx.x == 0) t = *x; x[1] = __shfl_sync(~0u, t, 0);", NULL},
     {"float u; /* WARPLAB_EMULATED */ sincosf(*x, &u, x); u += 1; *x = u;", NULL},
+    {"int y; y = min(threadIdx.y, n); x[y] = 0;", NULL},
+    {"int z; dim3 d, *p = &d; z = p->z + n; x[z] = 0;", NULL},
+    {"float v, w; v = 1, w = v; *x = w;", NULL},
+    {"float whole; whole = modff(*x, &whole); *x = whole;", NULL},
     {"size_t bin = *x * n; x[bin] = 0;", "becomes unsigned without a cast"},
     {"\n#ifdef WARPLAB_EMULATED\n#endif\n", NULL},
 };

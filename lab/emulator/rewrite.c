@@ -20,7 +20,6 @@ static bool declares_dynamic_shared(token t) {
 typedef struct {
     FILE *out;
     const char *copied; // the text before this is in `out`
-    int names;          // how many it has made up
     token views[8];     // the dynamic arrays of this function that became references
     size_t view_count;
 } editor;
@@ -71,13 +70,9 @@ static token rewrite_dynamic(editor *e, token t, bool in_function) {
     return t;
 }
 
-static bool is_specifier(token t) {
-    return syntax_among(t, "static,volatile,const,__device__,__shared__");
-}
-
 static token after_specifiers(token t) {
     for (;;)
-        if (is_specifier(t))
+        if (syntax_among(t, "static,volatile,const,__device__,__shared__"))
             t = token_after(t);
         else if (syntax_among(t, "alignas,__align__,__attribute__"))
             t = syntax_after_group(token_after(t));
@@ -115,66 +110,20 @@ static bool forbid_initialiser(editor *e, token shared, token end) {
     return false;
 }
 
-// A GPU runs no constructor for a shared variable. In a function, a jump passes over it.
-static void skip_constructor(editor *e, token first, token end) {
-    int label = e->names++;
-    insert(e, first.start, text_format("goto emulator_declared_%d; ", label));
-    for (token t = first; t.start < end.start; t = token_after(t))
-        if (token_is(t, "alignas"))
-            t = drop_alignment(e, t);
-    insert(e, end.end, text_format(" emulator_declared_%d:;", label));
-}
-
-// Outside a function each variable becomes `extern`, and names bytes that are defined beside it.
-// Their symbol is that of the name in a namespace of one letter.
-static void define_as_bytes(editor *e, token first, token end) {
-    text_list definitions = {0};
-    token name = first;
-    for (token t = first; t.start <= end.start; t = next_part(t)) {
-        if (token_is(t, "alignas"))
-            t = drop_alignment(e, t);
-        if (syntax_among(t, "static,__shared__"))
-            replace(e, t.start, t.end, token_is(t, "static") ? "" : "extern __thread");
-        else if (t.kind == TOKEN_WORD && !token_is(token_after(t), "("))
-            name = t;
-        if (!token_among(t, ",;"))
-            continue;
-        int length = token_length(name), letter = 'a' + e->names++ % 26;
-        char *symbol = text_format("_ZN1%c%d%.*sE", letter, length, length, name.start);
-        char *definition = text_format(" __shared__ char %s[sizeof %.*s] __asm(\"%s\");",
-                                       symbol + 1, length, name.start, symbol);
-        text_list_add(&definitions, definition);
-        insert(e, t.start, text_format(" __asm(\"%s\")", symbol));
-        free(definition);
-        free(symbol);
-        if (token_is(t, ";"))
-            break;
-    }
-    insert(e, end.end, text_list_join(&definitions, ""));
-    text_list_free(&definitions);
-}
-
 typedef struct {
     int depth; // of braces, but for those of namespaces and extern "C"
     bool opens_namespace;
-    token before, statement;   // the last token, and the first of this statement
+    token before;
     const char *directive_end; // NULL outside a directive
 } position;
 
 static void rewrite_static(editor *e, const position *p, token shared) {
-    token end = end_of_declaration(shared, p->directive_end), type = after_specifiers(shared);
+    token end = end_of_declaration(shared, p->directive_end);
     if (!end.kind || forbid_initialiser(e, shared, end))
         return;
-    bool whole = !p->directive_end && p->statement.start >= e->copied &&
-                 after_specifiers(p->statement).start == type.start;
-    if (whole && !syntax_is_built_in_type(type) && p->depth > 0)
-        skip_constructor(e, p->statement, end);
-    else if (whole && !syntax_is_built_in_type(type) && !syntax_among(type, "struct,union,class"))
-        define_as_bytes(e, p->statement, end);
-    else
-        for (token t = shared; t.start < end.start; t = token_after(t))
-            if (token_is(t, "alignas"))
-                t = drop_alignment(e, t);
+    for (token t = shared; t.start < end.start; t = token_after(t))
+        if (token_is(t, "alignas"))
+            t = drop_alignment(e, t);
 }
 
 // Forgets those that were declared in the block that ends here.
@@ -273,12 +222,8 @@ static void advance(position *p, token t) {
         p->opens_namespace = true;
     else if (token_among(t, "{;"))
         p->opens_namespace = false;
-    if (token_among(t, ";{}"))
-        p->statement = next;
-    if (p->directive_end && next.start > p->directive_end) {
+    if (p->directive_end && next.start > p->directive_end)
         p->directive_end = NULL;
-        p->statement = next;
-    }
     p->before = t;
 }
 
@@ -286,9 +231,9 @@ char *rewrite_cuda(const char *text, bool *dynamic_shared) {
     char *result;
     size_t size;
     editor e = {open_memstream(&result, &size), text};
-    position p = {.statement = token_code_at(text)};
+    position p = {0};
     const char *done = text; // the end of the last dynamic declaration
-    for (token t = p.statement; t.kind; advance(&p, t), t = token_after(t)) {
+    for (token t = token_code_at(text); t.kind; advance(&p, t), t = token_after(t)) {
         if (token_is(t, "}"))
             drop_views(&e, t);
         if (t.start < e.copied || t.start < done)

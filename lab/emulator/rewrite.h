@@ -1,5 +1,5 @@
-// What no macro can turn into C++ that acts as on a GPU: `extern __shared__` arrays, shared
-// variables whose constructors must not run, the ban on their initialisers, and unsigned casts.
+// What no macro can turn into C++ that acts as on a GPU: `extern __shared__` arrays, the ban on
+// initialisers for shared variables, and casts to unsigned types.
 #pragma once
 #include <stdbool.h>
 

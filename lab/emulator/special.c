@@ -53,6 +53,8 @@ static double cyl_bessel_i1(double x) { return bessel_i(1, x); }
 #define SPECIAL(name)                                                                              \
     EXPORT(double, name, (double x)) { return name(x); }                                           \
     EXPORT(float, name##f, (float x)) { return (float)name(x); }
+EXPORT(double, rsqrt, (double x)) { return 1 / sqrt(x); }
+EXPORT(float, rsqrtf, (float x)) { return 1 / sqrtf(x); }
 SPECIAL(erfcx)
 SPECIAL(erfinv)
 SPECIAL(erfcinv)

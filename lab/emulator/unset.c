@@ -12,14 +12,28 @@ static token after_element(token name) {
     return t;
 }
 
-// `name = ...` where the right side has the same element, as in `m = fmaxf(m, x)`.
+// Whether `t` is the variable, and not a member of the same name.
+static bool is_mention(token before, token t, token name) {
+    bool member = token_is(before, ".") || (token_is(before, ">") && before.start[-1] == '-') ||
+                  (token_is(before, ":") && before.start[-1] == ':');
+    return !member && syntax_same(t, name);
+}
+
+// `name = ...` where the right side surely reads the same element, as in `m = fmaxf(m, x)`.
 static bool assigns_from_itself(token name, token equals) {
     const char *end = equals.start;
     while (end[-1] == ' ')
         end--;
-    for (token t = token_after(equals); t.kind && !token_among(t, ";{?"); t = token_after(t))
-        if (syntax_same(t, name) && !strncmp(t.start, name.start, (size_t)(end - name.start)))
+    int depth = 0;
+    for (token before = equals, t = token_after(equals); t.kind; before = t, t = token_after(t)) {
+        depth += token_among(t, "([") - token_among(t, ")]");
+        if (token_among(t, ";{?&|") || syntax_among(t, "sizeof,decltype") || depth < 0 ||
+            (depth == 0 && token_is(t, ",")))
+            return false;
+        if (is_mention(before, t, name) &&
+            !strncmp(t.start, name.start, (size_t)(end - name.start)))
             return true;
+    }
     return false;
 }
 
@@ -46,7 +60,7 @@ static token first_update(token name) {
     for (token t = token_after(name); t.kind && depth >= 0; before = t, t = token_after(t)) {
         if (token_is(t, "goto") || (token_is(t, "#") && !token_is(token_after(t), "pragma")))
             return (token){0};
-        if (syntax_same(t, name)) {
+        if (is_mention(before, t, name)) {
             if (!is_update(before, t))
                 return (token){0};
             found = found.kind ? found : t;

@@ -8,7 +8,6 @@
 #include <string.h>
 
 #define DYNAMIC_SYMBOL "emulator_dynamic_shared"
-#define GUARD_PREFIX "_ZGV" // of the byte that says whether a constructor has run
 #define DYNAMIC_NAME "dynamic shared memory"
 
 uintptr_t load_address(const host_library *library) {
@@ -63,6 +62,11 @@ static void add_variable(module_variables *v, region_list *list, const char *sym
     region_list_add(list, (region){v->names.items[v->names.count - 1], (char *)start, bytes});
 }
 
+// A byte by which the host's compiler notes that a shared variable's constructor has run.
+static bool is_guard(const char *symbol) {
+    return text_starts(symbol, "_ZGV") || text_equal(symbol, "__tls_guard");
+}
+
 static void read_symbols(module_variables *v, const host_library *library, const char *file,
                          const Elf64_Shdr *table) {
     const Elf64_Ehdr *header = (const void *)file;
@@ -72,19 +76,25 @@ static void read_symbols(module_variables *v, const host_library *library, const
     const Elf64_Sym *first = (const void *)(file + table->sh_offset);
     const Elf64_Sym *end = first + table->sh_size / sizeof *first;
     uintptr_t shared_start = (uintptr_t)dlsym(library->handle, "emulator_anchor");
+    bool traced = shared_start != 0;
     for (const Elf64_Sym *s = first; s < end; s++)
         if (text_equal(names + s->st_name, "emulator_anchor"))
             shared_start -= s->st_value;
     for (const Elf64_Sym *s = first; s < end; s++) {
         const char *name = names + s->st_name;
         if (!s->st_size || s->st_shndx == SHN_UNDEF || s->st_shndx >= header->e_shnum ||
-            text_starts(name, GUARD_PREFIX) || text_equal(name, "emulator_anchor") ||
-            text_equal(name, "emulator_kernels"))
+            text_equal(name, "emulator_anchor") || text_equal(name, "emulator_kernels"))
             continue;
         const Elf64_Shdr *section = &sections[s->st_shndx];
         bool constant = text_starts(section_names + section->sh_name, ".emulator_constant") ||
                         !(section->sh_flags & SHF_WRITE);
-        if (ELF64_ST_TYPE(s->st_info) == STT_TLS) {
+        if (ELF64_ST_TYPE(s->st_info) == STT_TLS && is_guard(name)) {
+            // A GPU runs no such constructor, so the tracer must see none.
+            if (traced) {
+                add_variable(v, &v->constant, name, shared_start + s->st_value, s->st_size);
+                *(char *)(shared_start + s->st_value) = 1;
+            }
+        } else if (ELF64_ST_TYPE(s->st_info) == STT_TLS) {
             add_variable(v, &v->shared, name, shared_start + s->st_value, s->st_size);
             size_t bytes = bytes_of_function(s, first, end, names);
             v->static_shared_bytes =

@@ -114,8 +114,9 @@ struct Plain {
 __shared__ Sum<int> outside[128], also_outside;
 __device__ Sum<int> in_global_memory[2];
 
+#define SHARED_ROWS(Type, name) static __shared__ Type name[2][64]
 template <class T> __device__ T mirrored(T value) {
-    static __shared__ Sum<T> own[2][64];
+    SHARED_ROWS(Sum<T>, own);
     own[threadIdx.x / 64][threadIdx.x % 64] = value;
     __syncthreads();
     return own[1 - threadIdx.x / 64][63 - threadIdx.x % 64].value;

@@ -3,12 +3,21 @@
 
 // clang-format off
 // The C library's header declares most of these names for its own use, and does not export them.
-#define EMULATOR_FAST(name) extern "C" inline float __##name(float x) noexcept { return name(x); }
-EMULATOR_FAST(sinf) EMULATOR_FAST(cosf) EMULATOR_FAST(tanf) EMULATOR_FAST(tanhf)
-EMULATOR_FAST(expf) EMULATOR_FAST(exp10f)
-EMULATOR_FAST(logf) EMULATOR_FAST(log2f) EMULATOR_FAST(log10f)
-extern "C" inline float __powf(float x, float y) noexcept { return powf(x, y); }
-extern "C" inline void __sincosf(float x, float *s, float *c) noexcept { sincos(x, s, c); }
+// A traced build calls the library by another name, so that the estimator can price them.
+#ifdef EMULATOR_TRACING
+#define EMULATOR_FAST_CALL(name, parameters, arguments)                                            \
+    float emulator_fast_##name parameters noexcept __asm(#name) __attribute__((const));            \
+    extern "C" inline float __##name parameters noexcept { return emulator_fast_##name arguments; }
+#else
+#define EMULATOR_FAST_CALL(name, parameters, arguments)                                            \
+    extern "C" inline float __##name parameters noexcept { return name arguments; }
+#endif
+#define EMULATOR_FAST(name) EMULATOR_FAST_CALL(name, (float x), (x))
+EMULATOR_FAST(sinf) EMULATOR_FAST(cosf) EMULATOR_FAST(tanf) EMULATOR_FAST(expf)
+EMULATOR_FAST(exp10f) EMULATOR_FAST(logf) EMULATOR_FAST(log2f) EMULATOR_FAST(log10f)
+EMULATOR_FAST_CALL(powf, (float x, float y), (x, y))
+extern "C" inline float __tanhf(float x) noexcept { return tanhf(x); }
+extern "C" inline void __sincosf(float x, float *s, float *c) noexcept { *s = __sinf(x), *c = __cosf(x); }
 inline float __fdividef(float x, float y) { return x / y; }
 inline float __saturatef(float x) { return fminf(fmaxf(x, 0), 1); }
 inline float __frsqrt_rn(float x) { return rsqrt(x); }

@@ -23,8 +23,14 @@ EMULATOR_NAMED_ORDER(ull, unsigned long long)
 
 #define EMULATOR_PI 3.14159265358979323846
 #define EMULATOR_ROOT_2 1.41421356237309504880
+#ifdef EMULATOR_TRACING // the estimator prices it by this name
+#define EMULATOR_RSQRT(f, x) emulator_fast_rsqrt##f(x)
+#else
+#define EMULATOR_RSQRT(f, x) 1 / sqrt(x)
+#endif
 #define EMULATOR_EXTRAS(T, f)                                                                      \
-    inline T rsqrt##f(T x) { return 1 / sqrt(x); }                                                 \
+    T emulator_fast_rsqrt##f(T) EMULATOR_PURE(rsqrt##f);                                           \
+    inline T rsqrt##f(T x) { return EMULATOR_RSQRT(f, x); }                                        \
     inline T rcbrt##f(T x) { return 1 / cbrt(x); }                                                 \
     inline T rhypot##f(T x, T y) { return 1 / hypot(x, y); }                                       \
     inline T norm3d##f(T x, T y, T z) { return hypot(hypot(x, y), z); }                            \
