@@ -1,7 +1,7 @@
 // A run's estimate: one solve on the estimator, and the columns that follow from it.
+#include "lab/emulator/emulator.h"
 #include "lab/engine/trace.h"
 #include "lab/estimate/estimator.h"
-#include "lab/emulator/emulator.h"
 #include <math.h>
 #include <stdlib.h>
 
@@ -109,8 +109,8 @@ static void report_time(wl_run *run, outcome *o) {
                                                    "limit_latency_us", "limit_launch_us"};
     const card_model *card = engine_card(run->engine);
     bool cold = text_equal(wl_text(run, "cache"), "cold");
-    double us =
-        run_hosted(run) ? o->plain_us : o->graph_us + (cold ? card->cold_us - card->launch_us : 0);
+    double us = run_hosted(run) ? o->plain_us
+                                : o->graph_us + model_graph_us(card) / (cold ? 1 : GRAPH_BATCH);
     o->limit_us[LIMIT_LAUNCH] += us - o->graph_us;
     // Where the length of a loop is unknown, the solve still has to ask for all of its data.
     double scale =

@@ -74,7 +74,7 @@ static atomic_type type_of_atomic(const replay *r, const statement *hook) {
 static double use_shared(replay *r, warp_state *w, const statement *hook, double passes,
                          double repeats) {
     const card_model *card = r->card;
-    double cycles = passes * card->issue_cycles[PIPE_MEMORY];
+    double cycles = passes - 1 + card->issue_cycles[PIPE_MEMORY];
     if (w->site->access == ACCESS_ATOMIC) {
         atomic_type type = type_of_atomic(r, hook);
         double each = card->shared_atomic_cycles[type];
@@ -85,7 +85,7 @@ static double use_shared(replay *r, warp_state *w, const statement *hook, double
         cycles = type == ATOMIC_INT ? cycles + repeats * each : 3 * cycles * (repeats + 1);
     }
     occupy(r, hook, cycles);
-    return card->result_cycles[PIPE_MEMORY] + 2 * (cycles - 1);
+    return card->result_cycles[PIPE_MEMORY] + cycles - 1;
 }
 
 static moment use_global(replay *r, warp_state *w, const statement *hook, const request *q,
@@ -110,10 +110,10 @@ static moment use_global(replay *r, warp_state *w, const statement *hook, const 
     line->load[LIMIT_MEMORY] += moved;
     line->load[LIMIT_L2] += moved + repeats * atomic_ns / card->l2_read_ns;
     double cycles =
-        fmax(passes * card->issue_cycles[PIPE_MEMORY], outcome.lines * card->l1_line_cycles);
+        fmax(passes - 1 + card->issue_cycles[PIPE_MEMORY], outcome.lines * card->l1_line_cycles);
     occupy(r, hook, cycles);
     bool far = outcome.missed || access == ACCESS_ATOMIC || hook->is_volatile;
-    moment done = after(start, (far ? card->l2_cycles : card->l1_cycles) + 2 * (cycles - 1));
+    moment done = after(start, (far ? card->l2_cycles : card->l1_cycles) + cycles - 1);
     done.trips += (float)far;
     return done;
 }
@@ -172,6 +172,7 @@ void access_memory(replay *r, warp_state *w, const statement *hook, const reques
     const memo *wide = unit && !known ? recall(w, wide_key) : NULL;
     if (known) {
         result = known->value;
+        remember(w, key, result);
     } else if (s->space == SPACE_CONSTANT) {
         result = read_constant(r, w, hook, address, cost);
     } else if (wide && wide->value.offset + q->width < unit) {

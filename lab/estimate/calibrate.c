@@ -3,6 +3,7 @@
 #include "lab/base/samples.h"
 #include "lab/device/ceilings.h"
 #include "lab/device/probe.h"
+#include "lab/estimate/model.h"
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,7 +14,7 @@ static const char KERNELS[] =
     "read_all write_all copy_all read_scattered write_scattered atomic_scattered atomic_int "
     "atomic_float atomic_double shared_atomic_int shared_atomic_float shared_atomic_double";
 
-enum { BATCH = 20, THREADS = 256, LINE = 128, SECTOR = 32, QUAD = 16, SMALL = 256 };
+enum { THREADS = 256, LINE = 128, SECTOR = 32, QUAD = 16, SMALL = 256 };
 
 typedef struct {
     probe probe;
@@ -50,12 +51,12 @@ static void measure_starts(bench *b) {
     const wl_limits *limits = &c->limits;
     probe_work one = {"nothing", 1, 1}, many = {"nothing", 1024 * limits->sms, 32};
     c->clock_ghz = 1 / round_ns(b, (probe_work){"spin", b->full, THREADS, .rounds = 1 << 19});
-    c->early_launch_us =
-        hot_us(b, (probe_work){"nothing_early", 1, 1, .early = limits->dependent_launch}, BATCH);
-    c->grid_us = hot_us(b, (probe_work){"nothing", limits->sms, THREADS}, BATCH);
+    c->early_launch_us = hot_us(
+        b, (probe_work){"nothing_early", 1, 1, .early = limits->dependent_launch}, GRAPH_BATCH);
+    c->grid_us = hot_us(b, (probe_work){"nothing", limits->sms, THREADS}, GRAPH_BATCH);
     c->cold_us = probe_time_us(&b->probe, one, 1, true);
-    c->fill_us = hot_us(b, (probe_work){.kind = PROBE_FILL, .count = SMALL}, BATCH);
-    c->device_copy_us = hot_us(b, (probe_work){.kind = PROBE_COPY, .count = SMALL}, BATCH);
+    c->fill_us = hot_us(b, (probe_work){.kind = PROBE_FILL, .count = SMALL}, GRAPH_BATCH);
+    c->device_copy_us = hot_us(b, (probe_work){.kind = PROBE_COPY, .count = SMALL}, GRAPH_BATCH);
     c->block_ns = 1e3 * (hot_us(b, many, 4) - c->launch_us) / (double)many.blocks;
     many.threads = 1024;
     c->warp_cycles = 1e3 * c->clock_ghz * (hot_us(b, many, 4) - c->launch_us) / 1024 / 32;
@@ -91,7 +92,7 @@ static void measure_sm(bench *b) {
 
 static double read_gb_per_s(bench *b, double bytes) {
     probe_work work = {"read_all", b->full, THREADS, (int64_t)bytes / QUAD, 1};
-    return bytes / (hot_us(b, work, BATCH) - b->card->launch_us) / 1e3;
+    return bytes / (hot_us(b, work, GRAPH_BATCH) - b->card->launch_us) / 1e3;
 }
 
 // Reading slows down from the L2's speed to the memory's as the data outgrows the L2.

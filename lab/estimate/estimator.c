@@ -25,6 +25,7 @@ typedef struct {
     device_ops ops;
     const device_ops *tracer;
     const card_model *card;
+    char *source;
     const host_module *module;
     gimple code;
     reuse_table *reuse;
@@ -116,6 +117,7 @@ static void read_module(estimator *e, const host_module *m) {
     gimple_parse(&e->code, dlsym(m->library.handle, "emulator_listing") ?: "", m->path);
     if (!gimple_place_hooks(&e->code, m) || e->code.hook_count == 0)
         e->solve.obstacle = "this compiler's listing of the kernel cannot be followed";
+    gimple_take_pragmas(&e->code, e->source ? e->source : "");
     e->line_count = 2;
     for (int i = 0; i < e->code.statement_count; i++)
         e->line_count =
@@ -151,7 +153,7 @@ static void begin_block(trace_observer *self) {
 }
 
 static void take_step(warp_listener *self, unsigned warp, site *s, const request *r,
-                 const request_cost *cost) {
+                      const request_cost *cost) {
     replay_step(((estimator *)self)->current->replay, warp, s, r, cost);
 }
 
@@ -177,6 +179,12 @@ static void end_launch(trace_observer *self, const double weights[GRID_PARTS]) {
 }
 
 // ---- The rest of a device ----
+
+static module *compile(device *d, const kernel_source *source, failure *why) {
+    free(of(d)->source);
+    of(d)->source = text_copy(source->text);
+    return of(d)->tracer->compile(d, source, why);
+}
 
 static bool allocate_array(device *d, buffer *b, failure *why) {
     estimator *e = of(d);
@@ -231,6 +239,7 @@ static void close_estimator(device *d) {
     }
     gimple_free(&e->code);
     schedule_free(&e->clocks);
+    free(e->source);
     free(e->kernels);
     free(e->totals);
     free(e->reuse);
@@ -247,6 +256,7 @@ device *estimator_open(const card_model *card) {
                      card,
                      .reuse = reuse_make(),
                      .clocks = {card}};
+    e->ops.compile = compile;
     e->ops.allocate = allocate_array;
     e->ops.transfer = transfer;
     e->ops.fill = fill;

@@ -16,6 +16,7 @@ moment issue(replay *r, warp_state *w, const statement *s, pipe_kind pipe, doubl
     moment start = later(ready, after(w->floor, w->issued));
     r->sites[s - r->code->statements] = w->site;
     r->block.instructions += count;
+    w->instructions += count;
     r->block.lanes += count * w->lanes;
     line->instructions += count;
     line->lanes += count * w->lanes;
@@ -59,12 +60,17 @@ static value compute(replay *r, warp_state *w, const statement *s, uint64_t key,
         start = issue(r, w, s, real, cost.real, inputs.ready);
     if (cost.special > 0)
         start = issue(r, w, s, PIPE_SPECIAL, cost.special, inputs.ready);
-    double chain =
-        cost.plain * wait[PIPE_INT] + cost.real * wait[real] + cost.special * wait[PIPE_SPECIAL];
-    bool long_one = cost.plain + cost.real > 4;
-    value result = {key, 0, after(start, long_one ? 0.6 * chain : chain), inputs.from_data};
-    if (long_one) // it has a branch for rare operands, which keeps other work from overlapping it
-        w->issued += s->type >= TYPE_FLOAT && cost.special > 0 ? (float)(0.3 * chain) : 0;
+    double share = cost.plain + cost.real > 4 ? 0.5 : 1;
+    double chain = share * (cost.plain * wait[PIPE_INT] + cost.real * wait[real]) +
+                   cost.special * wait[PIPE_SPECIAL];
+    if (real == PIPE_FP64 && share < 1) // long polynomials are one chain
+        chain += share * cost.real * wait[real];
+    value result = {key, 0, after(start, chain), inputs.from_data};
+    if (cost.branches) {
+        r->costs[s - r->code->statements].load[LIMIT_LATENCY] += chain;
+        w->latest = later(w->latest, result.ready);
+        end_stretch(r, w, r->card->branch_cycles / 2);
+    }
     *known = (memo){key + w->salt, w->loads, result};
     return result;
 }
@@ -148,10 +154,11 @@ static value multiply(replay *r, warp_state *w, const statement *s) {
 static value divide(replay *r, warp_state *w, const statement *s) {
     value divisor = operand_value(w, s->operands[1]);
     price cost = price_of_division(s->type, s->built_in);
+    bool exact = s->operands[1].name == NONE && s->operands[1].literal % 2 == 0;
     if (s->type >= TYPE_FLOAT)
-        return apply(r, w, s, cost);
+        return apply(r, w, s, exact ? (price){0, 1} : cost);
     if (!divisor.symbol)
-        return apply(r, w, s, (price){divisor.offset & (divisor.offset - 1) ? 3 : 2, 1});
+        return apply(r, w, s, (price){divisor.offset & (divisor.offset - 1) ? 2 : 1, 1});
     compute(r, w, s, mix(divisor.symbol, divisor.offset + OP_DIVIDE), divisor,
             (price){cost.plain - 11, 0, cost.special});
     return apply(r, w, s, (price){8, 3});
@@ -201,7 +208,7 @@ static value evaluate(replay *r, warp_state *w, const statement *s) {
     case OP_DIVIDE:
         return divide(r, w, s);
     case OP_CONVERT:
-        return apply(r, w, s, s->type == TYPE_FLOAT ? (price){2} : (price){0, 0, 1});
+        return apply(r, w, s, s->type == TYPE_FLOAT ? (price){1} : (price){0, 0, 1});
     case OP_CALL:
         r->most_calls = 1 + (s->type == TYPE_DOUBLE) > r->most_calls ? 1 + (s->type == TYPE_DOUBLE)
                                                                      : r->most_calls;

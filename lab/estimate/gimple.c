@@ -32,6 +32,8 @@ static void declare(parser *p, char *text) {
     int number = parser_name(p, name, strcspn(name, "["));
     code_name *declared = &l->names[number];
     declared->type = type_named(text);
+    declared->is_unsigned =
+        strstr(text, "unsigned") || strstr(text, "size") || strstr(text, "uint");
     long words = strchr(name, '[') && !shared ? 1 : 0;
     for (const char *at = name; (at = strchr(at, '[')) && words < 1 << 16; at++)
         words *= strtol(at + 1, NULL, 10) % (1 << 16);

@@ -1,5 +1,6 @@
-// A traced module's code as GCC lists it after optimising, in GIMPLE: statements on values that are assigned
-// once, in basic blocks and loops. A statement that is not understood counts as one operation.
+// A traced module's code as GCC lists it after optimising, in GIMPLE: statements on values that are
+// assigned once, in basic blocks and loops. A statement that is not understood counts as one
+// operation.
 #pragma once
 #include "lab/emulator/module.h"
 
@@ -35,7 +36,8 @@ typedef enum {
 
 typedef struct {
     int name;        // or NONE for a literal
-    int64_t literal; // its value or, for a number that is no integer, a hash of it
+    int64_t literal; // its value or, for a number that is no integer, a hash of it: even for a
+                     // power of two
     int block;       // of a phi's operand
 } operand;
 
@@ -64,6 +66,7 @@ typedef struct {
     int successors[2], successor_count;
     int dominator;
     int loop;       // the innermost one that holds it, or NONE
+    bool jumps;     // its branch skips too much to be done by predicates
     bool selects;   // its branch only chooses between values
     bool announced; // it calls a hook, so the trace tells when a warp comes here
 } basic_block;
@@ -72,7 +75,9 @@ typedef struct {
     int header, parent;
     int exits;
     int test;         // the statement that compares its counter, or NONE
-    bool counted;     // it has one exit, which tests a counter that grows by a fixed step
+    double step;      // of that counter, if it is a constant; else 0
+    int unrolling;    // the rounds that the compiler puts into one, if they are short
+    bool asked;       // the source has #pragma unroll with that number
     bool has_barrier; // a block's threads wait for each other in it
     bool has_wait;    // or a warp's, or it has an atomic
 } code_loop;
@@ -82,6 +87,7 @@ typedef struct {
     value_type type;
     int definition; // a statement, or NONE
     int uses;
+    bool is_unsigned;
     int words; // of a local array; 0 for anything else
 } code_name;
 
@@ -110,6 +116,7 @@ void gimple_free(gimple *l);
 
 // loops.c
 void gimple_find_loops(gimple *l);
+void gimple_take_pragmas(gimple *l, const char *source);
 bool loop_holds(const gimple *l, int loop, int block);
 
 // hooks.c

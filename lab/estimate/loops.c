@@ -1,6 +1,11 @@
 // Finds the loops of a listing, from which blocks every path to another has to pass.
+#include "lab/base/tokens.h"
 #include "lab/estimate/gimple.h"
+#include <math.h>
 #include <stdlib.h>
+#include <string.h>
+
+enum { PREDICATED_WORK = 16 }; // statements that a compiler would rather predicate than jump over
 
 static bool leads_to(const basic_block *from, int to) {
     return (from->successor_count > 0 && from->successors[0] == to) ||
@@ -70,7 +75,7 @@ static void find_loop(gimple *l, const int *numbers, const int *order, int place
             if (loop == NONE) {
                 loop = l->loop_count;
                 APPEND(l->loops, l->loop_count,
-                       (code_loop){header, l->blocks[header].loop, .test = NONE});
+                       (code_loop){header, l->blocks[header].loop, .test = NONE, .unrolling = 1});
             }
             b->loop = l->blocks[header].loop = loop;
             grown = true;
@@ -91,17 +96,48 @@ static int counter_behind(const gimple *l, int name, int header, int depth) {
     return found;
 }
 
-static bool tests_counter(const gimple *l, const statement *test, int loop) {
-    int header = l->loops[loop].header;
-    for (int i = 0; i < test->count; i++) {
-        int phi = counter_behind(l, test->operands[i].name, header, 0);
-        const statement *counter = phi == NONE ? NULL : &l->statements[phi];
-        for (int k = 0; counter && k < counter->count; k++)
-            if (loop_holds(l, loop, counter->operands[k].block) &&
-                counter_behind(l, counter->operands[k].name, header, 0) == phi)
-                return true;
+static const statement *definition_of(const gimple *l, operand o) {
+    return o.name == NONE || l->names[o.name].definition == NONE
+               ? NULL
+               : &l->statements[l->names[o.name].definition];
+}
+
+// As nvcc 13 does it: a loop is unrolled if its length can be worked out before it starts. With a
+// step that is no constant, that needs a signed counter, which cannot wrap round.
+static void read_step(const gimple *l, code_loop *loop, const statement *counter, operand next) {
+    const statement *sum = definition_of(l, next);
+    bool direct = sum && sum->op != OP_COPY, is_signed = !l->names[counter->result].is_unsigned;
+    while (sum && sum->op == OP_COPY && sum->count)
+        sum = definition_of(l, sum->operands[0]);
+    if (!sum || sum->count != 2)
+        return;
+    if (sum->operands[1].name == NONE) {
+        loop->step = (double)(int32_t)sum->operands[1].literal;
+        loop->unrolling = is_signed && counter->type == TYPE_INT ? 16 : 4;
+        return;
     }
-    return false;
+    for (int i = 0; i < 2; i++) { // nor does it for a 64-bit counter that takes blockDim as it is
+        const statement *cast = definition_of(l, sum->operands[i]);
+        const statement *source =
+            cast && cast->op == OP_COPY && cast->count ? definition_of(l, cast->operands[0]) : NULL;
+        direct &= !(counter->type == TYPE_LONG && source && source->op == OP_LOAD);
+    }
+    loop->unrolling = direct && is_signed ? 4 : 1;
+}
+
+static void read_test(gimple *l, int test, int loop) {
+    int header = l->loops[loop].header;
+    for (int i = 0; i < l->statements[test].count; i++) {
+        int phi = counter_behind(l, l->statements[test].operands[i].name, header, 0);
+        const statement *counter = phi == NONE ? NULL : &l->statements[phi];
+        for (int k = 0; counter && k < counter->count; k++) {
+            operand next = counter->operands[k];
+            if (loop_holds(l, loop, next.block) && counter_behind(l, next.name, header, 0) == phi) {
+                l->loops[loop].test = test;
+                read_step(l, &l->loops[loop], counter, next);
+            }
+        }
+    }
 }
 
 static void describe_loops_around(gimple *l, int block) {
@@ -115,10 +151,9 @@ static void describe_loops_around(gimple *l, int block) {
             const statement *s = &l->statements[i];
             loop->has_barrier |= s->op == OP_BARRIER;
             loop->has_wait |= s->op >= OP_ATOMIC;
-            if (exits && s->op == OP_COMPARE_HOOK && tests_counter(l, s, at))
-                loop->test = i;
+            if (exits && s->op == OP_COMPARE_HOOK)
+                read_test(l, i, at);
         }
-        loop->counted = loop->exits == 1 && loop->test != NONE;
     }
 }
 
@@ -131,6 +166,40 @@ static int past_short_arm(const gimple *l, int arm) {
                 : s->op <= OP_OTHER && s->op != OP_DIVIDE ? 1
                                                           : 4;
     return work < 4 && b->successor_count == 1 ? b->successors[0] : arm;
+}
+
+// The weight of what only runs after an arm of a branch, where a slow operation counts for much.
+static int work_under(const gimple *l, int arm, int branch) {
+    const code_function *f = &l->functions[l->blocks[arm].function];
+    int work = 0, entries = 0;
+    for (int block = f->first_block; block < f->end_block; block++) {
+        int above = block;
+        while (above != NONE && above != arm && above != f->first_block)
+            above = l->blocks[above].dominator;
+        entries += above != arm && leads_to(&l->blocks[block], arm);
+        for (int i = l->blocks[block].first; above == arm && i < l->blocks[block].end; i++) {
+            operation op = l->statements[i].op;
+            bool slow = op == OP_DIVIDE || op == OP_CALL || op >= OP_ATOMIC ||
+                        l->blocks[block].loop != l->blocks[branch].loop;
+            work += slow ? 8 : op > OP_COPY && op < OP_HOOK;
+        }
+    }
+    return entries == 1 ? work : 0; // else it is where the paths meet again
+}
+
+void gimple_take_pragmas(gimple *l, const char *source) {
+    int line = 1;
+    for (const char *at = source; at; at = strchr(at, '\n') ? strchr(at, '\n') + 1 : NULL, line++) {
+        token t = token_code_at(at), unroll = token_after(token_after(t)),
+              count = token_after(unroll);
+        if (!token_is(t, "#") || !token_is(unroll, "unroll") || count.kind != TOKEN_NUMBER)
+            continue;
+        for (code_loop *loop = l->loops; loop < l->loops + l->loop_count; loop++)
+            if (loop->test != NONE && l->statements[loop->test].line == line + 1) {
+                loop->unrolling = (int)fmax(1, fmin(strtod(count.start, NULL), 1024));
+                loop->asked = true;
+            }
+    }
 }
 
 void gimple_find_loops(gimple *l) {
@@ -148,6 +217,9 @@ void gimple_find_loops(gimple *l) {
     for (int block = 0; block < l->block_count; block++) {
         basic_block *b = &l->blocks[block];
         describe_loops_around(l, block);
+        b->jumps = b->successor_count == 2 &&
+                   work_under(l, b->successors[0], block) + work_under(l, b->successors[1], block) >
+                       PREDICATED_WORK;
         b->selects = b->successor_count == 2 &&
                      past_short_arm(l, b->successors[0]) == past_short_arm(l, b->successors[1]);
     }

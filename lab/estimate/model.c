@@ -10,11 +10,11 @@ void block_counts_add(block_counts *sum, const block_counts *more, double weight
         ((double *)sum)[i] += weight * ((const double *)more)[i];
 }
 
-// A maximum that is a little larger where the two are close, since they then get in each other's
-// way.
-static double smooth_max(double a, double b) {
-    double top = fmax(a, b), ratio = top > 0 ? fmin(a, b) / top : 0;
-    return top * sqrt(sqrt(1 + ratio * ratio * ratio * ratio));
+// A maximum that is larger where the two are close, since they then get in each other's way. The
+// higher the power, the better they overlap.
+static double smooth_max(double a, double b, double power) {
+    double top = fmax(a, b);
+    return top > 0 ? top * pow(1 + pow(fmin(a, b) / top, power), 1 / power) : 0;
 }
 
 // The time in which each of `customers` waits for `think` by itself and is served for `service` by
@@ -47,6 +47,8 @@ double model_footprint(const launch_counts *counts, const wl_shape *shape, int a
     return touched(counts, shape, array,
                    fmax(counts->block.bytes[array].read, counts->block.bytes[array].written));
 }
+
+double model_graph_us(const card_model *card) { return fmax(0, card->cold_us - card->launch_us); }
 
 double model_l2_loss(const card_model *card, double bytes) {
     return fmin(1, fmax(0, bytes - card->l2_holds_bytes) /
@@ -108,9 +110,11 @@ launch_time model_launch(const card_model *card, const launch_counts *counts, co
 
     double unit[LIMIT_LATENCY], share = ghz / each_sm;
     unit[LIMIT_MEMORY] = memory.ns * share;
-    double l2_ns = blocks * (cost_of(reads, card->l2_read_ns, card->l2_read_line_ns) +
-                             cost_of(b->writes, card->l2_write_ns, card->l2_write_line_ns) +
-                             b->atomics.sectors * card->spread_atomic_ns);
+    double l2_ns =
+        blocks * smooth_max(cost_of(reads, card->l2_read_ns, card->l2_read_line_ns),
+                            cost_of(b->writes, card->l2_write_ns, card->l2_write_line_ns) +
+                                b->atomics.sectors * card->spread_atomic_ns,
+                            1.5);
     double port = fmax(cost_of(reads, card->sm_read_cycles, 1),
                        (b->writes.sectors + b->writes.lines + 2 * b->atomics.sectors) *
                            card->sm_write_cycles * 0.8);
@@ -120,8 +124,11 @@ launch_time model_launch(const card_model *card, const launch_counts *counts, co
     unit[LIMIT_ARITHMETIC] = b->instructions * ISSUE_CYCLES;
     for (pipe_kind pipe = 0; pipe < PIPE_MEMORY; pipe++)
         unit[LIMIT_ARITHMETIC] = fmax(unit[LIMIT_ARITHMETIC], b->cycles[pipe]);
-    double service = smooth_max(fmax(unit[LIMIT_MEMORY], unit[LIMIT_L2]),
-                                smooth_max(unit[LIMIT_SHARED], unit[LIMIT_ARITHMETIC]));
+    // Between barriers, a block's warps all want the same unit.
+    double overlap = b->barriers > 0 ? 2.5 : 4;
+    double service =
+        smooth_max(fmax(unit[LIMIT_MEMORY], unit[LIMIT_L2]),
+                   smooth_max(unit[LIMIT_SHARED], unit[LIMIT_ARITHMETIC], overlap), overlap);
 
     // Warps that meet at barriers use the units together. Others drift apart, and take turns.
     double chain = b->chain_cycles + b->chain_trips * memory.trip_cycles;
@@ -130,11 +137,14 @@ launch_time model_launch(const card_model *card, const launch_counts *counts, co
     double run = (waves - 1) * round_time(resident * customers, service / customers, think) +
                  round_time(last * customers, service / customers, chain);
     double longest = counts->longest_cycles + counts->longest_trips * memory.trip_cycles;
-    double starts = fmax(blocks * card->block_ns * ghz, each_sm * warps * card->warp_cycles);
-    double start_us = shape->early ? card->early_launch_us : card->launch_us;
+    // The first block on each SM is part of starting the kernel.
+    double starts = fmax(fmax(0, blocks - 4 * sms) * card->block_ns * ghz,
+                         (each_sm - 1) * warps * card->warp_cycles);
+    double start_us = (shape->early ? card->early_launch_us : card->launch_us) -
+                      model_graph_us(card) / GRAPH_BATCH;
     start_us += (card->grid_us - card->launch_us) * sms / card->limits.sms / (shape->early ? 2 : 1);
 
-    launch_time t = {start_us + smooth_max(fmax(run, longest), starts) / ghz / 1e3};
+    launch_time t = {start_us + smooth_max(fmax(run, longest), starts, 6) / ghz / 1e3};
     for (limit_kind limit = 0; limit < LIMIT_LATENCY; limit++)
         t.limit_us[limit] = each_sm * unit[limit] / ghz / 1e3;
     t.limit_us[LIMIT_LATENCY] = fmax((waves - 1) * think + chain, longest) / ghz / 1e3;

@@ -19,6 +19,9 @@ occupancy model_occupancy(const card_model *card, const launch_counts *counts,
                           const wl_shape *shape);
 // The bytes of an array that a launch touches.
 double model_footprint(const launch_counts *counts, const wl_shape *shape, int array);
+// What starting a graph costs. A hot time has a share of it, since a graph holds several solves.
+enum { GRAPH_BATCH = 20 };
+double model_graph_us(const card_model *card);
 // The share of data that is no longer in the L2 after so many bytes have passed through it.
 double model_l2_loss(const card_model *card, double bytes);
 launch_time model_launch(const card_model *card, const launch_counts *counts, const wl_shape *shape,

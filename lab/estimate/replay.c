@@ -7,9 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-// How a GPU's compiler unrolls: a loop of constant length wholly, and a counted one four times,
-// unless it is long. The rounds that are left over run one by one.
-enum { MOST_UNROLLED = 128, UNROLL = 4, LONG_ROUND = 48 };
+// A compiler unrolls a loop of constant length wholly, and others by as much as their rounds are
+// short. Rounds that are left over run one by one.
+enum { MOST_UNROLLED = 128, USUAL_UNROLLING = 4, TINY_ROUND = 8, LONG_ROUND = 48 };
 
 replay *replay_make(const gimple *code, const card_model *card, reuse_table *reuse,
                     const region_list *remote) {
@@ -22,6 +22,7 @@ replay *replay_make(const gimple *code, const card_model *card, reuse_table *reu
     for (warp_state *w = r->warps; w < r->warps + BLOCK_WARPS; w++) {
         w->values = allocate((size_t)code->name_count, sizeof(value));
         w->entered = allocate((size_t)code->block_count, sizeof(uint32_t));
+        w->instructions_before = allocate((size_t)code->loop_count, sizeof(double));
         w->rounds = allocate((size_t)code->loop_count, sizeof(int));
     }
     return r;
@@ -32,6 +33,7 @@ void replay_free(replay *r) {
         free(w->values);
         free(w->entered);
         free(w->rounds);
+        free(w->instructions_before);
     }
     free(r->warps);
     free(r->loops);
@@ -59,8 +61,9 @@ void replay_begin_block(replay *r) {
     r->steps = r->steps_before_phase = 0;
     for (warp_state *w = r->warps; w < r->warps + r->warp_count; w++) {
         // All but the memos, which a new salt puts out of use.
-        warp_state fresh = {w->values, w->entered,        w->rounds,
-                            NONE,      .stamp = w->stamp, .salt = new_symbol(r)};
+        warp_state fresh = {
+            w->values,         w->entered,           w->rounds, w->instructions_before, NONE,
+            .stamp = w->stamp, .salt = new_symbol(r)};
         memcpy(w, &fresh, offsetof(warp_state, memos));
     }
 }
@@ -76,24 +79,36 @@ static void start_warp(replay *r, warp_state *w, const statement *s) {
 
 // ---- Loops and branches ----
 
-static int unrolling(const replay *r, int loop) {
+static int unrolling(const replay *r, int loop, int round) {
     const code_loop *l = &r->code->loops[loop];
     const loop_state *state = &r->loops[loop];
-    bool plain = l->counted && !l->has_wait && state->round_instructions < LONG_ROUND;
-    return plain && (state->latest_rounds == 0 || state->latest_rounds >= UNROLL) ? UNROLL : 1;
+    if (state->kind != LOOP_ROLLED)
+        return l->asked ? l->unrolling : MOST_UNROLLED;
+    int count = l->unrolling;
+    if (!l->asked && (l->exits > 1 || l->has_wait || state->round_instructions > LONG_ROUND))
+        return 1;
+    if (!l->asked && count > USUAL_UNROLLING &&
+        (state->round_instructions > TINY_ROUND || state->latest_rounds / count * count <= round))
+        count = state->latest_rounds == 0 && state->round_instructions <= TINY_ROUND
+                    ? count
+                    : USUAL_UNROLLING;
+    return state->latest_rounds > 0 && state->latest_rounds / count * count <= round &&
+                   round <= state->latest_rounds
+               ? 1
+               : count;
 }
 
 // True if the round that starts is the first of a copy of the unrolled loop.
 static bool begin_round(replay *r, warp_state *w, int loop, bool again) {
     loop_state *state = &r->loops[loop];
     int round = w->rounds[loop] = again ? w->rounds[loop] + 1 : 0;
-    if (again && state->kind == LOOP_UNSEEN) {
+    if (again && state->kind == LOOP_UNSEEN)
         state->kind = state->constant_test ? LOOP_CONSTANT : LOOP_ROLLED;
-        state->round_instructions = (float)r->block.instructions - state->instructions_before;
-    }
-    state->instructions_before = (float)r->block.instructions;
-    int group = state->kind == LOOP_ROLLED ? unrolling(r, loop) : MOST_UNROLLED;
-    return state->kind == LOOP_ROLLED ? round % group == 0 : again && round % group == 0;
+    // The first round also works out what the compiler would take out of the loop.
+    if (again && round <= 2)
+        state->round_instructions = (float)(w->instructions - w->instructions_before[loop]);
+    w->instructions_before[loop] = w->instructions;
+    return (again || state->kind == LOOP_ROLLED) && round % unrolling(r, loop, round) == 0;
 }
 
 static void branch(replay *r, warp_state *w, const statement *s) {
@@ -116,8 +131,8 @@ static void branch(replay *r, warp_state *w, const statement *s) {
     w->unknown_branch = w->stamp;
     r->launch.follows_data |= test.from_data && !s->plumbing;
     memo *known = memo_for(w, test.offset);
-    bool unrolled_away =
-        exit && r->loops[loop].kind == LOOP_ROLLED && w->rounds[loop] % unrolling(r, loop);
+    bool unrolled_away = exit && r->loops[loop].kind == LOOP_ROLLED &&
+                         w->rounds[loop] % unrolling(r, loop, w->rounds[loop]);
     if (s->plumbing || unrolled_away || known->key == test.offset + w->salt)
         return;
     known->key = test.offset + w->salt;
@@ -130,7 +145,8 @@ static void branch(replay *r, warp_state *w, const statement *s) {
         return;
     }
     issue(r, w, s, PIPE_MEMORY, exit ? 1 : 0.5, decided);
-    if (decided.cycles > w->floor.cycles + w->issued + 2 * (float)r->card->branch_cycles)
+    if ((b->jumps && !exit) ||
+        decided.cycles > w->floor.cycles + w->issued + 2 * (float)r->card->branch_cycles)
         end_stretch(r, w, r->card->branch_cycles / 2);
 }
 
@@ -285,7 +301,9 @@ static double share_of_loops(replay *r, bool with_barrier) {
         if (loop->has_barrier != with_barrier)
             continue;
         double left =
-            loop->test == NONE ? NAN : trips_left(r->running, r->code->statements[loop->test].code);
+            loop->test == NONE
+                ? NAN
+                : trips_left(r->running, r->code->statements[loop->test].code, loop->step);
         r->launch.unsure |= isnan(left);
         share = (w->rounds[at] + share) / (w->rounds[at] + fmax(left, 1));
         any = true;

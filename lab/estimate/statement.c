@@ -1,6 +1,7 @@
 // Reads one statement of a listing, such as "_5 = _3 * 4;" or "tile[_1][k_7] = _9;".
 #include "lab/estimate/parser.h"
 #include <ctype.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -34,6 +35,7 @@ static int value_name(parser *p, const char *text, size_t length) {
     if (name == before && version && version > text) {
         int variable = parser_name(p, text, (size_t)(version - text));
         p->code->names[name].type = p->code->names[variable].type;
+        p->code->names[name].is_unsigned = p->code->names[variable].is_unsigned;
     }
     return name;
 }
@@ -46,8 +48,12 @@ static void read_operands(parser *p, const char *text, statement *s) {
         if (isdigit((unsigned char)at[*at == '-'])) {
             char *end;
             found.literal = (int64_t)strtoull(at, &end, 10);
-            if (*end == '.' && (strtod(at, &end), true))
-                found.literal = (int64_t)text_hash(TEXT_HASH_START, at, (size_t)(end - at));
+            int exponent;
+            if (*end == '.') {
+                bool power_of_two = frexp(strtod(at, &end), &exponent) == 0.5;
+                found.literal = (int64_t)(text_hash(TEXT_HASH_START, at, (size_t)(end - at)) << 1) +
+                                !power_of_two;
+            }
             at = end + (*end == 'B');
         } else if (length && version_of(at, length)) {
             found.name = value_name(p, at, length);

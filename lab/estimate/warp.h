@@ -33,9 +33,10 @@ typedef struct {
 } memo;
 
 typedef struct {
-    value *values;     // by name
-    uint32_t *entered; // by block: the stamp of the latest visit
-    int *rounds;       // by loop
+    value *values;               // by name
+    uint32_t *entered;           // by block: the stamp of the latest visit
+    int *rounds;                 // by loop
+    double *instructions_before; // by loop: the warp's, when the latest round began
     int block, position;
     uint32_t stamp, unknown_branch; // the second is that of the latest branch on an unknown
     uint64_t salt;                  // tells this block's memos from older ones
@@ -54,7 +55,7 @@ typedef struct {
         uint32_t changes;
         moment stored;
     } arrays[ARRAY_SLOTS + 1];
-    double lines_touched, steps_in_phase;
+    double instructions, lines_touched, steps_in_phase;
 
     // What the hook before a load or a store found, for that statement.
     bool has_loaded, has_store;
@@ -72,7 +73,7 @@ typedef struct {
     loop_kind kind;
     bool constant_test;
     int latest_rounds;
-    float round_instructions, instructions_before;
+    float round_instructions;
 } loop_state;
 
 // The replay of one kernel's launches.
@@ -118,7 +119,8 @@ void access_forget(warp_state *w); // other threads may have changed memory
 // prices.c
 typedef struct {
     float plain, real,
-        special; // instructions: of any kind, in the function's precision, and slow ones
+        special;   // instructions: of any kind, in the function's precision, and slow ones
+    bool branches; // for rare operands, which keeps other work from overlapping it
 } price;
 price price_of_call(const char *callee, value_type type);
 price price_of_division(value_type type, bool approximate);

@@ -3,7 +3,7 @@
 #include "lab/emulator/block.h"
 #include <math.h>
 
-enum { KEPT_TESTS = 61 };
+enum { KEPT_TESTS = 1021 };
 
 // The difference between the two sides, in the latest two rounds.
 typedef struct {
@@ -31,9 +31,9 @@ static inline void note(uintptr_t code, double gap) {
                      t->code == code && t->block == block_number ? t->gap : NAN};
 }
 
-double trips_left(unsigned warp, uintptr_t code) {
+double trips_left(unsigned warp, uintptr_t code, double step) {
     const loop_test *t = &tests[warp][code % KEPT_TESTS];
-    double left = t->gap / (t->gap_before - t->gap);
+    double left = isnan(t->gap_before) ? fabs(t->gap / step) : t->gap / (t->gap_before - t->gap);
     return t->code == code && t->block == block_number && left >= 0 && isfinite(left) ? ceil(left)
                                                                                       : NAN;
 }

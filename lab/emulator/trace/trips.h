@@ -5,5 +5,5 @@
 
 void trips_forget(void); // at the start of a block
 // The rounds that are left of the loop whose test calls the hook that returns to `code`. NaN if its
-// counter does not move towards its bound.
-double trips_left(unsigned warp, uintptr_t code);
+// counter does not move towards its bound. `step` serves in the first round, and may be 0.
+double trips_left(unsigned warp, uintptr_t code, double step);
