@@ -269,6 +269,8 @@ void tracer_findings(device *d, finding_list *findings) {
         findings_add_accesses(findings, &k->flow, k->name, k->threads / k->traced_threads);
     }
     findings_add_faults(findings, &s->faults);
+    if (s->kernel_count && s->kernels[0]->module)
+        host_module_findings(s->kernels[0]->module, findings);
     forget_solve(s);
 }
 
