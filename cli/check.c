@@ -45,7 +45,10 @@ static bool note_findings(grade *mark, const finding_list *findings, record *row
     FOR_FINDINGS(f, findings) {
         if (f->type != FINDING_FAULT)
             continue;
-        char *place = text_format("%d %d", f->line, f->fault.kind);
+        // A warning that names no thread is about the text, and a line can have several.
+        bool of_text = f->fault.warning && !*f->fault.thread;
+        char *place =
+            text_format("%d %d %s", f->line, f->fault.kind, of_text ? f->fault.detail : "");
         char *sentence = fault_message(record_get(row, "source"), f);
         add_once(is_fault(f) ? &mark->reasons : &mark->warnings, place, sentence);
         if (is_fault(f) && !faulty)

@@ -1,7 +1,9 @@
 // The worker as its parent sees it: cancelling, the newest job, death, and a long life.
 #include "lab/base/files.h"
+#include "lab/device/hostcc.h"
 #include "lab/worker/client.h"
 #include "tests/support/lab.h"
+#include <dlfcn.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -139,6 +141,54 @@ static void ten_thousand_runs_leave_no_growth(void **state) {
 #endif
 }
 
+static void put_file(const char *path, const char *text) {
+    unlink(path);
+    assert_true(write_new_file(path, text, NULL));
+}
+
+static void a_loaded_module_does_not_outlive_its_header(void **state) {
+    char folder[] = "/tmp/warplab-client-XXXXXX";
+    assert_non_null(mkdtemp(folder));
+    char *kernel = text_format("%s/mine.cu", folder), *header = text_format("%s/far.h", folder);
+    char *text = text_format("// warplab: gemv/tree\n#include \"%s\"\n%s", header,
+                             embedded_text("kernels/gemv/tree.cu"));
+    put_file(kernel, text);
+    client_options options = {
+        .program = getenv("WARPLAB"), .device = *state, .sources = {&kernel, 1}};
+    client *c = client_open(&options, NULL);
+    assert_non_null(c);
+    const char *const steps[][3] = {{"", "ok", ""}, {"#error edited\n", "compile-error", "edited"}};
+    for (size_t i = 0; i < COUNT_OF(steps); i++) {
+        put_file(header, steps[i][0]);
+        client_submit(c, &(job){JOB_CHECK, "gemv rows=3 cols=1"});
+        expect_row(c, steps[i][1], steps[i][2]);
+    }
+    client_close(c);
+    assert_int_equal(unlink(kernel) | unlink(header) | rmdir(folder), 0);
+    free(text);
+    free(header);
+    free(kernel);
+}
+
+static void lone_host_code_is_compiled_again_after_its_header(void **state) {
+    (void)state;
+    char header[] = "/tmp/warplab-header-XXXXXX";
+    close(mkstemp(header));
+    char *text = text_format("#include \"%s\"\n", header);
+    host_build build = {.files = &(embedded_file){"host.c", text},
+                        .file_count = 1,
+                        .arguments = (const char *[]){"host.c", NULL}};
+    for (int value = 1; value <= 2; value++) {
+        put_file(header, value == 1 ? "int value = 1;\n" : "int value = 2;\n");
+        host_library library;
+        assert_true(host_library_open(&library, &build, NULL));
+        assert_int_equal(*(int *)dlsym(library.handle, "value"), value);
+        host_library_close(&library);
+    }
+    unlink(header);
+    free(text);
+}
+
 int main(void) {
     void *device = (void *)(getenv("WARPLAB_TEST_DEVICE") ?: "cpu");
 #define WITH_CLIENT(test)                                                                          \
@@ -149,6 +199,8 @@ int main(void) {
         WITH_CLIENT(a_cancelled_reference_is_not_kept),
         WITH_CLIENT(a_worker_that_ignores_a_cancel_is_replaced),
         WITH_CLIENT(a_killed_worker_is_one_row),
+        cmocka_unit_test_prestate(a_loaded_module_does_not_outlive_its_header, device),
+        cmocka_unit_test(lone_host_code_is_compiled_again_after_its_header),
         WITH_CLIENT(ten_thousand_runs_leave_no_growth),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -2,6 +2,7 @@
 
 import csv
 import os
+import re
 import resource
 import shutil
 import signal
@@ -357,7 +358,7 @@ class Grading(Running):
         self.assertIn("not graded", done.stdout + done.stderr)
 
     def test_warnings_are_printed_once_and_fail_nothing(self):
-        self.fork(start="float sum; if (rows > 0) sum = 0;")
+        self.fork(start=START + " __syncthreads();")  # after the return of the spare threads
         said = self.warplab("check", "gemv", "threads=32,64", "--source", "mine.cu", *CPU).stdout
         self.assertEqual(said.count("warning:"), 1, said)
         self.assertIn("mine.cu passes", said)
@@ -394,7 +395,15 @@ class Tuning(Running):
     def test_no_winner_is_explained_by_the_table(self):
         words = ["tune", *SMALL[:3], "variant=shuffle", "threads=33,34", *CPU]
         said = self.warplab(*words, status=1).stderr
-        self.assertRegex(said, "only the automatic launch was ok|no estimated time")
+        self.assertIn("only the automatic launch was ok", said)
+
+    def test_the_summary_has_the_tables_best_time(self):
+        said = self.warplab("tune", "gemv", "variant=tree", "cols=20", "threads=32,64", *CPU).stdout
+        table, summary = said.split("The best of")
+        times = lambda text: re.findall(r"[\d.]+(?= [µu]s)", text)
+        automatic, *candidates = times(table)
+        self.assertEqual(times(summary)[0], min(candidates, key=float))
+        self.assertRegex(summary, f"The automatic launch took . ?{automatic} .s, but it is not a")
 
 
 if __name__ == "__main__":

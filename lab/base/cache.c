@@ -66,7 +66,8 @@ static void trim(const char *folder) {
             all = reallocate(all, count + 1024, sizeof *all);
         all[count] = (stored){"", (double)file.st_mtim.tv_sec + (double)file.st_mtim.tv_nsec / 1e9,
                               file.st_size};
-        COPY_TEXT(all[count++].name, e->d_name);
+        COPY_TEXT(all[count].name, e->d_name);
+        count++;
     }
     if (all)
         qsort(all, count, sizeof *all, latest_first);

@@ -2,6 +2,7 @@
 
 #include "lab/base/cache.h"
 #include "lab/base/files.h"
+#include "lab/base/includes.h"
 #include "lab/base/process.h"
 #include "lab/base/text.h"
 #include "lab/device/build_folder.h"
@@ -63,11 +64,27 @@ static uint64_t hash_words(uint64_t hash, const char *const *words) {
     return hash;
 }
 
+static bool no_header(const char *name) {
+    (void)name;
+    return false;
+}
+
+// A file that stands alone is compiled as it is, so its headers are read where they lie.
+static uint64_t hash_headers(uint64_t hash, const embedded_file *file) {
+    header_set set = {.built_in = no_header, .hash = hash};
+    free(headers_gather(&set, "/dev/null/", file->text, NULL));
+    hash = set.hash;
+    headers_free(&set);
+    return hash;
+}
+
 static bool build_key(const host_build *build, uint64_t *key, failure *why) {
     if (!identify_compiler(build->cxx, key, why))
         return false;
     for (size_t i = 0; i < build->file_count; i++)
         *key = text_hash_string(text_hash_string(*key, build->files[i].path), build->files[i].text);
+    if (build->file_count == 1)
+        *key = hash_headers(*key, build->files);
     *key = hash_words(hash_words(*key, build->arguments), build->link_arguments);
     return true;
 }

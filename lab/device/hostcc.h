@@ -1,5 +1,5 @@
 // Builds a shared object with the host's compiler ($CC or cc; $CXX or c++), through the cache.
-// The cache knows the files given; they must change when a header that they include does.
+// The cache sees an edit to a lone file's headers. Several files must bring theirs: see includes.h.
 #pragma once
 #include "lab/base/embedded.h"
 #include "lab/base/failure.h"

@@ -16,7 +16,6 @@ static void load(wl_run *run, const kernel_source *source) {
             return;
         }
     }
-    run_send_draft(run);
     run_stage(run, "compiling");
     module *m = run->module =
         wl_failed(run) ? NULL : run->device->ops->compile(run->device, source, &run->failure);

@@ -1,18 +1,16 @@
 #include "lab/worker/client.h"
 
-#include "lab/device/compile_limits.h"
 #include "lab/model/columns.h"
 #include "lab/model/settings.h"
 #include "lab/worker/child.h"
+#include "lab/worker/death.h"
 #include "lab/worker/wire.h"
 #include <math.h>
 #include <poll.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/timerfd.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 enum {
@@ -133,29 +131,9 @@ static void fail_job(client *c, const failure *why) {
 }
 
 static void explain_death(client *c, failure *why) {
-    int status = end_worker(c, 500), number = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-    const char *who = c->solving > 0 ? "the kernel" : "the worker";
-    bool bad_address = number == SIGSEGV || number == SIGBUS;
-    bool from_outside = number == SIGKILL || number == SIGTERM || number == SIGHUP;
-    bool starved = text_starts(c->last_line, "warplab: out of memory") ||
-                   text_starts(c->last_line, "libgomp: ");
-    if (WIFEXITED(status) && WEXITSTATUS(status) == EXIT_OVER_COMPILE_LIMIT && c->solving == 0)
-        failure_set(why, WL_COMPILE_ERROR, "%s", c->last_line);
-    else if (from_outside)
-        failure_set(why, WL_UNAVAILABLE, "the worker was killed, perhaps for want of memory");
-    else if (starved)
-        failure_set(why, WL_UNAVAILABLE, "the worker ended: %s", c->last_line);
-    else if (record_has(&c->draft, "message"))
-        failure_set(why, WL_FAULT, "%s", record_get(&c->draft, "message"));
-    else if (bad_address && c->solving > 0)
-        failure_set(why, WL_FAULT, "the solve crashed on a bad address");
-    else if (bad_address)
-        failure_set(why, WL_FAULT, "the host code crashed on a bad address, at the stage '%s'",
-                    *c->stage ? c->stage : "starting");
-    else
-        failure_set(why, WL_FAULT, "%s ended with %s%s%s", who,
-                    number ? strsignal(number) : "an exit", *c->last_line ? ": " : "",
-                    c->last_line);
+    death d = {end_worker(c, 500), c->solving > 0, c->stage, c->last_line,
+               record_get(&c->draft, "message")};
+    death_explain(&d, why);
 }
 
 static void send_waiting(client *c) {
