@@ -72,6 +72,11 @@ static pid_t worker_process(void) { return (pid_t)read_number("/proc/thread-self
 static void a_first_figure_comes_before_the_row(void **state) {
     client_submit(*state, &(job){.request = TINY});
     record first = await(*state, EVENT_PROVISIONAL);
+    if (record_is(&first, "backend", "emulated")) { // its estimate comes before it is checked
+        assert_true(record_number(&first, "estimated_us") > 0);
+        record_free(&first);
+        first = await(*state, EVENT_PROVISIONAL);
+    }
     assert_true(record_number(&first, "time_us") > 0);
     assert_true(record_has(&first, "error"));
     record_free(&first);
