@@ -1,5 +1,6 @@
-// Estimates in the result pane, tables, plots and comparisons: shown, marked, and never mixed with
-// measured times. The emulator's own time, 777 ms in these rows, is shown nowhere.
+// Estimates in the result pane, tables, plots, comparisons and the tuner: shown, marked, and never
+// mixed with measured times. The emulator's own time, 777 ms in these rows, is shown nowhere.
+#include "lab/series/series.h"
 #include "tests/support/rows.h"
 #include "views/comparison.h"
 #include "views/format.h"
@@ -241,6 +242,39 @@ static void estimates_are_compared_only_with_their_like(void **state) {
     }
 }
 
+// Returns the winner's threads, or 0. The emulator itself is quickest where the card is slowest.
+static double tune(const char *card, size_t *runs) {
+    const experiment_info *gemv = catalogue_experiment(built_in_catalogue(), "gemv", NULL);
+    text_list ranges = {0};
+    text_list_split(&ranges, "variant=tree threads=32:512:x2", " ");
+    series *s = series_tune(gemv, NULL, &ranges, &(record){0}, 1000, &(failure){0});
+    for (job j; series_next(s, &j);) {
+        record row = estimated_row(9, j.request, "");
+        if (!record_has(&row, "threads"))
+            record_set(&row, "threads", "256");
+        double distance = fabs(log2(record_number(&row, "threads") / 128));
+        record_setf(&row, "time_us", "%g", 10 - distance);
+        record_setf(&row, "estimated_us", "%g", 1 + distance);
+        record_set(&row, "estimated_for", card);
+        series_tell(s, &row);
+        record_free(&row);
+    }
+    double threads = series_winner(s) ? record_number(series_winner(s), "threads") : 0;
+    *runs = series_measure(s).done;
+    series_free(s);
+    text_list_free(&ranges);
+    return threads;
+}
+
+static void the_tuner_ranks_estimates_and_runs_no_finals(void **state) {
+    (void)state;
+    size_t runs;
+    assert_int_equal(tune("H100", &runs), 128);
+    assert_int_equal(runs, 1 + 5 + 1);
+    assert_int_equal(tune("", &runs), 0);
+    assert_int_equal(runs, 1);
+}
+
 int main(void) {
     setlocale(LC_CTYPE, "C.UTF-8");
     const struct CMUnitTest tests[] = {
@@ -253,6 +287,7 @@ int main(void) {
         cmocka_unit_test(with_no_estimate_the_reason_or_a_recording_is_shown),
         cmocka_unit_test(every_plot_shows_the_estimate_and_marks_it),
         cmocka_unit_test(estimates_are_compared_only_with_their_like),
+        cmocka_unit_test(the_tuner_ranks_estimates_and_runs_no_finals),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -20,7 +20,7 @@ struct tuner {
     bool searched[SEARCH_AXES];
     search *search;
     size_t point[SEARCH_AXES];
-    record_list rows; // those that were `ok`; from the finals on, fastest first
+    record_list rows; // those that have a time; from the finals on, fastest first
     size_t finalists, finals_run;
     record winner;
     char *request;
@@ -129,7 +129,7 @@ static void begin_search(tuner *t, const record *first) {
 }
 
 static int compare_times(const void *a, const void *b) {
-    double x = record_number(a, "time_us"), y = record_number(b, "time_us");
+    double x = fmin(row_time(a), INFINITY), y = fmin(row_time(b), INFINITY); // NaN comes last
     return (x > y) - (x < y);
 }
 
@@ -138,11 +138,15 @@ static void rank(tuner *t, size_t count) {
         qsort(t->rows.items, count, sizeof(record), compare_times);
 }
 
-// The fastest of many noisy times is partly luck, so the best few are measured again.
+// The fastest of many noisy times is partly luck, so the best few are measured again. An estimate
+// would only come out the same.
 static void begin_finals(tuner *t) {
     rank(t, t->rows.count);
     t->finalists = t->rows.count < FINALISTS ? t->rows.count : FINALISTS;
-    t->stage = t->finalists == 0 ? ENDED : wl_now_us() > t->deadline_us ? WINNER : FINALS;
+    if (t->finalists == 0)
+        t->stage = ENDED;
+    else
+        t->stage = row_estimated(t->rows.items) || wl_now_us() > t->deadline_us ? WINNER : FINALS;
 }
 
 bool tuner_next(tuner *t, job *j) {
@@ -178,15 +182,16 @@ static bool is_candidate(const tuner *t, const record *row) {
 }
 
 void tuner_tell(tuner *t, const record *row) {
-    bool ok = row_ok(row);
-    double time = ok ? record_number(row, "time_us") : NAN;
+    double time = row_time(row);
+    bool ok = !isnan(time);
     if (ok && t->stage <= SEARCHING && is_candidate(t, row)) {
         record copy = record_copy(row);
         record_list_take(&t->rows, &copy);
     }
     if (t->stage == FIRST_RUN) {
         begin_search(t, row);
-        t->stage = SEARCHING;
+        // What has no estimate, such as managed memory, has none for any launch.
+        t->stage = row_ok(row) && row_time_origin(row) == TIME_EMULATED ? ENDED : SEARCHING;
     } else if (t->stage == SEARCHING) {
         search_tell(t->search, t->point, time);
     } else if (t->stage == FINALS) {
