@@ -103,8 +103,11 @@ static void draw_heat_cell(const plot *p, const canvas *box, const plot_point *p
 static void draw_heat_legend(const plot *p, const canvas *c) {
     legend_entry entries[SHADES + 1] = {{'*', STYLE_BOLD, "best"}};
     figure names[SHADES];
+    const char *bound = p->higher_is_better ? "≥" : "≤";
+    if (p->series[0].points[0].estimate) // two signs in a row are hard to read
+        bound = p->higher_is_better ? "from " : "to ";
     for (int i = 0; i < SHADES; i++) {
-        snprintf(names[i].text, sizeof names[i].text, "%s%.40s", p->higher_is_better ? "≥" : "≤",
+        snprintf(names[i].text, sizeof names[i].text, "%s%.40s", bound,
                  heat_value_text(p, (i + 1.0) / SHADES).text);
         entries[i + 1] = (legend_entry){shades[i].mark, shades[i].style, names[i].text};
     }
