@@ -48,7 +48,7 @@ static explanation *example(bool fault) {
     request_parse("registers=24 spill_bytes=0 shared_bytes=4096 occupancy_pct=50 waves=2.5 "
                   "occupancy_limit=registers idle_sms=0 diagnosis='Stores are not coalesced.'",
                   &row, NULL);
-    explanation *x = explanation_new(KERNEL, &findings, &row);
+    explanation *x = explanation_of_trace(KERNEL, &findings, NULL, &row);
     record_free(&row);
     findings_free(&findings);
     return x;
@@ -155,7 +155,7 @@ static void waiting_for_one_address_is_no_bank_conflict(void **state) {
         16);
     add(&findings, 5, (access_finding){SPACE_CONSTANT, ACCESS_LOAD, {10, .repeats = 310}}, 4, 32);
     add(&findings, 6, (access_finding){SPACE_CONSTANT, ACCESS_LOAD, {10}}, 0, 32);
-    explanation *x = explanation_new(KERNEL, &findings, NULL);
+    explanation *x = explanation_of_trace(KERNEL, &findings, NULL, NULL);
     SHOWS(x, 78, 20, "32 in a queue",
           "shared atomic has contention: 32 atomics queue on one address");
     explanation_move(x, 1);
@@ -174,7 +174,7 @@ static void a_warning_is_no_fault_and_needs_no_thread(void **state) {
     finding_list findings = {0};
     findings_add(&findings, (finding){FINDING_FAULT, 5,
                                       .fault = {FAULT_BARRIER, true, "", "", "some left early"}});
-    explanation *x = explanation_new(KERNEL, &findings, NULL);
+    explanation *x = explanation_of_trace(KERNEL, &findings, NULL, NULL);
     SHOWS(x, 78, 20, "↑ warning: barrier: some left early", " no faults, 1 warning ",
           "\nwarning: barrier: some left early");
     explanation_free(x);
@@ -184,7 +184,7 @@ static void a_warning_is_no_fault_and_needs_no_thread(void **state) {
 static void the_selection_is_in_sight_at_every_size(void **state) {
     (void)state;
     finding_list none = {0};
-    explanation *x = example(true), *empty = explanation_new("", &none, NULL);
+    explanation *x = example(true), *empty = explanation_of_trace("", &none, NULL, NULL);
     for (int size = 0; size < 30 * 32; size++) {
         canvas c = canvas_new(size % 30 * 4 + size / 30 % 4, size / 30, size % 2);
         explanation_click(empty, size % 3);

@@ -14,9 +14,7 @@ typedef struct explanation explanation;
 // The selection starts on the first fault, or else on the line that wastes most.
 explanation *explanation_of_trace(const char *text, const finding_list *findings,
                                   const record *trace, const record *row);
-explanation *explanation_new(const char *text, const finding_list *findings,
-                             const record *row); // with no trace's row
-void explanation_free(explanation *x);           // takes NULL
+void explanation_free(explanation *x); // takes NULL
 
 // Steps through the accesses, faults and costly lines in the order of the file, and stops at the
 // ends.

@@ -38,7 +38,6 @@ char *row_brief_origin(const record *row);
 // Equal for rows whose times can be ranked together: one experiment, problem, `cache` and origin.
 // Estimates rank only with those for the same card, on whatever machine they were made.
 uint64_t row_comparison_key(const record *row, const catalogue *c);
-#define row_contest row_comparison_key // its old name, which tui/runner.c still uses
 
 // The rows of each experiment, in the order of their first rows. The lists share the rows' bytes.
 typedef struct {

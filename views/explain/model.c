@@ -118,10 +118,6 @@ explanation *explanation_of_trace(const char *text, const finding_list *findings
     return x;
 }
 
-explanation *explanation_new(const char *text, const finding_list *findings, const record *row) {
-    return explanation_of_trace(text, findings, NULL, row);
-}
-
 void explanation_free(explanation *x) {
     if (!x)
         return;
