@@ -144,7 +144,7 @@ static void write_chart(picture *g) {
 static void write_ladder(picture *g) {
     const plot *p = g->plot;
     g->left = MARGIN + names_width(p) + 8;
-    g->right = WIDTH - MARGIN - 190;
+    g->right = WIDTH - MARGIN - 210;
     write_x_axis(g, &p->y);
     double pitch = (g->bottom - g->top) / (double)p->count;
     size_t best = plot_marked_bar(p);
@@ -163,7 +163,7 @@ static void write_ladder(picture *g) {
             fprintf(g->stream, "<path class=\"paper\" d=\"M%.1f %.1fh5l-8 22h-5z\"/>\n",
                     g->right - 20, y - 11);
         label(g, g->right + 90, y, 100, "end", plot_value_text(p, s->points).text);
-        label(g, WIDTH - MARGIN, y, 110, "end faint", s->note.text);
+        label(g, WIDTH - MARGIN, y, 120, "end faint", s->note.text);
     }
 }
 
