@@ -106,7 +106,7 @@ static int devices(const arguments *a) {
             printf("%-7s %s\n%8s%s\n", record_get(d, "id"), record_get(d, "device"), "",
                    record_get(d, "detail"));
         if (emulator && record_is(d, "id", "cpu") && record_has(emulator, "card"))
-            printf("%8sestimates are for %s; --card chooses another\n", "",
+            printf("%8sits card is the %s; --card chooses another\n", "",
                    record_get(emulator, "card"));
         if (record_has(d, "problem"))
             print_wrapped(

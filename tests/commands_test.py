@@ -89,7 +89,15 @@ class CommandsTest(ProgramTest):
         self.assertEqual([row[name] for name in ("speedup", "peak_pct", "gb_per_s")], [""] * 3)
         self.assertEqual((row["threads"], row["blocks"], row["tile"]), ("256", "2", ""))
         self.assertIn("threads=auto", row["request"])
-        self.assertIn("emulated", self.warplab("run", *SMALL, "--device=cpu").stdout)
+        text = self.warplab("run", *SMALL, "--device=cpu", env={"LC_ALL": "C"}).stdout
+        self.assertRegex(text, r"\A~ [\d.]+ .s, estimated for H100 +ok")
+        for limit in ("memory", "L2", "shared", "arithmetic", "latency", "launch"):
+            self.assertRegex(text, f"(?m)^{limit} ")
+
+    def test_a_card_is_named_and_an_unknown_one_refused(self):
+        self.assertIn("its card is the H100", self.warplab("devices", "--card=h100").stdout)
+        done = self.warplab("--card", "h1000", "run", *SMALL, "--device=cpu", status=2)
+        self.assertIn("unknown card 'h1000'", done.stderr)
 
     @unittest.skipIf(has_gpu(), "needs a machine without a GPU")
     def test_auto_falls_back_and_cuda_does_not(self):

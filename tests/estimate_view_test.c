@@ -176,7 +176,7 @@ static void a_measured_time_is_explained_by_the_same_bars(void **state) {
 
 static void with_no_estimate_the_reason_or_a_recording_is_shown(void **state) {
     (void)state;
-    record row = made_row("gemv", OLD_EMULATED " cpu_us=100 estimate_note='Pages migrate.'");
+    record row = made_row("gemv", OLD_EMULATED " cpu_us=100 estimate_note='pages migrate'");
     record card = made_row("gemv", "time_us=2.5 recorded=gemv-ladder");
     assert_has(result_text((result_view){&row, &card}, 50, 6), "no estimate  ok");
     assert_has(screen, "Pages migrate.");

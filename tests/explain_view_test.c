@@ -137,7 +137,7 @@ static void each_line_has_its_share_and_the_solve_its_totals(void **state) {
     SHOWS(x, 78, 13, "≈55% load", "≈42%         idle lanes  50%", "Half of the lanes are idle",
           "of the time, in ≈ 4000",
           "≈ 4.2 µs, estimated for H100; 3500/700 sectors; 100 bank conflicts",
-          "latency █████████████");
+          "latency ████████████");
     SHOWS(x, 110, 40, "≈3%", "≈ 12000 instructions", "≈ 3.0 µs", "Latency it is.", "≈ 24 registers",
           "≈ 2.5 waves");
     explanation_free(x);

@@ -4,6 +4,7 @@
 #include "lab/model/columns.h"
 #include "lab/model/rows.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -156,6 +157,12 @@ figure format_row_figure(const record *row, const char *name) {
 }
 
 figure format_row_time(const record *row) { return format_row_figure(row, "time_us"); }
+
+char *format_sentence(const char *clause) {
+    char *text = text_format("%s%s", clause, !*clause || text_ends(clause, ".") ? "" : ".");
+    text[0] = (char)toupper((unsigned char)text[0]);
+    return text;
+}
 
 const char *format_label(const char *name) {
     const column_info *column = column_find(name);

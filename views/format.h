@@ -28,6 +28,9 @@ figure format_row_figure(const record *row, const char *name);
 // "2.66 µs", "≈ 4.2 µs", or "-" for an emulated row with no estimate. The row need not be `ok`.
 figure format_row_time(const record *row);
 
+// A clause such as a row's note, with a capital and a full stop; "" stays "". The caller frees it.
+char *format_sentence(const char *clause);
+
 // A column's unit as lab/model/columns.h spells it, and its label. An experiment's own column has
 // the unit that its name ends in, and its name for a label.
 const char *format_unit(const char *name);

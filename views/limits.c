@@ -4,7 +4,9 @@
 
 #include <math.h>
 
-enum { GUTTER = 2, TIME_WIDTH = 9, SHORTEST_BAR = 4, READABLE_BAR = 10, LONGEST_BAR = 60 };
+#define BRIEF_HEADING "Limits" // beside the bars, where there is no line for it above them
+
+enum { GUTTER = 2, TIME_WIDTH = 9, SHORTEST_BAR = 3, READABLE_BAR = 10, LONGEST_BAR = 60 };
 
 bool limits_of(const record *row, run_limits *limits) {
     static const char *const columns[LIMIT_BARS] = {"limit_memory_us",  "limit_l2_us",
@@ -40,7 +42,7 @@ static void draw_column(const run_limits *limits, const canvas *c, int first, in
         if (times)
             canvas_field(c, left + bar, y, TIME_WIDTH, ALIGN_RIGHT,
                          longest ? STYLE_BOLD : ROLE_FAINT,
-                         us > 0 ? format_estimate("time_us", us).text : "-");
+                         us > 0 ? format_estimate("time_us", us).text : "0");
     }
 }
 
@@ -49,19 +51,24 @@ int limits_draw(const record *row, const canvas *c, int y, int most) {
     if (most < 2 || !limits_of(row, &limits))
         return 0;
     int columns = most >= LIMITS_LINES ? 1 : most >= LIMIT_BARS / 2 ? 2 : 3;
-    int lines = LIMIT_BARS / columns, room = c->width - GUTTER * (columns - 1);
+    int lines = LIMIT_BARS / columns;
+    bool heading = most > lines;
+    int margin = heading ? 0 : text_width(BRIEF_HEADING) + GUTTER;
+    int room = c->width - margin - GUTTER * (columns - 1);
     for (int first = 0; first < LIMIT_BARS; first += lines)
         room -= names_width(first, lines);
-    bool times = room / columns >= READABLE_BAR + TIME_WIDTH, heading = most > lines;
+    bool times = room / columns >= READABLE_BAR + TIME_WIDTH;
     int bar = (int)fmin(LONGEST_BAR, floor(1.0 * room / columns) - times * TIME_WIDTH);
     if (bar < SHORTEST_BAR)
         return 0;
     if (heading && times)
         canvas_text(c, 0, y, ROLE_FAINT, "Limits: the time if only this held it up");
-    else if (heading)
+    else if (!heading)
+        canvas_text(c, 0, y, ROLE_FAINT, BRIEF_HEADING);
+    else
         canvas_textf(c, 0, y, ROLE_FAINT, "Limits, of which the longest is %s",
                      format_estimate("time_us", limits.us[limits.longest]).text);
-    for (int first = 0, x = 0; first < LIMIT_BARS; first += lines) {
+    for (int first = 0, x = margin; first < LIMIT_BARS; first += lines) {
         int width = names_width(first, lines) + bar + times * TIME_WIDTH;
         canvas column = canvas_part(c, x, y + heading, width, lines);
         if (column.height == lines)

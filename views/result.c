@@ -236,12 +236,18 @@ static void draw_figures(pane *p, const record *row) {
     record_free(&figures);
 }
 
+static void draw_note(pane *p, style s, const record *row) {
+    char *note = format_sentence(record_get(row, "estimate_note"));
+    sentence(p, s, note);
+    free(note);
+}
+
 static void draw_words(pane *p, const record *row) {
     if (record_has(row, "message") || record_has(row, "diagnosis"))
         gap(p);
     sentence(p, ROLE_WARNING, record_get(row, "message"));
     sentence(p, ROLE_PLAIN, record_get(row, "diagnosis"));
-    sentence(p, ROLE_FAINT, record_get(row, "estimate_note"));
+    draw_note(p, ROLE_FAINT, row);
 }
 
 static int lines_of(const pane *p, void (*draw)(pane *, const record *), const record *row) {
@@ -271,11 +277,10 @@ static void draw_timed(pane *p, const result_view *v) {
 
 static void draw_no_time(pane *p, const record *row) {
     sentence(p, row_ok(row) ? ROLE_WARNING : ROLE_PLAIN, record_get(row, "message"));
-    if (row_ok(row) && row_emulated(row))
-        sentence(p, ROLE_PLAIN,
-                 record_has(row, "estimate_note")
-                     ? record_get(row, "estimate_note")
-                     : "It ran on the emulator, whose time is not a GPU's.");
+    if (row_ok(row) && record_has(row, "estimate_note"))
+        draw_note(p, ROLE_PLAIN, row);
+    else if (row_ok(row) && row_emulated(row))
+        sentence(p, ROLE_PLAIN, "The emulator's time is not a GPU's.");
 }
 
 // With its launch, since `auto` may come to another one than on the emulator.

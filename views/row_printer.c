@@ -58,15 +58,21 @@ static void name_card(row_printer *p, const record *row) {
 }
 
 static void start(row_printer *p, const record *row) {
-    bool emulated = row_emulated(row);
+    bool emulated = row_emulated(row), counted = record_has(row, "limit_launch_us");
     layout_add_time(&p->layout, row_time_origin(row), emulated);
-    const char *wanted = emulated ? "speedup,gb_per_s,sectors,bank_conflicts,limited_by,error"
-                         : record_has(row, "limit_launch_us")
-                             ? "speedup,sectors,bank_conflicts,limited_by,error"
-                             : "noise_pct,speedup,gb_per_s,peak_pct,error";
+    const char *wanted = emulated  ? "speedup,gb_per_s,sectors,bank_conflicts,limited_by,error"
+                         : counted ? "speedup,sectors,bank_conflicts,limited_by,error"
+                                   : "noise_pct,speedup,gb_per_s,peak_pct,error";
     for (size_t i = 0; i < LAYOUT_EXTRAS; i++)
         if (text_position(wanted, layout_extras[i].name) >= 0)
             layout_add_extra(&p->layout, i, emulated);
+    // In a sweep, what limits each run says more than the CPU's time does.
+    for (table_column *c = p->layout.columns; c < p->layout.columns + p->layout.count; c++) {
+        if (text_equal(c->name, "limited_by"))
+            c->rank = RANK_OUTCOME;
+        else if (text_equal(c->name, "speedup") && (emulated || counted))
+            c->rank = RANK_EXTRA + 5;
+    }
     layout_add(&p->layout, (table_column){"status", "status", (int)strlen("compile-error")});
     layout_fit(&p->layout, p->display.width);
     if (row_estimated(row))

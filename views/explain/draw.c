@@ -172,7 +172,8 @@ void explanation_draw(explanation *x, const canvas *c) {
     bool repeat = c->height >= 10 && c->width < FULL_WIDTH && x->selected != NONE;
     int below = 1 + repeat + detail_height;
     canvas none = {.width = c->width, .unicode = c->unicode};
-    int most = (int)fmax(1, c->height - below - fmax(5, c->height / 3.0));
+    double listing = fmax(c->height > ROOMY_HEIGHT + 1 ? 8 : 5, c->height / 3.0); // its least lines
+    int most = (int)fmax(1, c->height - below - listing);
     int figures_height = c->height >= 8 ? draw_solve_figures(x, &none, most) : 0;
     int y = c->height - below - figures_height;
     y = y > 1 ? y : 1;

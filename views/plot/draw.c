@@ -1,7 +1,6 @@
 // What surrounds every plot: the heading, the notes, the legend, the x axis and the read-out.
 #include "views/plot/draw.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -93,7 +92,7 @@ static int lines_wanted(const plot *p) {
 }
 
 static void draw_problem(const plot *p, const canvas *c) {
-    char *text = text_format("%c%s.", toupper((unsigned char)p->problem[0]), p->problem + 1);
+    char *text = format_sentence(p->problem);
     canvas_wrap(c, 0, ROLE_FAINT, text);
     free(text);
 }
