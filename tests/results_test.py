@@ -245,7 +245,7 @@ class ResultsTest(ProgramTest):
     # ---- report ----
 
     def test_a_reports_commands_repeat_its_runs(self):
-        words = ["romberg", "f=-pow(x, 2)", "levels=2:5", "panels=2", "--device=cpu"]
+        words = ["romberg", "variant=shuffle", "f=-pow(x, 2)", "levels=2:5", "panels=2", "--device=cpu"]
         self.warplab("run", *words, "--csv", "r.csv")
         self.warplab("report", "r.csv", "-o", "r.html")
         page = Page((self.folder / "r.html").read_text())

@@ -5,6 +5,7 @@
 #include "lab/series/search.h"
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { FINALISTS = 3 };
 
@@ -130,7 +131,8 @@ static void begin_search(tuner *t, const record *first) {
 
 static int compare_times(const void *a, const void *b) {
     double x = fmin(row_time(a), INFINITY), y = fmin(row_time(b), INFINITY); // NaN comes last
-    return (x > y) - (x < y);
+    // Estimates tie. Digits sort before letters, so a launch in numbers then wins over `auto`.
+    return x != y ? (x > y) - (x < y) : strcmp(record_get(a, "request"), record_get(b, "request"));
 }
 
 static void rank(tuner *t, size_t count) {

@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 // Lays the entries out with `first_line` at the top. `line_of_current` may be NULL.
 static int flow(const canvas *c, const legend_entry *entries, size_t count, size_t current,
@@ -75,6 +76,8 @@ void draw_x_axis(const plot_axis *a, const canvas *c, int left, int width, bool 
 static void draw_heading(const plot *p, const canvas *c, const char *text, style s) {
     int spare = c->width - text_width(text) - 2;
     char *origin = text_width(p->origin) <= spare ? text_copy(p->origin) : origin_brief(p->origin);
+    if (text_width(origin) > spare && text_starts(origin, "estimated "))
+        origin[strlen("estimated")] = 0;
     int width =
         p->stand_in || text_width(origin) <= spare ? at_most(text_width(origin), c->width) : 0;
     canvas_field(c, c->width - width, 0, width, ALIGN_RIGHT,

@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 // The first of `count` lines to show in `room`, so that the cursor's is among them.
 static size_t first_shown(size_t count, int room, size_t cursor) {
@@ -103,12 +104,10 @@ static void draw_heat_cell(const plot *p, const canvas *box, const plot_point *p
 static void draw_heat_legend(const plot *p, const canvas *c) {
     legend_entry entries[SHADES + 1] = {{'*', STYLE_BOLD, "best"}};
     figure names[SHADES];
-    const char *bound = p->higher_is_better ? "≥" : "≤";
-    if (p->series[0].points[0].estimate) // two signs in a row are hard to read
-        bound = p->higher_is_better ? "from " : "to ";
     for (int i = 0; i < SHADES; i++) {
-        snprintf(names[i].text, sizeof names[i].text, "%s%.40s", bound,
-                 heat_value_text(p, (i + 1.0) / SHADES).text);
+        figure bound = heat_value_text(p, (i + 1.0) / SHADES); // like a tick, it has no mark
+        snprintf(names[i].text, sizeof names[i].text, "%s%.40s", p->higher_is_better ? "≥" : "≤",
+                 bound.text + (text_starts(bound.text, "≈ ") ? strlen("≈ ") : 0));
         entries[i + 1] = (legend_entry){shades[i].mark, shades[i].style, names[i].text};
     }
     if (draw_legend(&(canvas){.width = c->width}, entries, SHADES + 1, SHADES + 1) > 1)
