@@ -23,7 +23,7 @@ enum {
     SLOW_AT_FIRST,
 };
 
-static int solves; // since a test set it to 0
+static int solves; // from the first check on, which leaves out the estimate's
 
 static void size(wl_run *run) {
     wl_declare(run, (wl_array){"A", WL_INPUT, WL_FLOAT, COLS});
@@ -82,7 +82,7 @@ static void solve(wl_run *run, const wl_plan *plan) {
                       .block = {8}};
     void *a = habit == HOST_POINTER ? wl_host(run, "A") : wl_device(run, "A");
     float alpha = habit == RIGHT_ONCE && solves > 0 ? 3 : 1;
-    solves++;
+    solves += solves > 0 || wl_checking(run);
     wl_argument rows = {&one, habit == SHORT_ARGUMENT ? 4 : 8};
     if (habit != SILENT)
         wl_launch(run, &shape, rows, WL_ARG(cols), WL_ARG(alpha), WL_ARG(a),

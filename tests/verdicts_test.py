@@ -45,13 +45,13 @@ class Verdicts(ProgramTest):
         graded = self.warplab(
             "check", "vector-add", "--load", "lab", "--source", "mine.cu", "n=40", status=1
         )
-        self.assertIn("first solve was right", graded.stdout)
+        self.assertRegex(graded.stdout, "first solve was right|leftover: .* total")
 
-    def test_scratch_memory_that_must_be_zero_fails_the_check(self):
+    def test_scratch_memory_that_must_be_zero_is_wrong(self):
         self.warplab("fork", "romberg", "per-panel", "mine.cu")
         self.edit("mine.cu", r"parts\[blockIdx.x\] =", "parts[blockIdx.x] +=")
-        graded = self.warplab("check", "romberg", "--source", "mine.cu", "threads=32", status=1)
-        self.assertIn("first solve was right", graded.stdout)
+        (row,) = self.rows("run", "romberg", "--source", "mine.cu", "levels=3", status=1)
+        self.assert_wrong(row, r"first solve was right.* output\[0\] is")
 
     def test_a_run_finds_no_variable_as_the_run_before_left_it(self):
         body = f"if (kept[i] == 0) kept[i] = {SUM}; c[i] = kept[i];"
