@@ -79,6 +79,21 @@ static void one_run_with_no_estimate_turns_a_whole_step_to_recordings(void **sta
     record_free(&split);
 }
 
+static void a_step_does_not_wait_for_a_run_that_it_will_not_show(void **state) {
+    desk *d = *state;
+    lesson l;
+    assert_true(lesson_parse("t",
+                             "# T\n> experiment frames\n## S\n> set frames=180\n"
+                             "> sweep buffers=2,3\n> view lines column=frame_us\n",
+                             &l, NULL));
+    player_start(d->console, &l);
+    desk_settle(d);
+    assert_int_equal(tab_runs(d->console->work->tab)->rows.count, 2);
+    assert_true(row_recorded(desk_shown(d)));
+    assert_int_equal(desk_runs(d), 0);
+    lesson_free(&l);
+}
+
 // The emulator stands in for the GPU: its last row is dressed as a measured one.
 static void a_measured_run_is_traced_only_while_nothing_else_runs(void **state) {
     desk *d = *state;
@@ -101,7 +116,9 @@ static void a_measured_run_is_traced_only_while_nothing_else_runs(void **state) 
     assert_null(t->tab);
     desk_settle(d);
     assert_true(record_is(&w->tab->own->traced[at], "backend", "cuda"));
+    assert_true(record_number(&w->tab->own->traced[at], "sectors") > 0);
     assert_false(record_has(&w->tab->own->rows.items[at], "sectors"));
+    assert_shows(d, "latency");
 }
 
 int main(void) {
@@ -110,6 +127,7 @@ int main(void) {
         desk_test(the_log_never_has_the_emulators_time),
         desk_test(an_estimate_for_another_card_is_not_taken_for_ours),
         desk_test(one_run_with_no_estimate_turns_a_whole_step_to_recordings),
+        desk_test(a_step_does_not_wait_for_a_run_that_it_will_not_show),
         desk_test(a_measured_run_is_traced_only_while_nothing_else_runs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -205,12 +205,29 @@ static void a_plot_starts_afresh_unless_the_sweep_is_alike(void **state) {
 static void tuning_ends_with_its_winner_in_the_form(void **state) {
     desk *d = *state;
     desk_set(d, "variant", "texture");
-    bool estimated = row_estimated(desk_shown(d));
+
     desk_do(d, "t");
-    assert_shows(d, estimated ? "estimated for H100, with threads" : "no estimate");
+    assert_shows(d, "estimated for H100, with threads");
     assert_row(desk_shown(d), "ok", "");
-    if (estimated)
-        assert_shown(d, "threads", record_get(&d->console->work->tab->given, "threads"));
+    assert_shown(d, "threads", record_get(&d->console->work->tab->given, "threads"));
+}
+
+static void what_has_no_estimate_is_said_and_not_tuned(void **state) {
+    desk *d = *state;
+    desk_do(d, "smemory=device,managed\r");
+    assert_shows(d, "1 with no estimate");
+    desk_set(d, "memory", "managed");
+    size_t runs = desk_runs(d);
+    desk_do(d, "t");
+    assert_shows(d, "there is no estimate to tune by: ");
+    assert_int_equal(desk_runs(d), runs);
+}
+
+static void sectors_are_plotted_like_any_column(void **state) {
+    desk *d = *state;
+    desk_do(d, "sblocks=1,2\r");
+    desk_do(d, "mmm");
+    assert_shows(d, "sectors by blocks");
 }
 
 static void all_variants_run_and_the_table_sorts(void **state) {
@@ -356,6 +373,8 @@ int main(void) {
         desk_test(sweeps_choose_their_picture),
         desk_test(a_plot_starts_afresh_unless_the_sweep_is_alike),
         desk_test(tuning_ends_with_its_winner_in_the_form),
+        desk_test(what_has_no_estimate_is_said_and_not_tuned),
+        desk_test(sectors_are_plotted_like_any_column),
         desk_test(all_variants_run_and_the_table_sorts),
         desk_test(code_gets_the_full_width),
         desk_test(export_neither_overwrites_nor_repeats),

@@ -118,14 +118,14 @@ static void steps_go_on_and_back_and_keep_the_answer_hidden(void **state) {
     lesson_free(&l);
 }
 
-// A recording never passes for a live run.
+// A recording never passes for a live run, nor shares a step with one.
 static void play_shipped(desk *d, const embedded_file *file) {
     lesson l = parsed(file->text);
     failure why = {0};
     lesson_check(&l, workspace_catalogue(d->console->work), &why);
     assert_string_equal(why.text, "");
     player_start(d->console, &l);
-    size_t recorded = 0;
+    size_t estimated = 0;
     for (bool last = false; !last; desk_type(d, " ")) {
         const console *c = d->console;
         desk_settle(d);
@@ -136,13 +136,18 @@ static void play_shipped(desk *d, const embedded_file *file) {
             assert_null(plot_problem(tab_runs(c->work->tab)->plot));
         if (row_recorded(desk_shown(d)) && !c->lesson.asking && c->view <= VIEW_PLOT)
             assert_shows(d, "recorded");
-        recorded += row_recorded(desk_shown(d));
+        if (row_estimated(desk_shown(d)) && !c->lesson.asking && c->view == VIEW_RESULT)
+            assert_shows(d, "≈");
+        estimated += row_estimated(desk_shown(d));
+        const record_list *rows = &tab_runs(c->work->tab)->rows;
+        for (size_t i = 0; i < rows->count; i++)
+            assert_int_equal(row_recorded(&rows->items[i]), row_recorded(desk_shown(d)));
         if (text_equal(l.steps[c->lesson.step].view, "timeline")) // the emulator's would mislead
             assert_true(row_recorded(desk_shown(d)));
         assert_hides(d, "`");
         last = c->lesson.step + 1 == l.count && !c->lesson.asking;
     }
-    assert_true(recorded > 0);
+    assert_true(estimated > 0);
     lesson_free(&l);
 }
 

@@ -59,7 +59,7 @@ static const char lesson_text[] = "# T\n> experiment gemv\n> set rows=200 cols=8
 static void every_view_draws_at_every_size(void **state) {
     desk *d = *state;
     static const char *const scenes[][2] = {
-        {"", "[Result]"},       {"sthreads=32,64 blocks=1,2,4\r\t", "by threads and blocks"},
+        {"", "[Result]"},       {"sthreads=32,64 blocks=1,2,4\r\t", "blocks=4"},
         {"P", "by threads"},    {"pp", "time by"},
         {"p", "roofline"},      {"p", "timeline"},
         {"v", "tuned.cu"},      {"d", "what changed"},

@@ -53,6 +53,18 @@ static void replay_step(const workspace *w, tab *t) {
     tab_set_temporary(t, step);
 }
 
+bool replay_early(const workspace *w, tab *t, const job *j, const record *provisional) {
+    const char *column = run_table_column(t->temporary);
+    bool estimable =
+        (text_ends(column, "_us") || text_ends(column, "_per_s")) && !text_equal(column, "cpu_us");
+    if (!estimable || !row_emulated(provisional) || !isnan(row_figure(provisional, column)) ||
+        !find_recording(w, t->temporary, j))
+        return false;
+    if (!t->temporary->replayed)
+        replay_step(w, t);
+    return true;
+}
+
 const record *replay_choose_row(const workspace *w, tab *t, const job *j, const record *row) {
     if (!may_replace(row) || has_figure(row, t->temporary, j))
         return row;

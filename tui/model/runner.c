@@ -245,6 +245,19 @@ static void record_move(record *place, record *body) {
     *body = (record){0};
 }
 
+static void take_provisional(runner *r, record *row) {
+    job j = job_for(r->tab, r->request);
+    bool in_step = r->work->in_lesson && r->tab->temporary &&
+                   (r->task == TASK_RUN || (r->task == TASK_SERIES && !r->tuning));
+    if (in_step && replay_early(r->work, r->tab, &j, row)) {
+        client_cancel(r->work->client);
+        reuse_row(r, r->tab, &j, r->task);
+        forget_job(r);
+    } else if (r->task == TASK_RUN) {
+        record_move(&r->tab->provisional, row);
+    }
+}
+
 static void take_event(runner *r, event *e) {
     if (e->kind == EVENT_LOG)
         log_add(&r->log, record_get(&e->body, "line"));
@@ -252,8 +265,8 @@ static void take_event(runner *r, event *e) {
         return;
     else if (e->kind == EVENT_PROGRESS)
         record_move(&r->progress, &e->body);
-    else if (e->kind == EVENT_PROVISIONAL && r->task == TASK_RUN)
-        record_move(&r->tab->provisional, &e->body);
+    else if (e->kind == EVENT_PROVISIONAL)
+        take_provisional(r, &e->body);
     else if (e->kind == EVENT_FINDING)
         findings_add(&r->findings, finding_decode(&e->body));
     else if (e->kind == EVENT_ROW)
