@@ -207,7 +207,7 @@ static void tuning_ends_with_its_winner_in_the_form(void **state) {
     desk_set(d, "variant", "texture");
 
     desk_do(d, "t");
-    assert_shows(d, "estimated for H100, with threads");
+    assert_shows(d, "estimated for H100, at threads=");
     assert_row(desk_shown(d), "ok", "");
     assert_shown(d, "threads", record_get(&d->console->work->tab->given, "threads"));
 }
@@ -255,6 +255,8 @@ static void code_gets_the_full_width(void **state) {
     d->height = 50;
     desk_click(d, "shuffle");
     assert_shows(d, "gemv/shuffle.cu");
+ desk_do(d, "sblocks=1,2 variant=split\rw");
+ assert_shows(d, ", shuffle ─"); // the result over Explain is of the same settings
 }
 
 static void export_neither_overwrites_nor_repeats(void **state) {

@@ -53,9 +53,11 @@ bool view_draw_progress(const console *c, const canvas *area) {
     return true;
 }
 
+// Explain is about the form's settings, so the result above it is too.
 static const record *result_row(const console *c) {
     const tab *t = c->work->tab;
-    return t->provisional.size ? &t->provisional : tab_shown(t);
+    const record *row = c->view == VIEW_EXPLAIN ? workspace_current_row(c->work) : NULL;
+    return t->provisional.size ? &t->provisional : row ? row : tab_shown(t);
 }
 
 // Returns the lines that it used.
@@ -89,7 +91,7 @@ static char *result_caption(const console *c) {
     char *request = tab_request(c->work->tab);
     bool current = record_is(row, "request", request);
     free(request);
-    return text_format("run %zu, %s%s", tab_shown_number(c->work->tab), record_get(row, "variant"),
+    return text_format("run %zu, %s%s", (size_t)(row - tab_runs(c->work->tab)->rows.items) + 1, record_get(row, "variant"),
                        current ? "" : ": not the form's settings");
 }
 
@@ -127,6 +129,10 @@ static char *draw_content(console *c, canvas inside) {
         draw_result(c, &top);
         for (int x = 0; x < inside.width; x++)
             canvas_text(&inside, x, RESULT_LINES, ROLE_FAINT, "─");
+        char *caption = result_caption(c);
+        top = canvas_part(&inside, 0, 0, inside.width, RESULT_LINES + 1);
+        pane_caption(&top, ROLE_FAINT, caption);
+        free(caption);
         inside = canvas_part(&inside, 0, RESULT_LINES + 1, inside.width,
                              inside.height - RESULT_LINES - 1);
     }

@@ -110,9 +110,9 @@ static void conclude_tuning(runner *r, size_t runs) {
         notify_problem(r->work, "none of %zu runs was ok, so there is no best launch", runs);
     } else if (r->tab->wants_run || tab_restore(r->tab, winner, &(failure){0})) {
         char *time = describe_time(winner);
-        notify(r->work, "best of %zu runs: %s, with threads %s, blocks %s%s%s", runs, time,
+        notify(r->work, "best of %zu: %s, at threads=%s blocks=%s%s%s", runs, time,
                record_get(winner, "threads"), record_get(winner, "blocks"),
-               record_has(winner, "tile") ? ", tile " : "", record_get(winner, "tile"));
+               record_has(winner, "tile") ? " tile=" : "", record_get(winner, "tile"));
         free(time);
     }
 }
