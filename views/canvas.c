@@ -213,12 +213,15 @@ int canvas_field(const canvas *c, int x, int y, int width, alignment a, style s,
 // Where the first line of `text` ends. It has at least one character, unless it is a blank line.
 static const char *line_end(const char *text, int room) {
     const char *last_space = NULL;
+    uint32_t code = 0;
     for (const char *at = text;;) {
         const char *before = at;
-        uint32_t code = text_next_code(&at);
+        uint32_t previous = code;
+        code = text_next_code(&at);
         if (code == 0 || code == '\n')
             return before;
-        if (code == ' ' && before > text && before[-1] != ' ')
+        if (code == ' ' && previous && previous != ' ' &&
+            previous != U'≈') // it stays with its figure
             last_space = before;
         if ((room -= code_width(code)) < 0 && before > text)
             return last_space ? last_space : before;

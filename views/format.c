@@ -136,6 +136,8 @@ figure format_estimate(const char *name, double value) {
             : value >= 1e3 ? two_digits(value / 1e3, " ms")
             : value >= 1   ? two_digits(value, " µs")
                            : two_digits(value * 1e3, " ns");
+    else if (!*unit && value >= 1e6 && value < 1e12)
+        f = value < 1e9 ? two_digits(value / 1e6, "e6") : two_digits(value / 1e9, "e9");
     else if ((!*unit || text_ends(unit, "/s")) && value != floor(value))
         f = written("%.30s%s%s", two_digits(value, "").text, *unit ? " " : "", unit);
     return written("≈ %.40s", f.text);

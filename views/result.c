@@ -1,8 +1,8 @@
 #include "views/result.h"
 
-#include "lab/model/columns.h"
 #include "views/format.h"
 #include "views/limits.h"
+#include "views/result_figures.h"
 #include "views/table_layout.h"
 
 #include <ctype.h>
@@ -194,46 +194,8 @@ static void draw_copies(pane *p, const record *row) {
     p->y += x > 0;
 }
 
-static void list_figures(const record *row, record *figures) {
-    static const char *const shown =
-        "result,gb_per_s,gflop_per_s,peak_pct,registers,spill_bytes,shared_bytes,occupancy_pct,"
-        "occupancy_limit,waves,idle_sms,sectors,bank_conflicts,instructions,active_lanes_pct";
-    field f = {0};
-    while (row_next_parameter(row, &f))
-        continue;
-    for (bool late = false; f.name && record_next(row, &f); late |= text_equal(f.name, "format")) {
-        bool ours = late ? column_find(f.name) != NULL : column_is_reserved(f.name);
-        if (ours ? text_position(shown, f.name) < 0 : text_equal(f.name, "recorded"))
-            continue;
-        if (!isnan(row_figure(row, f.name)))
-            record_set(figures, ours ? format_label(f.name) : f.name,
-                       format_row_figure(row, f.name).text);
-        else if (*f.value && isnan(record_number(row, f.name)))
-            record_set(figures, ours ? format_label(f.name) : f.name, f.value);
-    }
-}
-
-// Labels and values, across the page in columns. A long one takes more than one.
 static void draw_figures(pane *p, const record *row) {
-    enum { GUTTER = 3, NARROWEST = 23 + GUTTER, WIDEST = 26 + GUTTER };
-    record figures = {0};
-    list_figures(row, &figures);
-    int page = p->c->width + GUTTER, columns = (int)fmax(1, fmin(4, floor(1.0 * page / NARROWEST)));
-    int pitch = (int)fmin(WIDEST, floor(1.0 * page / columns)), column = 0;
-    for (field f = {0}; record_next(&figures, &f);) {
-        int width = text_width(f.name) + 1 + text_width(f.value) + GUTTER;
-        int span = (int)fmin(columns, ceil(1.0 * width / pitch));
-        if (column + span > columns) {
-            column = 0;
-            p->y++;
-        }
-        int x = canvas_text(p->c, column * pitch, p->y, ROLE_FAINT, f.name) + 1;
-        column += span;
-        int end = (int)fmin(page, fmax(column * pitch, span == columns ? width : 0)) - GUTTER;
-        canvas_field(p->c, x, p->y, end - x, ALIGN_RIGHT, ROLE_PLAIN, f.value);
-    }
-    p->y += column > 0;
-    record_free(&figures);
+    p->y += result_figures_draw(row, p->c, p->y);
 }
 
 static void draw_note(pane *p, style s, const record *row) {
