@@ -102,6 +102,8 @@ static char *advice(const char *error, const char *line, bool emulated) {
     const char *found = find_cause(on_both, COUNT_OF(on_both), error, line);
     if (found)
         return text_copy(found);
+    if (has_word(line, "warpSize") && has_any(error, "constant,variable length,storage size"))
+        return text_copy("warpSize is not a constant that the compiler knows: write 32");
     if (emulated && (found = find_cause(on_the_emulator, COUNT_OF(on_the_emulator), error, line)))
         return text_format("the emulator cannot run %s", found);
     if (has_any(error, "No such file,cannot open source file,file not found"))

@@ -17,7 +17,7 @@ T reduce(const thread_block_tile<Size, Parent> &tile, T value, Operation operati
         return tile.emulator_fold(value, 0, Size / 32, operation);
     } else {
         for (unsigned distance = Size / 2; distance > 0; distance /= 2)
-            value = operation(value, tile.shfl_xor(value, distance));
+            value = emulator_apply(operation, value, tile.shfl_xor(value, distance));
         return value;
     }
 }

@@ -16,6 +16,12 @@ EMULATOR_OPERATION(bit_and, (a & b));
 EMULATOR_OPERATION(bit_or, a | b);
 EMULATOR_OPERATION(bit_xor, a ^ b);
 
+template <class Operation, class T> T emulator_apply(Operation &operation, T a, T b) {
+    auto result = operation(a, b);
+    static_assert(__is_same(decltype(result), T), "the operation must give the value's own type");
+    return result;
+}
+
 template <class Group> constexpr bool emulator_is_wide = false;
 template <unsigned Size, class Parent>
 constexpr bool emulator_is_wide<thread_block_tile<Size, Parent>> = Size > 32;
@@ -31,7 +37,7 @@ T inclusive_scan(const Group &group, T value, Operation operation = {}) {
         for (unsigned distance = 1; distance < group.size(); distance *= 2) {
             T before = group.shfl_up(value, distance);
             if (distance <= group.thread_rank())
-                value = operation(value, before);
+                value = emulator_apply(operation, value, before);
         }
         return value;
     }
