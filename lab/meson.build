@@ -1,4 +1,4 @@
 foreach room : ['base', 'model', 'matrix', 'device', 'cuda', 'emulator', 'estimate', 'series', 'registry',
-  'engine', 'worker']
+  'program', 'engine', 'worker']
   subdir(room)
 endforeach
