@@ -402,7 +402,7 @@ class Tuning(Running):
         table, summary = said.split("The best of")
         times = lambda text: re.findall(r"[\d.]+(?= [µu]s)", text)
         automatic, *candidates = times(table)
-        self.assertEqual(times(summary)[0], candidates[-1])
+        self.assertEqual(times(summary)[0], min(candidates, key=float))
         self.assertRegex(summary, f"The automatic launch took . ?{automatic} .s, but it is not a")
 
 

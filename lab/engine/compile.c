@@ -3,7 +3,7 @@
 
 #include "lab/cuda/gpu.h"
 #include "lab/device/kernel.h"
-#include "lab/engine/run.h"
+#include "lab/engine/trace.h"
 #include "lab/registry/loader.h"
 #include <stdlib.h>
 
@@ -87,22 +87,11 @@ static void try_nvrtc(wl_run *run, const kernel_source *source) {
 
 void engine_compile_for_card(engine *e, const char *request, failure *why) {
     record row = {0};
-    wl_run *run = allocate(1, sizeof *run);
-    *run = (wl_run){.engine = e,
-                    .job = &(job){.kind = JOB_CHECK, .request = request},
-                    .row = &row,
-                    .limits = e->device->limits,
-                    .device = e->device,
-                    .problem = &e->problem,
-                    .placement = &e->placement,
-                    .thread = pthread_self(),
-                    .stage = "starting"};
-    if (plan_settings(run) && problem_select(run) && plan_launch(run))
+    job j = {.kind = JOB_CHECK, .request = request};
+    wl_run *run = run_branch(&(wl_run){.engine = e, .job = &j}, &row);
+    if (!wl_failed(run) && run_plan(run))
         compile_with(run, try_nvrtc);
     *why = run->failure;
-    record *records[] = {&run->settings, &run->resolved, &run->defines, &row};
-    for (size_t i = 0; i < COUNT_OF(records); i++)
-        record_free(records[i]);
-    text_list_free(&run->kernels);
-    free(run);
+    run_free(run);
+    record_free(&row);
 }
