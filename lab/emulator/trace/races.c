@@ -186,7 +186,7 @@ static void leave_mark(const races *r, page *p, size_t cell, mark fresh) {
 // ---- Accesses ----
 
 static void look_for_races(races *r, const page *p, size_t cell, const global_access *a) {
-    for (plane k = LOADS; k < PLANES; k++)
+    for (plane k = a->use <= USE_VOLATILE_LOAD ? STORES : LOADS; k < PLANES; k++)
         FOR_MARKS(m, p, k, cell) {
             if (!m->site || !(conflicts[a->use] >> m->use & 1) ||
                 is_ordered(r, p, cell, m, a->who.thread))
