@@ -174,6 +174,17 @@ static void undefined_values_are_found_where_they_are_used(void **state) {
     assert_int_equal(wrong, 0);
 }
 
+static void a_block_with_new_absent_lanes_is_always_tried(void **state) {
+    bench *b = *state;
+    const expectation *e = b->expected;
+    while (!text_equal(e->kernel, "only_in_one_of_many"))
+        e++;
+    void *out = b->rig.buffers[OUT].sides.device;
+    assert_true(
+        rig_launch(&b->rig, rig_shape(e->kernel, 100, 40), WL_ARG(out), WL_ARG(out), WL_ARG(out)));
+    assert_true(finds(b, e));
+}
+
 static void the_host_and_earlier_launches_define_values(void **state) {
     bench *b = *state;
     begin_solve(b);
@@ -220,6 +231,7 @@ int main(void) {
         TEST(launches_are_ordered, open_races),
         TEST(a_rerun_leaves_no_trace, open_races),
         TEST(undefined_values_are_found_where_they_are_used, open_values),
+        TEST(a_block_with_new_absent_lanes_is_always_tried, open_values),
         TEST(the_host_and_earlier_launches_define_values, open_values),
         cmocka_unit_test(a_bad_mask_or_width_stops_an_untraced_kernel),
         cmocka_unit_test(a_thread_that_polls_by_atomics_lets_others_run),

@@ -61,6 +61,13 @@ __global__ void only_in_the_last_block(ARRAYS) {
         out[I] = __shfl_sync(~0u, T, 7); // finds absent-lane: has ended
 }
 
+// Every block receives such values, and one far into the grid uses some.
+__global__ void only_in_one_of_many(ARRAYS) {
+    __shfl_down_sync(~0u, T, 1);
+    if (blockIdx.x == gridDim.x - 2)
+        out[T] = __shfl_sync(~0u, T, 9); // finds absent-lane: lane 9
+}
+
 __global__ void ignores_absent_lanes(ARRAYS) {
     float v = 1;
     for (int by = 16; by > 0; by /= 2) {
@@ -161,7 +168,7 @@ __global__ void never_clears_its_sum(ARRAYS) {
 
 __device__ float total = 2;
 __global__ void adds_to_a_variable(ARRAYS) {
-    atomicAdd(&total, 1); // finds leftover: updates total
+    atomicAdd(&total, 1); // warns leftover: updates total
 }
 
 __global__ void ticket_counts_on(ARRAYS) {

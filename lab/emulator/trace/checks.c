@@ -104,14 +104,17 @@ static void check_first_read(checks *c, const global_access *a, region *array) {
     const watch_plan *plan = c->plan;
     unsigned width = a->who.site->width;
     if (array->contents == CONTENTS_KEPT) {
-        // A ticket or a flag may count on from solve to solve by design.
+        // A ticket, a flag or a kernel's own variable may count on from solve to solve by design.
+        // The engine's second solve then decides.
+        bool variable = array != a->who.site->region;
         fault reader = {FAULT_LEFTOVER,
                         a->who,
                         .block = c->block,
                         .shape = *plan->launch.shape,
                         .kernel = plan->kernel,
                         .launch = plan->number,
-                        .warning = a->use == USE_EXCHANGE || a->use == USE_VOLATILE_LOAD};
+                        .warning =
+                            variable || a->use == USE_EXCHANGE || a->use == USE_VOLATILE_LOAD};
         leftovers_note_read(plan->faults->leftovers, &reader, array, a->address, a->before);
         region_note_write(array, a->address, width); // one record is enough
     } else if (!plan->stale && c->finished_blocks == c->block &&

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_VALUES = 64, BLOCKS_TRIED = 8 };
+enum { MOST_VALUES = 64, BLOCKS_TRIED = 8, MOST_PATTERNS = 32 };
 
 // As floats and as signed integers, one is far above any usual value and the other far below. A NaN
 // would not do, since fmaxf ignores it.
@@ -14,7 +14,9 @@ struct probe {
     probe_report *report;
     unsafe_value values[MOST_VALUES];
     size_t count;
-    int blocks_tried;
+    // A hash of which threads got such values where: in this block, and in those that were tried.
+    uint64_t pattern, patterns[MOST_PATTERNS];
+    int pattern_count, blocks_tried;
     bool found;
     journal first, control, trial;
 
@@ -44,6 +46,7 @@ void probe_free(probe *p) {
 
 void probe_begin_block(probe *p) {
     p->count = 0;
+    p->pattern = 0;
     journal_clear(&p->first);
 }
 
@@ -53,6 +56,7 @@ void probe_note_write(probe *p, const region *array, const char *address, unsign
 
 // One entry stands for all that a shuffle's site receives. Loads may fill half of the list.
 void probe_add(probe *p, const unsafe_value *value) {
+    p->pattern += value->who.site->code * (value->who.thread + 1) * (value->lane + 33);
     if (p->count >= (value->reason ? MOST_VALUES : MOST_VALUES / 2))
         return;
     for (const unsafe_value *v = p->values; v < p->values + p->count; v++)
@@ -142,8 +146,21 @@ static bool judge_values(probe *p, uint64_t group, uint64_t poison) {
     return true;
 }
 
+static bool remember_pattern(probe *p) {
+    for (int i = 0; i < p->pattern_count; i++)
+        if (p->patterns[i] == p->pattern)
+            return false;
+    if (p->pattern_count == MOST_PATTERNS)
+        return false;
+    p->patterns[p->pattern_count++] = p->pattern;
+    return true;
+}
+
 void probe_judge(probe *p, bool last, bool (*rerun)(void)) {
-    if (!p->count || p->found || (p->blocks_tried >= BLOCKS_TRIED && !last))
+    if (!p->count || p->found)
+        return;
+    bool unlike_others = remember_pattern(p);
+    if (!unlike_others && !last && p->blocks_tried >= BLOCKS_TRIED)
         return;
     p->blocks_tried++;
     p->rerun = rerun;

@@ -30,9 +30,9 @@ void probe_begin_block(probe *p);
 // Comes before each write to global memory.
 void probe_note_write(probe *p, const region *array, const char *address, unsigned width);
 void probe_add(probe *p, const unsafe_value *value);
-// After a block that finished. `rerun` runs it again, and returns whether it finishes. Only the
-// first few such blocks of a launch are tried, and the `last`. Memory ends as the block first left
-// it.
+// After a block that finished. `rerun` runs it again, and returns whether it finishes. Of the
+// blocks of a launch that get such values at the same places, only the first few and the `last` are
+// tried. Memory ends as the block first left it.
 void probe_judge(probe *p, bool last, bool (*rerun)(void));
 
 // During a rerun, these come before each access, and for each shuffle from an absent lane.
