@@ -24,13 +24,17 @@ static uint64_t place_key(const warp_state *w, value address, const request *q, 
                (uint64_t)w->arrays[slot].changes << 8 | unit);
 }
 
+static memo *memo_of_place(warp_state *w, uint64_t key) {
+    return &w->loaded_memos[(key >> 8) % MEMOS];
+}
+
 static const memo *recall(warp_state *w, uint64_t key) {
-    const memo *known = memo_for(w, key);
+    const memo *known = memo_of_place(w, key);
     return known->key == key + w->salt && w->loads - known->age < KEPT_LOADS ? known : NULL;
 }
 
 static void remember(warp_state *w, uint64_t key, value v) {
-    *memo_for(w, key) = (memo){key + w->salt, w->loads, v};
+    *memo_of_place(w, key) = (memo){key + w->salt, w->loads, v};
 }
 
 // The bytes into which the compiler can join neighbouring accesses.
@@ -113,8 +117,12 @@ static moment use_global(replay *r, warp_state *w, const statement *hook, const 
         fmax(passes - 1 + card->issue_cycles[PIPE_MEMORY], outcome.lines * card->l1_line_cycles);
     occupy(r, hook, cycles);
     bool far = outcome.missed || access == ACCESS_ATOMIC || hook->is_volatile;
-    moment done = after(start, (far ? card->l2_cycles : card->l1_cycles) + cycles - 1);
-    done.trips += (float)far;
+    // Parts of the L2 lie further away than others, and the more lines a warp wants at once, the
+    // likelier it is to wait for one of those.
+    w->missing_lines += far ? outcome.lines : 0;
+    double trips = far ? 1 + 0.35 * (1 - 1 / sqrt(w->missing_lines)) : 0;
+    moment done = after(start, (far ? trips * card->l2_cycles : card->l1_cycles) + cycles - 1);
+    done.trips += (float)trips;
     return done;
 }
 
@@ -179,7 +187,7 @@ void access_memory(replay *r, warp_state *w, const statement *hook, const reques
         // The first of the joined accesses has paid for distinct addresses. A broadcast of 16
         // bytes takes two passes.
         result = wide->value;
-        memo_for(w, wide_key)->value.offset += q->width;
+        memo_of_place(w, wide_key)->value.offset += q->width;
         result.symbol = new_symbol(r);
         result.offset = 0;
         occupy(r, hook, r->card->issue_cycles[PIPE_MEMORY] / 3);
@@ -226,7 +234,7 @@ void access_load(replay *r, warp_state *w, const statement *s) {
     value address = address_of(r, w, s),
           whole = s->variable == NONE ? address : w->values[s->variable];
     uint64_t place = mix(address.symbol, address.offset), key = mix(place, whole.symbol);
-    const memo *known = memo_for(w, key);
+    const memo *known = memo_of_place(w, key);
     *result = known->key == key + w->salt
                   ? known->value
                   : (value){mix(key, whole.offset), 0, whole.ready, whole.from_data};

@@ -111,6 +111,18 @@ static void measure_l2_size(bench *b) {
         fmax(c->l2_spills_bytes ? c->l2_spills_bytes : 2.5 * size, 1.05 * c->l2_holds_bytes);
 }
 
+static void measure_near_l2(bench *b) {
+    double fastest = 0, speed = 0;
+    for (int twentieths = 4; twentieths <= 20 && speed >= 0.9 * fastest; twentieths++) {
+        double bytes = (double)b->card->limits.l2_bytes * twentieths / 20;
+        speed =
+            bytes / hot_us(b, (probe_work){"read_all", 1, THREADS, (int64_t)bytes / QUAD, 1}, 4);
+        fastest = fmax(fastest, speed);
+        if (speed >= 0.9 * fastest)
+            b->card->l2_near_bytes = bytes;
+    }
+}
+
 static double scatter_ns(bench *b, const char *kernel, int64_t bytes, void *data) {
     probe_work work = {kernel,      data ? b->card->limits.sms : b->full, THREADS, bytes / LINE, 8,
                        .data = data};
@@ -144,6 +156,7 @@ static void measure_memory(bench *b) {
     probe_work copy = {"copy_all", all / 2 / QUAD / THREADS, THREADS, all / 2 / QUAD};
     c->memory_copy_gb_per_s = (double)all / hot_us(b, copy, 2) / 1e3;
     measure_l2_size(b);
+    measure_near_l2(b);
     for (atomic_type type = 0; type < ATOMIC_TYPES; type++)
         c->atomic_ns[type] =
             round_ns(b, (probe_work){atomics[type], c->limits.sms, THREADS, 0, 4}) / c->limits.sms /

@@ -88,6 +88,7 @@ static const entry entries[] = {
     REAL(l2_write_line_ns, ""),
     REAL(l2_holds_bytes, "data up to this size stays in the L2"),
     REAL(l2_spills_bytes, "and none does from this size on"),
+    REAL(l2_near_bytes, "what stays in it for one SM alone"),
     REAL(memory_gb_per_s, "reading"),
     REAL(memory_copy_gb_per_s, "reading and writing together"),
     REAL(memory_scatter_ns, "a word at a random place"),

@@ -30,7 +30,7 @@ typedef struct {
 
     double sm_read_cycles, sm_write_cycles;
     double l2_read_ns, l2_write_ns, l2_read_line_ns, l2_write_line_ns;
-    double l2_holds_bytes, l2_spills_bytes;
+    double l2_holds_bytes, l2_spills_bytes, l2_near_bytes;
     double memory_gb_per_s, memory_copy_gb_per_s, memory_scatter_ns, memory_scatter_write_ns;
     double link_read_gb_per_s, link_write_gb_per_s, link_request_ns;
     copy_cost pageable[2], pinned[2]; // by direction

@@ -14,7 +14,8 @@ typedef struct {
 typedef struct {
     double instructions, lanes;
     double cycles[PIPES]; // for which it keeps each unit of an SM busy
-    double barriers, barrier_cycles;
+    double barrier_cycles;
+    double phases; // stretches between barriers in which it waits for the L2; 0 with no barrier
     // Its slowest warp's time if it had the card to itself, with every load that misses the L1
     // served by the L2, and how many such loads that warp waits for one after another.
     double chain_cycles, chain_trips;

@@ -35,6 +35,7 @@ void end_stretch(replay *r, warp_state *w, double cycles) {
     w->latest = w->floor =
         after(w->latest, fmaxf(w->issued - chain, 0) + EXPOSED * fminf(w->issued, chain) + cycles);
     w->issued = 0;
+    w->missing_lines = 0;
     r->stretch_loads = 0;
 }
 

@@ -113,7 +113,7 @@ static void read_step(const gimple *l, code_loop *loop, const statement *counter
         return;
     if (sum->operands[1].name == NONE) {
         loop->step = (double)(int32_t)sum->operands[1].literal;
-        loop->unrolling = is_signed && counter->type == TYPE_INT ? 16 : 4;
+        loop->unrolling = is_signed ? 16 : 4;
         return;
     }
     for (int i = 0; i < 2; i++) { // nor does it for a 64-bit counter that takes blockDim as it is

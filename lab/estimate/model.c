@@ -50,8 +50,11 @@ double model_footprint(const launch_counts *counts, const wl_shape *shape, int a
 
 double model_graph_us(const card_model *card) { return fmax(0, card->cold_us - card->launch_us); }
 
-double model_l2_loss(const card_model *card, double bytes) {
-    return fmin(1, fmax(0, bytes - card->l2_holds_bytes) /
+// A large L2 has two halves, and a few SMs fill only the one that is near them.
+double model_l2_loss(const card_model *card, double bytes, double blocks) {
+    double spread = fmin(1, 2 * blocks / card->limits.sms);
+    double scale = spread + (1 - spread) * fmin(1, card->l2_near_bytes / card->l2_holds_bytes);
+    return fmin(1, fmax(0, bytes / scale - card->l2_holds_bytes) /
                        fmax(1, card->l2_spills_bytes - card->l2_holds_bytes));
 }
 
@@ -75,7 +78,7 @@ static memory_load load_on_memory(const card_model *card, const launch_counts *c
     }
     if (l2->dirty) // what comes in first pushes out what was written before
         written = fmax(written, fmin(read + written, card->l2_holds_bytes) / 2);
-    read += blocks * b->far_sectors * SECTOR_BYTES * model_l2_loss(card, footprint);
+    read += blocks * b->far_sectors * SECTOR_BYTES * model_l2_loss(card, footprint, blocks);
     double scattered = fmax(0, blocks * b->random_lines - read / (2 * SECTOR_BYTES)) *
                        fmax(0, 1 - card->l2_holds_bytes / 2 / footprint);
     double speed = read > 4 * written ? card->memory_gb_per_s : card->memory_copy_gb_per_s;
@@ -118,24 +121,33 @@ launch_time model_launch(const card_model *card, const launch_counts *counts, co
     double port = fmax(cost_of(reads, card->sm_read_cycles, 1),
                        (b->writes.sectors + b->writes.lines + 2 * b->atomics.sectors) *
                            card->sm_write_cycles * 0.8);
-    unit[LIMIT_L2] =
-        fmax(fmax(l2_ns, fmax(blocks * counts->queue_ns, counts->lone_queue_ns)) * share, port);
+    unit[LIMIT_L2] = fmax(l2_ns * share, port);
     unit[LIMIT_SHARED] = fmax(b->cycles[PIPE_MEMORY], b->barrier_cycles);
     unit[LIMIT_ARITHMETIC] = b->instructions * ISSUE_CYCLES;
     for (pipe_kind pipe = 0; pipe < PIPE_MEMORY; pipe++)
         unit[LIMIT_ARITHMETIC] = fmax(unit[LIMIT_ARITHMETIC], b->cycles[pipe]);
     // Between barriers, a block's warps all want the same unit.
-    double overlap = b->barriers > 0 ? 2.5 : 4;
+    double overlap = b->phases > 0 ? 2.5 : 4;
     double service =
         smooth_max(fmax(unit[LIMIT_MEMORY], unit[LIMIT_L2]),
                    smooth_max(unit[LIMIT_SHARED], unit[LIMIT_ARITHMETIC], overlap), overlap);
 
-    // Warps that meet at barriers use the units together. Others drift apart, and take turns.
+    // A barrier makes a block's warps use the units together. Each load after it lets them drift
+    // further apart, and take turns.
     double chain = b->chain_cycles + b->chain_trips * memory.trip_cycles;
-    double customers = b->barriers > 0 ? 1 : warps, think = chain + card->block_cycles;
+    double customers =
+        b->phases > 0 ? fmin(warps, fmax(1, round(b->chain_trips / b->phases))) : warps;
+    double think = chain + card->block_cycles + warps * card->warp_cycles;
     double last = each_sm - (waves - 1) * resident;
     double run = (waves - 1) * round_time(resident * customers, service / customers, think) +
                  round_time(last * customers, service / customers, chain);
+    // The first loads have to arrive before any unit has work, whatever overlaps later.
+    double trip = card->l2_cycles + memory.trip_cycles;
+    if (b->chain_trips > 0)
+        run = fmax(run, each_sm * service + fmin(trip, chain));
+    // Blocks of one wave mostly come to their atomics together, when the rest is done.
+    double queue = fmax(blocks * counts->queue_ns, counts->lone_queue_ns) * ghz;
+    run = smooth_max(run, queue, fmin(waves + 0.2, 4));
     double longest = counts->longest_cycles + counts->longest_trips * memory.trip_cycles;
     // The first block on each SM is part of starting the kernel.
     double starts = fmax(fmax(0, blocks - 4 * sms) * card->block_ns * ghz,
@@ -147,6 +159,7 @@ launch_time model_launch(const card_model *card, const launch_counts *counts, co
     launch_time t = {start_us + smooth_max(fmax(run, longest), starts, 6) / ghz / 1e3};
     for (limit_kind limit = 0; limit < LIMIT_LATENCY; limit++)
         t.limit_us[limit] = each_sm * unit[limit] / ghz / 1e3;
+    t.limit_us[LIMIT_L2] = fmax(t.limit_us[LIMIT_L2], queue / ghz / 1e3);
     t.limit_us[LIMIT_LATENCY] = fmax((waves - 1) * think + chain, longest) / ghz / 1e3;
     t.limit_us[LIMIT_LAUNCH] = start_us + starts / ghz / 1e3;
     return t;

@@ -22,7 +22,8 @@ double model_footprint(const launch_counts *counts, const wl_shape *shape, int a
 // What starting a graph costs. A hot time has a share of it, since a graph holds several solves.
 enum { GRAPH_BATCH = 20 };
 double model_graph_us(const card_model *card);
-// The share of data that is no longer in the L2 after so many bytes have passed through it.
-double model_l2_loss(const card_model *card, double bytes);
+// The share of data that is no longer in the L2 after so many bytes have passed through it, for
+// a launch of so many blocks.
+double model_l2_loss(const card_model *card, double bytes, double blocks);
 launch_time model_launch(const card_model *card, const launch_counts *counts, const wl_shape *shape,
                          const l2_state *l2);

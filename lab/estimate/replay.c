@@ -58,7 +58,7 @@ void replay_begin_launch(replay *r, const wl_shape *shape, size_t static_shared_
 void replay_begin_block(replay *r) {
     r->block = (block_counts){0};
     reuse_begin_block(r->reuse);
-    r->steps = r->steps_before_phase = 0;
+    r->steps = r->steps_before_phase = r->trips_before_phase = 0;
     for (warp_state *w = r->warps; w < r->warps + r->warp_count; w++) {
         // All but the memos, which a new salt puts out of use.
         warp_state fresh = {
@@ -287,7 +287,8 @@ void replay_barrier(replay *r) {
         w->steps_in_phase = 0;
         access_forget(w);
     }
-    r->block.barriers++;
+    r->block.phases += all.trips > r->trips_before_phase || r->block.phases == 0;
+    r->trips_before_phase = all.trips;
     r->steps_before_phase = r->steps;
 }
 

@@ -19,11 +19,11 @@ static cached_array *find_array(schedule *s, const char *start, size_t bytes) {
 
 // The L2 keeps what was used last, so what counts is how much has been used since this was. Before
 // its first use in a hot solve, that is everything.
-static double absent_share(const schedule *s, const cached_array *array) {
+static double absent_share(const schedule *s, const cached_array *array, double blocks) {
     double since = 0;
     for (const cached_array *a = s->arrays; a < s->arrays + s->array_count; a++)
         since += a->used_at >= array->used_at ? a->bytes : 0;
-    return s->cold && !array->used_at ? 1 : model_l2_loss(s->card, since);
+    return s->cold && !array->used_at ? 1 : model_l2_loss(s->card, since, blocks);
 }
 
 // The host takes a while to queue work, and the card starts it once `unit` and its stream are free.
@@ -46,7 +46,8 @@ launch_time schedule_launch(schedule *s, const launch_counts *counts, const wl_s
         a->bytes = fmax(a->used_at ? a->bytes : 0, model_footprint(counts, shape, i));
     }
     for (int i = 0; i < counts->array_count; i++)
-        l2.absent[i] = absent_share(s, find_array(s, counts->arrays[i].start, 0));
+        l2.absent[i] = absent_share(s, find_array(s, counts->arrays[i].start, 0),
+                                    (double)extent_volume(shape->grid));
     s->uses++;
     for (int i = 0; i < counts->array_count; i++)
         find_array(s, counts->arrays[i].start, 0)->used_at = s->uses;
@@ -57,7 +58,7 @@ launch_time schedule_launch(schedule *s, const launch_counts *counts, const wl_s
 
 void schedule_fill(schedule *s, const void *to, const void *from, size_t bytes, int stream) {
     const card_model *card = s->card;
-    double moved = (from ? 2.0 : 1.0) * (double)bytes, loss = model_l2_loss(card, moved);
+    double moved = (from ? 2.0 : 1.0) * (double)bytes, loss = model_l2_loss(card, moved, INFINITY);
     launch_time t = {0};
     t.limit_us[LIMIT_LAUNCH] = from ? card->device_copy_us : card->fill_us;
     t.limit_us[LIMIT_MEMORY] = loss * moved / card->memory_copy_gb_per_s / 1e3;

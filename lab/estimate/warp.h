@@ -6,7 +6,7 @@
 #include "lab/estimate/counts.h"
 #include "lab/estimate/gimple.h"
 
-enum { MEMOS = 512, LOADS_IN_FLIGHT = 16, ARRAY_SLOTS = 16 };
+enum { MEMOS = 1024, LOADS_IN_FLIGHT = 16, ARRAY_SLOTS = 16 };
 
 // A time in the life of a warp, and how many trips to the L2 lie on the way to it.
 typedef struct {
@@ -46,7 +46,8 @@ typedef struct {
     // The current stretch: its start, its last start of an instruction, and how many it has.
     moment floor, latest;
     float issued;
-    moment choice; // when the condition of a pending select is known
+    unsigned missing_lines; // that its loads have asked of the L2
+    moment choice;          // when the condition of a pending select is known
 
     moment in_flight[LOADS_IN_FLIGHT];
     uint32_t loads;
@@ -63,7 +64,7 @@ typedef struct {
     uint64_t store_key;
     int store_slot;
 
-    memo memos[MEMOS];
+    memo memos[MEMOS], loaded_memos[MEMOS]; // of what it has worked out, and of memory
 } warp_state;
 
 typedef struct reuse_table reuse_table;
@@ -94,6 +95,7 @@ typedef struct {
     double steps, steps_before_phase; // of the block
     int most_loads, most_calls;       // in a stretch
     int stretch_loads;
+    float trips_before_phase;
 } replay;
 
 static inline uint64_t mix(uint64_t a, uint64_t b) { return wl_random(a, b) | 1; }
