@@ -255,8 +255,8 @@ static void code_gets_the_full_width(void **state) {
     d->height = 50;
     desk_click(d, "shuffle");
     assert_shows(d, "gemv/shuffle.cu");
- desk_do(d, "sblocks=1,2 variant=split\rw");
- assert_shows(d, ", shuffle ─"); // the result over Explain is of the same settings
+    desk_do(d, "sblocks=1,2 variant=split\rw");
+    assert_shows(d, ", shuffle ─"); // the result over Explain is of the same settings
 }
 
 static void export_neither_overwrites_nor_repeats(void **state) {

@@ -101,7 +101,8 @@ static char *status_text(const console *c, style *s) {
     }
     if (c->lesson.asking) // the idea of a variant is often the answer
         return text_copy("");
-    if (c->view == VIEW_PLOT && row && row_time_origin(row) == TIME_EMULATED && !c->work->in_lesson && tab_has_recordings(c->work->tab))
+    if (c->view == VIEW_PLOT && row && row_time_origin(row) == TIME_EMULATED &&
+        !c->work->in_lesson && tab_has_recordings(c->work->tab))
         return text_copy("this run has no estimate; R shows a real card's results");
     if (c->focus == PANE_FORM)
         return form_help(c->work->tab);

@@ -91,8 +91,8 @@ static char *result_caption(const console *c) {
     char *request = tab_request(c->work->tab);
     bool current = record_is(row, "request", request);
     free(request);
-    return text_format("run %zu, %s%s", (size_t)(row - tab_runs(c->work->tab)->rows.items) + 1, record_get(row, "variant"),
-                       current ? "" : ": not the form's settings");
+    return text_format("run %zu, %s%s", (size_t)(row - tab_runs(c->work->tab)->rows.items) + 1,
+                       record_get(row, "variant"), current ? "" : ": not the form's settings");
 }
 
 static char *plot_caption(const console *c) {

@@ -40,6 +40,7 @@ static bool solve_on_estimator(const wl_run *real, bool real_inputs, outcome *o,
     }
     output_restore(output);
     findings_free(&o->findings);
+    bool abandoned = tracer_had_enough(d);
     o->solve = estimator_finish(d, &o->findings);
     o->graph_us = o->solve.clocks->graph_us;
     o->plain_us = o->solve.clocks->host_us;
@@ -50,7 +51,7 @@ static bool solve_on_estimator(const wl_run *real, bool real_inputs, outcome *o,
         host_us += s->stream < 0 ? s->end_us - s->start_us : 0;
     o->has_host_share = run->streams_data || o->solve.downloaded_bytes > HOST_SHARE_BYTES ||
                         host_us > fmax(HOST_SHARE_US, o->plain_us);
-    if (tracer_had_enough(d))
+    if (abandoned)
         o->solve.obstacle = "the solve has too many launches to follow";
     else
         *why = run->failure;

@@ -143,7 +143,9 @@ static value make_request(replay *r, warp_state *w, const statement *hook, const
                           const request_cost *cost, value address, int slot) {
     const site *s = w->site;
     moment ready = address.ready, done;
-    moment *oldest = &w->in_flight[w->loads % LOADS_IN_FLIGHT];
+    // A compiler spends more registers on loads where the source has arrays to hold them.
+    moment *oldest =
+        &w->in_flight[w->loads % (LOADS_IN_FLIGHT / (r->kernel->array_words > 0 ? 1 : 2))];
     if (s->access != ACCESS_STORE)
         ready = later(later(ready, w->arrays[slot].stored), *oldest);
     moment start = issue(r, w, hook, PIPE_MEMORY, 1, ready);

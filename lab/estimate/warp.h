@@ -6,7 +6,7 @@
 #include "lab/estimate/counts.h"
 #include "lab/estimate/gimple.h"
 
-enum { MEMOS = 1024, LOADS_IN_FLIGHT = 16, ARRAY_SLOTS = 16 };
+enum { MEMOS = 1024, LOADS_IN_FLIGHT = 32, ARRAY_SLOTS = 16 };
 
 // A time in the life of a warp, and how many trips to the L2 lie on the way to it.
 typedef struct {

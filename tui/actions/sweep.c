@@ -148,5 +148,5 @@ void sweep_tune(console *c) {
     runner_start_series(&c->runner, s, true);
     start_plot(c->work->tab, "ladder", "", ""); // a search's scattered points make no lines
     record_remove(&tab_runs(c->work->tab)->choice, "column");
- navigate_show(c, VIEW_RESULT);
+    navigate_show(c, VIEW_RESULT);
 }
