@@ -1,6 +1,7 @@
 // warplab run and warplab tune: a series of runs, printed and saved as they finish.
 #include "cli/resume.h"
 #include "export/csv.h"
+#include "export/recorded.h"
 #include "lab/model/settings.h"
 #include "views/format.h"
 #include "views/result.h"
@@ -57,11 +58,22 @@ static bool open_csv(batch *b, failure *why) {
     return b->csv != NULL;
 }
 
+// Where there is no estimate, a recording stands in.
+static void print_result(const batch *b, const record *row) {
+    record_list recorded = {0};
+    if (row_emulated(row) && isnan(row_time(row)))
+        recorded_load(record_get(row, "experiment"), &recorded, NULL);
+    result_view view = {
+        .row = row, .recorded = recorded_find(&recorded, row, client_catalogue(b->bench.client))};
+    result_print(&view, (display[]){display_of(stdout)}, stdout);
+    record_list_free(&recorded);
+}
+
 static void show(batch *b, const record *row, bool bad_input) {
     if (b->printer)
         row_printer_add(b->printer, row);
     else if (!b->quiet && !bad_input)
-        result_print(&(result_view){.row = row}, (display[]){display_of(stdout)}, stdout);
+        print_result(b, row);
     fflush(stdout);
     if (bad_input || (b->quiet && !row_ok(row)))
         complain("%s", record_get(row, "message"));

@@ -70,6 +70,8 @@ static resident_layout lay_out_resident(wl_run *run, wl_plan plan) {
 }
 
 static void adopt_resident(wl_run *run, wl_plan *plan, const resident_layout *l) {
+    // The kernel does not read it. It tells a card's plan, with one launch, from the emulator's.
+    wl_define(run, "WARPLAB_ONE_LAUNCH", "%d", wl_device_limits(run)->cooperative);
     *plan = l->plan;
     define(run, "THREADS", plan->threads);
     define(run, "COLUMNS", l->columns);

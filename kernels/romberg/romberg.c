@@ -141,7 +141,7 @@ static point_weights weights_for(int levels) {
 // each.
 static void plan_grid(wl_run *run, wl_plan *plan, int64_t pieces, int64_t threads) {
     const wl_limits *limits = wl_device_limits(run);
-    start_plan(run, plan, limits->emulated ? 256 : threads);
+    start_plan(run, plan, threads);
     require_whole_warps(run, plan);
     int64_t most = limits->sms * wl_ceil_div(threads, plan->threads);
     plan->blocks = wl_or(plan->blocks, smaller(wl_ceil_div(pieces, plan->threads), most));

@@ -80,7 +80,7 @@ static void set_up(compiler *c, int architecture) {
         add_option(c, text_format("-I%s", search.items[i]));
     text_list_free(&search);
     // The emulator cannot tell a function that lacks __device__, so both devices take one.
-    text_list_split(&c->options, "-std=c++17 -lineinfo -default-device", " ");
+    text_list_split(&c->options, "-std=c++17 -lineinfo -default-device --device-int128", " ");
     if (c->version >= 12090)
         text_list_add(&c->options, "-no-cache"); // ours already has it
 }

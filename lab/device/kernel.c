@@ -13,6 +13,7 @@ static const char USUAL_HEADERS[] =
     "assert.h cassert float.h cfloat inttypes.h cinttypes limits.h climits math.h cmath stdbool.h "
     "stddef.h cstddef stdint.h cstdint stdio.h cstdio stdlib.h cstdlib string.h cstring time.h "
     "ctime sys/time.h unistd.h algorithm chrono fstream iomanip iostream limits numeric random "
+    "type_traits initializer_list new "
     "string utility vector cuda.h cuda_runtime.h cuda_runtime_api.h cuda_profiler_api.h "
     "cuComplex.h device_atomic_functions.h device_functions.h device_launch_parameters.h "
     "math_constants.h math_functions.h vector_functions.h vector_types.h";
