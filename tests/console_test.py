@@ -48,6 +48,8 @@ class ConsoleTest(ProgramTest):
         return [self.time_shown(screen) for screen in screens]
 
     def time_shown(self, screen):
+        if "│ no estimate  ok" in screen:
+            return None
         headline = re.search(r"│ ([\d.]+) (.?s) .* ok  error" if has_gpu() else ESTIMATE, screen)
         self.assertTrue(headline, screen)
         return float(headline[1]) * MICROSECONDS[headline[2]]
@@ -72,7 +74,12 @@ class ConsoleTest(ProgramTest):
                     self.assertIn(f"{name}={value}", row["request"].split())
                 # An estimate has two digits.
                 column, rounding = ("time_us", 0.01) if has_gpu() else ("estimated_us", 0.05)
+                if not has_gpu():  # the host's share of frames has no estimate
+                    self.assertEqual(None in shown, experiment == "frames")
                 for row, time in zip(rows[2:], shown):
+                    if time is None:
+                        self.assertEqual((row[column], bool(row["estimate_note"])), ("", True))
+                        continue
                     self.assertAlmostEqual(time / float(row[column]), 1, delta=rounding)
                 self.assertEqual({row["memory"] for row in rows[-2:]}, {"device", "zero-copy"})
                 print(experiment, rows[0]["device"], column, *(row[column] for row in rows))

@@ -62,6 +62,7 @@ class Wire:
             state = {"XDG_STATE_HOME": str(test.folder)}
             os.execve(WARPLAB, [WARPLAB, *words], {**os.environ, **state, **env})
         self.output = b""
+        test.addCleanup(all_end, [self.pid])  # it may still write to the folder as it ends
         test.addCleanup(self.hang_up)
 
     def hang_up(self):
