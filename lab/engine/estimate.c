@@ -137,7 +137,7 @@ static void report_time(wl_run *run, outcome *o) {
     trace_set_text(run, "limited_by", record_get(&said, "limited_by"));
     record_set(run->row, "diagnosis", record_get(&said, "diagnosis"));
     record_free(&said);
-    if (o->solve.unsure)
+    if (o->solve.unsure && (scale > 1.1 || run->problem->bytes == 0))
         trace_set_text(run, "estimate_note",
                        "a loop was too long to follow to its end, so this may be too low");
     else if (run_hosted(run))

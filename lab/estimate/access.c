@@ -162,7 +162,8 @@ static value make_request(replay *r, warp_state *w, const statement *hook, const
         r->stretch_loads += (int)wl_ceil_div(q->width, WORD_BYTES);
         r->most_loads = r->stretch_loads > r->most_loads ? r->stretch_loads : r->most_loads;
     }
-    return (value){new_symbol(r), 0, done, true};
+    bool from_data = s->space == SPACE_SHARED ? r->holds_data[slot] : s->access == ACCESS_LOAD && !hook->is_volatile;
+    return (value){new_symbol(r), 0, done, from_data};
 }
 
 void access_memory(replay *r, warp_state *w, const statement *hook, const request *q,
@@ -254,6 +255,7 @@ void access_store(replay *r, warp_state *w, const statement *s) {
     w->has_loaded = false;
     if (w->has_store) {
         w->has_store = false;
+        r->holds_data[w->store_slot] |= stored.from_data;
         w->arrays[w->store_slot].stored =
             later(w->arrays[w->store_slot].stored, issue(r, w, s, PIPE_MEMORY, 0, stored.ready));
         if (w->store_key)

@@ -129,7 +129,7 @@ static void branch(replay *r, warp_state *w, const statement *s) {
         return;
     }
     w->unknown_branch = w->stamp;
-    r->launch.follows_data |= test.from_data && !s->plumbing;
+    r->launch.follows_data |= test.from_data && !s->plumbing && !b->selects;
     memo *known = memo_for(w, test.offset);
     bool unrolled_away = exit && r->loops[loop].kind == LOOP_ROLLED &&
                          w->rounds[loop] % unrolling(r, loop, w->rounds[loop]);

@@ -23,7 +23,7 @@ typedef struct {
     uint64_t symbol; // 0 for a constant
     uint64_t offset;
     moment ready;
-    bool from_data; // it depends on something that was loaded
+    bool from_data; // it depends on the values in global memory, tickets and flags aside
 } value;
 
 typedef struct {
@@ -95,6 +95,7 @@ typedef struct {
     double steps, steps_before_phase; // of the block
     int most_loads, most_calls;       // in a stretch
     int stretch_loads;
+    bool holds_data[ARRAY_SLOTS + 1]; // of a shared array: something that is from_data went into it
     float trips_before_phase;
 } replay;
 
