@@ -186,7 +186,7 @@ unsigned long long emulator_meet(enum emulator_collective what, unsigned mask,
     self->collective = what;
     self->mask = mask;
     self->value = value;
-    self->source = source % WARP_LANES;
+    self->source = source % (2 * WARP_LANES);
     r->warps[r->current / WARP_LANES].in_collective |= 1U << r->current % WARP_LANES;
     return wait_for_turn(r);
 }

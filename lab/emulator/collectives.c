@@ -8,6 +8,8 @@ static uint32_t lanes_with_value(const thread *lanes, uint32_t group, uint64_t v
 
 // What a shuffle reads from an absent lane is undefined. NVIDIA's cards give 0.
 static uint64_t read_absent_lane(const block_runner *r, const thread *reader) {
+    if (reader->source >= EMULATOR_CONSTANT_VALUE)
+        return reader->value;
     if (!r->launch.observer)
         return 0;
     unsigned number = (unsigned)(reader - r->threads), lane = reader->source;
@@ -21,7 +23,7 @@ static void set_results(const block_runner *r, thread *lanes, uint32_t group,
                         enum emulator_collective what) {
     if (what == EMULATOR_SHUFFLE) {
         FOR_LANES(lane, group) {
-            unsigned source = lanes[lane].source;
+            unsigned source = lanes[lane].source % WARP_LANES;
             lanes[lane].result =
                 group >> source & 1 ? lanes[source].value : read_absent_lane(r, &lanes[lane]);
         }

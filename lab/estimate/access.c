@@ -162,7 +162,8 @@ static value make_request(replay *r, warp_state *w, const statement *hook, const
         r->stretch_loads += (int)wl_ceil_div(q->width, WORD_BYTES);
         r->most_loads = r->stretch_loads > r->most_loads ? r->stretch_loads : r->most_loads;
     }
-    bool from_data = s->space == SPACE_SHARED ? r->holds_data[slot] : s->access == ACCESS_LOAD && !hook->is_volatile;
+    bool from_data = s->space == SPACE_SHARED ? r->holds_data[slot]
+                                              : s->access == ACCESS_LOAD && !hook->is_volatile;
     return (value){new_symbol(r), 0, done, from_data};
 }
 

@@ -232,8 +232,10 @@ void execute(replay *r, warp_state *w, const statement *s) {
     } else if (s->op == OP_STORE) {
         access_store(r, w, s);
     } else if (s->op == OP_FENCE) {
-        end_stretch(r, w, r->card->fence_cycles);
-        r->costs[s - r->code->statements].load[LIMIT_LATENCY] += r->card->fence_cycles;
+        bool across_blocks = s->count && s->operands[0].literal;
+        double cycles = across_blocks ? r->card->fence_cycles : r->card->l1_cycles;
+        end_stretch(r, w, cycles);
+        r->costs[s - r->code->statements].load[LIMIT_LATENCY] += cycles;
         access_forget(w);
     } else if (s->op == OP_OPAQUE && s->variable != NONE) { // an atomic's old value is fetched
         w->values[s->variable] = w->loaded;

@@ -28,6 +28,7 @@ typedef enum {
     OP_HOOK, // of a kind that is not listed here
     OP_COMPARE_HOOK,
     OP_ACCESS_HOOK,
+    OP_RESULT_HOOK, // hands an atomic's result through
     OP_ATOMIC,
     OP_BARRIER,
     OP_COLLECTIVE,

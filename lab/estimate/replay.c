@@ -155,7 +155,8 @@ static void run_to(replay *r, warp_state *w, int end) {
         const statement *s = &r->code->statements[w->position];
         if (s->op == OP_BRANCH)
             branch(r, w, s);
-        else if (s->op != OP_PHI && (s->op < OP_HOOK || s->op > OP_BARRIER))
+        else if (s->op != OP_PHI &&
+                 (s->op < OP_HOOK || s->op > OP_BARRIER || s->op == OP_RESULT_HOOK))
             execute(r, w, s);
     }
 }
@@ -236,7 +237,7 @@ static void go_to(replay *r, warp_state *w, int target) {
         enter(r, w, next = next == NONE ? s->block : next);
     }
     run_to(r, w, target);
-    w->position = target + 1;
+    w->position = target + (s->op != OP_FENCE);
 }
 
 void replay_step(replay *r, unsigned warp, const site *s, const request *q,

@@ -104,6 +104,7 @@ static void read_call(parser *p, char *text, statement *s) {
         {"__sanitizer_cov_trace_cmp", OP_COMPARE_HOOK},
         {"__sanitizer_cov_trace_const_cmp", OP_COMPARE_HOOK},
         {"emulator_trace_atomic", OP_ATOMIC},
+        {"emulator_trace_result", OP_RESULT_HOOK},
         {"emulator_trace_fence", OP_FENCE},
         {"emulator_barrier", OP_BARRIER},
         {"emulator_meet", OP_COLLECTIVE},

@@ -1,5 +1,5 @@
 #include "lab/model/faults.h"
 
 const char *const fault_names[FAULT_KINDS] = {
-    "out-of-bounds", "misaligned", "race",        "uninitialised", "barrier",
-    "bad-mask",      "bad-width",  "absent-lane", "input-changed", "leftover"};
+    "out-of-bounds", "misaligned",  "race",          "uninitialised", "barrier",    "bad-mask",
+    "bad-width",     "absent-lane", "input-changed", "leftover",      "portability"};

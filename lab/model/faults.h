@@ -12,6 +12,7 @@ typedef enum {
     FAULT_ABSENT_LANE,
     FAULT_INPUT_CHANGED,
     FAULT_LEFTOVER,
+    FAULT_PORTABILITY, // the code may act differently on a GPU; always a warning
     FAULT_KINDS,
 } fault_kind;
 

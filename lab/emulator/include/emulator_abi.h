@@ -12,6 +12,10 @@ enum emulator_collective {
     EMULATOR_ACTIVE,  // likewise, among those that happen to come; the value names a call
 };
 
+// Added to a shuffle's source lane if its value is a constant. A GPU's compiler drops that shuffle,
+// so its result is the constant even if the lane is absent.
+enum { EMULATOR_CONSTANT_VALUE = 32 };
+
 struct emulator_texture {
     const float *texels;
     unsigned long count;

@@ -103,7 +103,10 @@ template <class T, class Change> EMULATOR_INLINE T emulator_atomic(T *address, C
             emulator_yield();                                                                      \
         return seen;                                                                               \
     }                                                                                              \
-    inline T atomicCAS_block(T *address, T old, T value) { return atomicCAS(address, old, value); }
+    inline T atomicCAS_block(T *address, T old, T value) {                                         \
+        return atomicCAS(address, old, value);                                                     \
+    }                                                                                              \
+    inline T atomicCAS_system(T *address, T old, T value) { return atomicCAS(address, old, value); }
 #define EMULATOR_INTEGER_ATOMICS(T)                                                                \
     EMULATOR_ATOMIC(atomicAdd, T, old + value)                                                     \
     EMULATOR_ATOMIC(atomicExch, T, value)                                                          \
@@ -119,6 +122,9 @@ EMULATOR_INTEGER_ATOMICS(unsigned long long)
 EMULATOR_SWAP(unsigned short)
 EMULATOR_IDEMPOTENT(atomicMin, long long, min(old, value))
 EMULATOR_IDEMPOTENT(atomicMax, long long, max(old, value))
+EMULATOR_IDEMPOTENT(atomicAnd, long long, (old & value))
+EMULATOR_IDEMPOTENT(atomicOr, long long, old | value)
+EMULATOR_ATOMIC(atomicXor, long long, old ^ value)
 EMULATOR_ATOMIC(atomicSub, int, old - value)
 EMULATOR_ATOMIC(atomicSub, unsigned, old - value)
 EMULATOR_ATOMIC(atomicInc, unsigned, old >= value ? 0 : old + 1)

@@ -9,7 +9,10 @@ enum { STEP_NS = 20 };
 
 watch_state watch;
 
+// An estimate must not depend on the speed of the host.
 double watch_effort(void) {
+    if (!watch.plan.faults)
+        return (double)watch.steps;
     return fmax((double)watch.steps, (thread_time_ns() - watch.start_ns) / STEP_NS);
 }
 
