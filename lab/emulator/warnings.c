@@ -6,9 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-// The kind of a warning about code that may act differently on a GPU.
-#define FAULT_DIFFERS FAULT_UNINITIALISED
-
 typedef struct {
     const kernel_source *source;
     finding_list *findings;
@@ -96,7 +93,7 @@ static void find_unsigned_conversions(review *r, const text_list *log) {
             continue;
         last = line;
         COPY_TEXT(
-            add(r, line, FAULT_DIFFERS, true)->detail,
+            add(r, line, FAULT_PORTABILITY, true)->detail,
             "a floating-point number becomes unsigned without a cast: if it is negative or too "
             "large, a GPU clamps it, and the emulator does so only in a cast");
     }
@@ -127,7 +124,7 @@ static void find_emulator_test(review *r) {
         }
     if (!line)
         return;
-    fault_finding *f = add(r, line, FAULT_DIFFERS, true);
+    fault_finding *f = add(r, line, FAULT_PORTABILITY, true);
     snprintf(f->detail, sizeof f->detail,
              "%s tests WARPLAB_EMULATED, so a GPU may run other code than was checked", where);
 }

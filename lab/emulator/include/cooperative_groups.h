@@ -15,6 +15,14 @@ EMULATOR_INLINE unsigned long long emulator_block_rank() {
     return blockIdx.x + gridDim.x * (blockIdx.y + 1ULL * gridDim.y * blockIdx.z);
 }
 
+// With no loop, so that the compiler still sees which words are constants.
+template <unsigned First, unsigned Count, class Shuffle>
+EMULATOR_INLINE void emulator_shuffle_words(unsigned (&words)[Count], Shuffle shuffle) {
+    words[First] = shuffle(words[First]);
+    if constexpr (First + 1 < Count)
+        emulator_shuffle_words<First + 1>(words, shuffle);
+}
+
 // Applies a shuffle to a plain number, or to each word of anything else.
 template <class T, class Shuffle> EMULATOR_INLINE T emulator_shuffled(T value, Shuffle shuffle) {
     static_assert(__is_trivially_copyable(T) && sizeof(T) <= 32,
@@ -24,8 +32,7 @@ template <class T, class Shuffle> EMULATOR_INLINE T emulator_shuffled(T value, S
     } else {
         unsigned words[(sizeof(T) + 3) / 4] = {};
         __builtin_memcpy(words, &value, sizeof(T));
-        for (unsigned &word : words)
-            word = shuffle(word);
+        emulator_shuffle_words<0>(words, shuffle);
         __builtin_memcpy((void *)&value, words, sizeof(T));
         return value;
     }

@@ -13,8 +13,10 @@ template <unsigned Size> struct emulator_narrow_tile : thread_group {
 
 #define EMULATOR_TILE_SHUFFLE(name)                                                                \
     template <class T> EMULATOR_INLINE T name(T value, unsigned by) const {                        \
-        return emulator_shuffled(value,                                                            \
-                                 [=](auto v) { return __##name##_sync(mask(), v, by, Size); });    \
+        return emulator_shuffled(                                                                  \
+            value, [=](auto v) __attribute__((always_inline)) {                                    \
+                return __##name##_sync(mask(), v, by, Size);                                       \
+            });                                                                                    \
     }
     EMULATOR_TILE_SHUFFLE(shfl)
     EMULATOR_TILE_SHUFFLE(shfl_down)
