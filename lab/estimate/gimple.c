@@ -39,12 +39,15 @@ static void declare(parser *p, char *text) {
         words *= strtol(at + 1, NULL, 10) % (1 << 16);
     if (words && strstr(text, "struct"))
         words *= isdigit((unsigned char)name[-2]) ? name[-2] - '0' : 2;
-    declared->words = (int)(words % (1 << 20)) * (declared->type % 2 ? 2 : 1);
-    l->functions[l->function_count - 1].array_words += declared->words;
+    // The copies of an inlined helper have arrays of one name, and use the same registers in turn.
+    int more = (int)(words % (1 << 20)) * (declared->type % 2 ? 2 : 1) - declared->words;
+    declared->words += more > 0 ? more : 0;
+    l->functions[l->function_count - 1].array_words += more > 0 ? more : 0;
 }
 
 static void declare_parameters(parser *p, char *text) {
     code_function *f = &p->code->functions[p->code->function_count - 1];
+    f->plumbing = strstr(f->symbol, "emulator_");
     f->has_restrict = strstr(text, " restrict ");
     char *rest = strchr(text, '(') + 1;
     for (char *parameter; (parameter = strsep(&rest, ",)"));) {

@@ -97,6 +97,7 @@ typedef struct {
     int first_block, end_block;
     int array_words;   // of all its local arrays
     int pointers;      // among its parameters
+    bool plumbing;     // it is the emulator's, and only calls a kernel
     bool has_restrict; // one of them is __restrict__
 } code_function;
 

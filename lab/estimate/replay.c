@@ -244,7 +244,8 @@ void replay_step(replay *r, unsigned warp, const site *s, const request *q,
                  const request_cost *cost) {
     warp_state *w = &r->warps[r->running = warp];
     int hook = gimple_hook_at(r->code, s->code);
-    if (hook == NONE)
+    if (hook == NONE ||
+        r->code->functions[r->code->blocks[r->code->statements[hook].block].function].plumbing)
         return;
     r->steps++;
     w->steps_in_phase++;
