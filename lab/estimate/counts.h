@@ -23,9 +23,9 @@ typedef struct {
     traffic reads, writes, atomics;
     traffic common;                  // reads that most blocks make, and so may find in the L1
     traffic link_reads, link_writes; // of the host's memory
-    double random_lines;             // reads at addresses that come from the data
-    double far_sectors; // reads of what it read so long ago that the L2 may have lost it
-    double asked_bytes; // the fewest that would serve its requests
+    double random_lines; // reads that miss the L2 since the data scatters them over a large array
+    double far_sectors;  // reads of what it read so long ago that the L2 may have lost it
+    double asked_bytes;  // the fewest that would serve its requests
     struct {
         double read, written;
     } bytes[MOST_ARRAYS_TOUCHED]; // each counted once

@@ -50,8 +50,8 @@ typedef struct {
     int stored;   // the name that an OP_STORE writes, or NONE
     int count;
     operand *operands;
-    uint64_t shape; // a hash of the text between the operands
-    char callee[24];
+    uint64_t shape;  // a hash of the text between the operands
+    char callee[24]; // or the start of the place that an OP_LOAD reads
     bool is_volatile;
     bool fused;    // an addition that takes a product which nothing else uses
     bool built_in; // it comes from the emulator's headers
@@ -76,7 +76,7 @@ typedef struct {
     int header, parent;
     int exits;
     int test;         // the statement that compares its counter, or NONE
-    double step;      // of that counter, if it is a constant; else 0
+    operand step;     // of that counter; the literal 0 if it has none
     int unrolling;    // the rounds that the compiler puts into one, if they are short
     bool asked;       // the source has #pragma unroll with that number
     bool has_barrier; // a block's threads wait for each other in it
@@ -119,6 +119,7 @@ void gimple_free(gimple *l);
 // loops.c
 void gimple_find_loops(gimple *l);
 void gimple_take_pragmas(gimple *l, const char *source);
+double loop_step(const gimple *l, int loop, const wl_shape *shape); // NaN or 0 if it is not known
 bool loop_holds(const gimple *l, int loop, int block);
 
 // hooks.c

@@ -75,7 +75,8 @@ static void find_loop(gimple *l, const int *numbers, const int *order, int place
             if (loop == NONE) {
                 loop = l->loop_count;
                 APPEND(l->loops, l->loop_count,
-                       (code_loop){header, l->blocks[header].loop, .test = NONE, .unrolling = 1});
+                       (code_loop){header, l->blocks[header].loop, .test = NONE, .step = {NONE},
+                                   .unrolling = 1});
             }
             b->loop = l->blocks[header].loop = loop;
             grown = true;
@@ -111,8 +112,8 @@ static void read_step(const gimple *l, code_loop *loop, const statement *counter
         sum = definition_of(l, sum->operands[0]);
     if (!sum || sum->count != 2)
         return;
-    if (sum->operands[1].name == NONE) {
-        loop->step = (double)(int32_t)sum->operands[1].literal;
+    loop->step = sum->operands[counter_behind(l, sum->operands[0].name, loop->header, 0) != NONE];
+    if (loop->step.name == NONE) {
         loop->unrolling = is_signed ? 16 : 4;
         return;
     }
@@ -123,6 +124,28 @@ static void read_step(const gimple *l, code_loop *loop, const statement *counter
         direct &= !(counter->type == TYPE_LONG && source && source->op == OP_LOAD);
     }
     loop->unrolling = direct && is_signed ? 4 : 1;
+}
+
+// Of an expression in constants, blockDim and gridDim; NaN for any other.
+static double value_of(const gimple *l, operand o, const wl_shape *shape, int depth) {
+    const statement *s = definition_of(l, o);
+    if (!s || depth > 8)
+        return o.name == NONE ? (int32_t)o.literal : NAN;
+    const char *axis = strchr(s->callee, '.');
+    if (s->op == OP_LOAD && axis && axis[1] >= 'x' && axis[1] <= 'z')
+        return text_starts(s->callee, "blockDim.")  ? (double)shape->block[axis[1] - 'x']
+               : text_starts(s->callee, "gridDim.") ? (double)shape->grid[axis[1] - 'x']
+                                                    : NAN;
+    double a = s->count > 0 ? value_of(l, s->operands[0], shape, depth + 1) : NAN;
+    double b = s->count > 1 ? value_of(l, s->operands[1], shape, depth + 1) : NAN;
+    return s->op == OP_COPY       ? a
+           : s->op == OP_MULTIPLY ? a * b
+           : s->op == OP_DIVIDE   ? floor(a / b)
+                                  : NAN;
+}
+
+double loop_step(const gimple *l, int loop, const wl_shape *shape) {
+    return value_of(l, l->loops[loop].step, shape, 0);
 }
 
 static void read_test(gimple *l, int test, int loop) {

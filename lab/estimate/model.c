@@ -79,8 +79,7 @@ static memory_load load_on_memory(const card_model *card, const launch_counts *c
     if (l2->dirty) // what comes in first pushes out what was written before
         written = fmax(written, fmin(read + written, card->l2_holds_bytes) / 2);
     read += blocks * b->far_sectors * SECTOR_BYTES * model_l2_loss(card, footprint, blocks);
-    double scattered = fmax(0, blocks * b->random_lines - read / (2 * SECTOR_BYTES)) *
-                       fmax(0, 1 - card->l2_holds_bytes / 2 / footprint);
+    double scattered = blocks * b->random_lines;
     double speed = read > 4 * written ? card->memory_gb_per_s : card->memory_copy_gb_per_s;
     double memory_ns = (read + written) / speed + scattered * card->memory_scatter_ns;
     double link_ns = blocks * fmax(cost_of(b->link_reads, SECTOR_BYTES / card->link_read_gb_per_s,
@@ -148,6 +147,7 @@ launch_time model_launch(const card_model *card, const launch_counts *counts, co
     // Blocks of one wave mostly come to their atomics together, when the rest is done.
     double queue = fmax(blocks * counts->queue_ns, counts->lone_queue_ns) * ghz;
     run = smooth_max(run, queue, fmin(waves + 0.2, 4));
+    // The slowest block may start among the last.
     double longest = counts->longest_cycles + counts->longest_trips * memory.trip_cycles;
     // The first block on each SM is part of starting the kernel.
     double starts = fmax(fmax(0, blocks - 4 * sms) * card->block_ns * ghz,
@@ -156,7 +156,7 @@ launch_time model_launch(const card_model *card, const launch_counts *counts, co
                       model_graph_us(card) / GRAPH_BATCH;
     start_us += (card->grid_us - card->launch_us) * sms / card->limits.sms / (shape->early ? 2 : 1);
 
-    launch_time t = {start_us + smooth_max(fmax(run, longest), starts, 6) / ghz / 1e3};
+    launch_time t = {start_us + smooth_max(run + fmax(0, longest - chain), starts, 6) / ghz / 1e3};
     for (limit_kind limit = 0; limit < LIMIT_LATENCY; limit++)
         t.limit_us[limit] = each_sm * unit[limit] / ghz / 1e3;
     t.limit_us[LIMIT_L2] = fmax(t.limit_us[LIMIT_L2], queue / ghz / 1e3);

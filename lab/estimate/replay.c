@@ -43,6 +43,7 @@ void replay_free(replay *r) {
 }
 
 void replay_begin_launch(replay *r, const wl_shape *shape, size_t static_shared_bytes) {
+    r->shape = *shape;
     r->warp_count = (unsigned)wl_ceil_div(extent_volume(shape->block), WARP_LANES);
     r->launch = (launch_counts){.static_shared_bytes = static_shared_bytes};
     // The L1 has what shared memory leaves of their common store.
@@ -144,8 +145,10 @@ static void branch(replay *r, warp_state *w, const statement *s) {
         w->choice = decided;
         return;
     }
-    issue(r, w, s, PIPE_MEMORY, exit ? 1 : 0.5, decided);
-    if ((b->jumps && !exit) ||
+    // A loop that can end early has a real counter, even if its length is a constant.
+    bool ends_early = exit && r->loops[loop].kind == LOOP_CONSTANT;
+    issue(r, w, s, PIPE_MEMORY, ends_early ? 3 : exit ? 1 : 0.5, decided);
+    if ((b->jumps && !exit) || ends_early ||
         decided.cycles > w->floor.cycles + w->issued + 2 * (float)r->card->branch_cycles)
         end_stretch(r, w, r->card->branch_cycles / 2);
 }
@@ -303,10 +306,10 @@ static double share_of_loops(replay *r, bool with_barrier) {
         const code_loop *loop = &r->code->loops[at];
         if (loop->has_barrier != with_barrier)
             continue;
-        double left =
-            loop->test == NONE
-                ? NAN
-                : trips_left(r->running, r->code->statements[loop->test].code, loop->step);
+        double left = loop->test == NONE
+                          ? NAN
+                          : trips_left(r->running, r->code->statements[loop->test].code,
+                                       loop_step(r->code, at, &r->shape));
         r->launch.unsure |= isnan(left);
         share = (w->rounds[at] + share) / (w->rounds[at] + fmax(left, 1));
         any = true;

@@ -104,7 +104,9 @@ static bool read_line(replay *r, warp_state *w, line_entry *e, unsigned sectors,
     e->position = (float)w->lines_touched;
     count(remote ? &r->block.link_reads : &r->block.reads, missing & ~(remote ? 0 : common));
     count(&r->block.common, remote ? 0 : common);
-    r->block.random_lines += from_data && (missing & ~common);
+    if (from_data && (missing & ~common) && !remote)
+        r->block.random_lines +=
+            fmax(0, 1 - t->card->l2_near_bytes / (double)w->site->region->bytes);
     return missing & ~(t->waves > 2 ? common : 0);
 }
 

@@ -154,6 +154,7 @@ static void read_expression(parser *p, char *text, statement *s) {
     if (*text == '&' || text_starts(text, "MEM") ||
         (!space && !number && !strchr("-~", *text) && !is_value(text) && !strstr(text, "_EXPR"))) {
         s->op = *text == '&' ? OP_ADDRESS : OP_LOAD;
+        COPY_TEXT(s->callee, text);
         read_place(p, text + (*text == '&'), s);
         return;
     }

@@ -82,6 +82,7 @@ typedef struct {
     const gimple *code;
     const card_model *card;
     const code_function *kernel;
+    wl_shape shape;
     warp_state *warps;
     unsigned warp_count, running;
     loop_state *loops;
