@@ -1,5 +1,5 @@
-// What the experiments seen/ and unseen/ share. Each lists its kernels, and harness.c makes the
-// variants from that list.
+// What the experiments seen/, seen-2/ and unseen/ share. Each lists its kernels, and harness.c
+// makes the variants from that list.
 //
 // warplab keeps one problem for all variants, so a run names both:
 //

@@ -1,4 +1,4 @@
-// The problems and solves of seen/. unseen/ may use them too, and keeps any others to itself.
+// The problems and solves of seen/. The other sets may use them too, and keep their own apart.
 #ifndef ACCURACY_PROBLEMS_H
 #define ACCURACY_PROBLEMS_H
 
