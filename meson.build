@@ -49,10 +49,11 @@ foreach folder : ['lab', 'kernels', 'views', 'export', 'tui', 'cli']
 endforeach
 core_library = static_library('core', sources, embedded, link_whole: cuda_library,
   dependencies: system)
-# Emulated kernels and loaded experiments call back into the program.
+# Emulated kernels, emulated programs and loaded experiments call back into the program.
 core = declare_dependency(link_whole: core_library, include_directories: top, dependencies: system,
   link_args: ['-Wl,--export-dynamic-symbol=wl_*', '-Wl,--export-dynamic-symbol=emulator_*',
-    '-Wl,--export-dynamic-symbol=__tsan_*'])
+    '-Wl,--export-dynamic-symbol=__tsan_*', '-Wl,--export-dynamic-symbol=cuda[A-Z]*',
+    '-Wl,--export-dynamic-symbol=__wrap_*'])
 
 tui_library = static_library('tui', tui_sources, dependencies: [system, curses])
 warplab = executable('warplab', cli_sources, link_with: tui_library, dependencies: [core, curses],

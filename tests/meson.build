@@ -15,6 +15,7 @@ if has_cuda
   needs += custom_target(output: 'stand-in.built', depends: stand_ins, command: ['touch', '@OUTPUT@'])
 endif
 needs += executable('estimate', 'accuracy/estimate.c', dependencies: core)
+needs += executable('program_driver', 'programs/driver.c', dependencies: core)
 support = static_library('support',
   files('support/desk.c', 'support/lab.c', 'support/rig.c', 'support/rows.c'),
   include_directories: top, dependencies: [cmocka, curses])

@@ -16,6 +16,8 @@ enum { POLLS_BEFORE_YIELD = 16 };
 THREAD_LOCAL index3 emulator_thread_index, emulator_block_index, emulator_block_size,
     emulator_grid_size;
 
+THREAD_LOCAL bool emulator_looping; // see emulator_kernel.loops
+
 static THREAD_LOCAL block_runner *running;
 
 static index3 split_index(int64_t number, const int64_t extent[3]) {
@@ -103,19 +105,47 @@ static inline void report_switch(block_runner *r, const thread *t) {
         r->launch.observer->switched(r->current, t->stack);
 }
 
+// The kernel's own loop has come to a thread that needs the runner. Those before it have ended.
+__attribute__((noinline)) static void leave_loop(block_runner *r) {
+    index3 i = emulator_thread_index, size = emulator_block_size;
+    emulator_looping = false;
+    char *stack = r->threads[0].stack;
+    r->threads[0].stack = NULL;
+    r->current = i.x + size.x * (i.y + size.y * i.z);
+    r->threads[r->current].stack = stack;
+    warp *w = r->warps;
+    for (; w < r->warps + r->current / WARP_LANES; w++)
+        w->live = w->ready = 0;
+    w->live &= ~0U << r->current % WARP_LANES;
+    w->ready = w->live & (w->live - 1);
+}
+
+// For code that a kernel's thread has called.
+static inline block_runner *current_runner(void) {
+    if (emulator_looping)
+        leave_loop(running);
+    return running;
+}
+
 // Runs thread after thread on one stack, until the next one has a stack of its own.
 static void run_threads(void) {
     block_runner *r = running;
-    for (thread *t = &r->threads[r->current];;) {
+    for (;;) {
         r->launch.kernel->call(r->launch.arguments);
+        if (emulator_looping) { // the whole block has ended
+            emulator_looping = false;
+            r->spare_stacks[r->spare_count++] = r->threads[0].stack;
+            r->threads[0].stack = NULL;
+            fiber_switch(&r->threads[0].context, r->host_context, 0);
+        }
+        thread *t = &r->threads[r->current];
         r->warps[r->current / WARP_LANES].live &= ~(1U << r->current % WARP_LANES);
         thread *next = next_thread(r);
         char *stack = t->stack;
         t->stack = NULL;
         if (next && !next->stack) {
-            t = next;
-            t->stack = stack;
-            report_switch(r, t);
+            next->stack = stack;
+            report_switch(r, next);
             continue;
         }
         r->spare_stacks[r->spare_count++] = stack;
@@ -177,7 +207,7 @@ void emulator_bad_width(int width) {
 
 unsigned long long emulator_meet(enum emulator_collective what, unsigned mask,
                                  unsigned long long value, unsigned source) {
-    block_runner *r = running;
+    block_runner *r = current_runner();
     thread *self = &r->threads[r->current];
     if (!(mask >> r->current % WARP_LANES & 1) && what != EMULATOR_ACTIVE)
         stop_at_misuse(FAULT_BAD_MASK, __builtin_return_address(0),
@@ -194,18 +224,19 @@ unsigned long long emulator_meet(enum emulator_collective what, unsigned mask,
 void emulator_barrier(int predicate) {
     if (predicate)
         running->votes++;
-    wait_for_turn(running);
+    wait_for_turn(current_runner());
 }
 
 int emulator_agreed(void) { return running->last_votes; }
 
 void emulator_yield(void) {
-    running->warps[running->current / WARP_LANES].yielded |= 1U << running->current % WARP_LANES;
-    wait_for_turn(running);
+    block_runner *r = current_runner();
+    r->warps[r->current / WARP_LANES].yielded |= 1U << r->current % WARP_LANES;
+    wait_for_turn(r);
 }
 
 void emulator_poll(void) {
-    block_runner *r = running;
+    block_runner *r = current_runner();
     r->polls = r->poller == r->current ? r->polls + 1 : 0;
     r->poller = r->current;
     if (r->polls % POLLS_BEFORE_YIELD == POLLS_BEFORE_YIELD - 1)
@@ -222,7 +253,7 @@ void emulator_trap(const char *what, const char *file, int line) {
 }
 
 FIBER_ABANDONS void block_stop(const char *format, ...) {
-    block_runner *r = running;
+    block_runner *r = current_runner();
     if (format) {
         char what[512];
         va_list values;
@@ -267,6 +298,7 @@ bool block_run(block_runner *r, int64_t block, failure *why) {
         return false;
     report_switch(r, first);
     running = r;
+    emulator_looping = r->launch.kernel->loops;
     fiber_switch(&r->host_context, first->context, 0);
     running = NULL;
     for (thread *t = r->threads; r->stopped && t < r->threads + r->thread_count; t++)

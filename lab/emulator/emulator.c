@@ -1,7 +1,6 @@
 // Spreads the blocks of a launch over OpenMP's threads.
 #include "lab/emulator/emulator.h"
 
-#include "lab/emulator/machine.h"
 #include <omp.h>
 #include <stdatomic.h>
 
@@ -10,6 +9,8 @@ typedef struct {
     int64_t blocks, batch; // a thread of the host takes `batch` blocks at a time
     _Atomic int64_t next;
     atomic_bool failed;
+    void (*progress)(void *context, double share);
+    void *context;
     failure *why;
 } grid_work;
 
@@ -21,6 +22,8 @@ static void run_share(machine *m, grid_work *work) {
         int64_t block = atomic_fetch_add(&work->next, work->batch), end = block + work->batch;
         if (block >= work->blocks)
             break;
+        if (work->progress && omp_get_thread_num() == 0)
+            work->progress(work->context, (double)block / (double)work->blocks);
         while (block < end && block < work->blocks && block_run(runner, block, &why))
             block++;
     }
@@ -33,23 +36,28 @@ static int team_size(void) {
     return omp_get_max_threads() < RUNNER_LIMIT ? omp_get_max_threads() : RUNNER_LIMIT;
 }
 
-static bool launch(device *d, module *loaded, size_t kernel, const wl_shape *shape,
-                   const wl_argument *arguments, failure *why) {
-    machine *m = (machine *)d;
-    const host_module *compiled = (const host_module *)loaded;
-    argument_pack pack;
-    if (!host_module_pack(compiled, kernel, arguments, &pack, why))
-        return false;
-    grid_work work = {.launch = {&compiled->kernels[kernel], pack.pointers, shape},
-                      .blocks = extent_volume(shape->grid),
-                      .why = why};
+bool emulator_run(machine *m, const grid_launch *launch,
+                  void (*progress)(void *context, double share), void *context, failure *why) {
+    grid_work work = {*launch, extent_volume(launch->shape->grid), .progress = progress,
+                      .context = context, .why = why};
     work.batch = work.blocks < 1 << 16 ? wl_ceil_div(work.blocks, 1 << 10) : 64;
     machine_catch_crashes(m);
 #pragma omp parallel num_threads(team_size()) if (work.blocks > 1)
     run_share(m, &work);
     machine_release_crashes();
-    fflush(stdout);
     return !work.failed;
+}
+
+static bool launch(device *d, module *loaded, size_t kernel, const wl_shape *shape,
+                   const wl_argument *arguments, failure *why) {
+    const host_module *compiled = (const host_module *)loaded;
+    argument_pack pack;
+    bool finished =
+        host_module_pack(compiled, kernel, arguments, &pack, why) &&
+        emulator_run((machine *)d, &(grid_launch){&compiled->kernels[kernel], pack.pointers, shape},
+                     NULL, NULL, why);
+    fflush(stdout);
+    return finished;
 }
 
 static module *compile(device *d, const kernel_source *source, failure *why) {

@@ -1,13 +1,19 @@
 // The device that runs CUDA source on the CPU, and its twin that traces every memory access.
 #pragma once
-#include "lab/device/device.h"
+#include "lab/emulator/machine.h"
 #include "lab/model/findings.h"
 
 device *emulator_open(void);
+// Runs a kernel that the caller has loaded. `progress`, which may be NULL, hears from the calling
+// thread what share of the blocks has started.
+bool emulator_run(machine *m, const grid_launch *launch,
+                  void (*progress)(void *context, double share), void *context, failure *why);
 
 // Traces a sample of a big solve's launches and blocks or, if `whole`, all of them. A kernel's
 // faults become findings, and its launch still returns true.
 device *tracer_open(bool whole);
+// For a caller that needs only totals. Lines take a while to look up.
+void tracer_skip_lines(device *tracer);
 // Whether it has failed a launch with WL_CANCELLED only to end a long solve.
 bool tracer_had_enough(const device *tracer);
 

@@ -180,9 +180,21 @@ static void end_launch(trace_observer *self, const double weights[GRID_PARTS]) {
 
 // ---- The rest of a device ----
 
-static module *compile(device *d, const kernel_source *source, failure *why) {
+void estimator_take_source(device *d, char *text) {
     free(of(d)->source);
-    of(d)->source = text_copy(source->text);
+    of(d)->source = text;
+}
+
+void estimator_add_remote(device *d, const region *array) {
+    region_list_add(&of(d)->remote, *array);
+}
+
+const launch_counts *estimator_counts(device *d, size_t kernel) {
+    return &of(d)->kernels[kernel].counts;
+}
+
+static module *compile(device *d, const kernel_source *source, failure *why) {
+    estimator_take_source(d, text_copy(source->text));
     return of(d)->tracer->compile(d, source, why);
 }
 
@@ -191,7 +203,7 @@ static bool allocate_array(device *d, buffer *b, failure *why) {
     if (!e->tracer->allocate(d, b, why))
         return false;
     if (b->mode == MEMORY_ZERO_COPY)
-        region_list_add(&e->remote, (region){b->name, b->sides.device, b->bytes});
+        estimator_add_remote(d, &(region){b->name, b->sides.device, b->bytes});
     else
         schedule_add_array(&e->clocks, b->sides.device, b->bytes);
     e->fresh = b->mode == MEMORY_SCRATCH ? b->sides.device : NULL;

@@ -1,6 +1,7 @@
 // The estimator: a device that traces a sample of the work that it is given, and tells how long a
 // card would take for all of it. Its kernels' results are of no use.
 #pragma once
+#include "lab/emulator/memory.h"
 #include "lab/estimate/schedule.h"
 #include "lab/model/findings.h"
 
@@ -24,3 +25,8 @@ typedef struct {
 
 // Also adds the tracer's findings, and each line's cost. Valid until the device is closed.
 solve_estimate estimator_finish(device *estimator, finding_list *findings);
+
+// For a caller that loads the module and owns the memory itself.
+void estimator_take_source(device *estimator, char *text);         // it may be NULL
+void estimator_add_remote(device *estimator, const region *array); // it is in the host's memory
+const launch_counts *estimator_counts(device *estimator, size_t kernel); // of its latest launch

@@ -8,6 +8,12 @@ void schedule_add_array(schedule *s, const void *start, size_t bytes) {
     s->arrays[s->array_count++] = (cached_array){start, (double)bytes};
 }
 
+void schedule_drop_array(schedule *s, const void *start) {
+    for (size_t i = 0; i < s->array_count; i++)
+        if (s->arrays[i].start == start)
+            s->arrays[i] = s->arrays[--s->array_count];
+}
+
 // A __device__ variable becomes known when it is first used.
 static cached_array *find_array(schedule *s, const char *start, size_t bytes) {
     for (cached_array *a = s->arrays; a < s->arrays + s->array_count; a++)
@@ -40,6 +46,11 @@ static void queue_on_card(schedule *s, int stream, launch_time t) {
 }
 
 launch_time schedule_launch(schedule *s, const launch_counts *counts, const wl_shape *shape) {
+    if (!counts) {
+        launch_time empty = {s->card->launch_us, {[LIMIT_LAUNCH] = s->card->launch_us}};
+        queue_on_card(s, shape->stream, empty);
+        return empty;
+    }
     l2_state l2 = {.dirty = s->cold && s->uses == 0};
     for (int i = 0; i < counts->array_count; i++) {
         cached_array *a = find_array(s, counts->arrays[i].start, counts->arrays[i].bytes);
@@ -56,7 +67,7 @@ launch_time schedule_launch(schedule *s, const launch_counts *counts, const wl_s
     return t;
 }
 
-void schedule_fill(schedule *s, const void *to, const void *from, size_t bytes, int stream) {
+double schedule_fill(schedule *s, const void *to, const void *from, size_t bytes, int stream) {
     const card_model *card = s->card;
     double moved = (from ? 2.0 : 1.0) * (double)bytes, loss = model_l2_loss(card, moved, INFINITY);
     launch_time t = {0};
@@ -67,6 +78,7 @@ void schedule_fill(schedule *s, const void *to, const void *from, size_t bytes, 
     t.us = t.limit_us[LIMIT_LAUNCH] + fmax(t.limit_us[LIMIT_MEMORY], t.limit_us[LIMIT_L2]);
     find_array(s, to, bytes)->used_at = ++s->uses;
     queue_on_card(s, stream, t);
+    return t.us;
 }
 
 // Pageable memory goes through a buffer of the driver's, and the host waits for that.

@@ -23,10 +23,11 @@ typedef struct {
 } schedule;
 
 void schedule_add_array(schedule *s, const void *start, size_t bytes);
+void schedule_drop_array(schedule *s, const void *start);
+// With `counts` NULL, it takes as long as an empty kernel.
 launch_time schedule_launch(schedule *s, const launch_counts *counts, const wl_shape *shape);
-// A memset, with `from` NULL, or a copy within the card.
-void schedule_fill(schedule *s, const void *to, const void *from, size_t bytes, int stream);
-// Returns the copy's own time.
+// A memset, with `from` NULL, or a copy within the card. Both return the work's own time.
+double schedule_fill(schedule *s, const void *to, const void *from, size_t bytes, int stream);
 double schedule_transfer(schedule *s, memory_mode mode, direction way, size_t bytes, int stream);
 void schedule_wait(schedule *s, int stream); // -1 for all
 void schedule_free(schedule *s);

@@ -13,6 +13,14 @@ typedef enum {
     FAULT_INPUT_CHANGED,
     FAULT_LEFTOVER,
     FAULT_PORTABILITY, // the code may act differently on a GPU; always a warning
+    // Those of a whole program's host code:
+    FAULT_HOST_POINTER,   // a kernel uses one
+    FAULT_DEVICE_POINTER, // the host uses one
+    FAULT_BAD_COPY,
+    FAULT_USE_AFTER_FREE,
+    FAULT_UNCHECKED_ERROR,
+    FAULT_NOT_WAITED,
+    FAULT_CRASH, // of the host or of a kernel, where nothing tells more
     FAULT_KINDS,
 } fault_kind;
 

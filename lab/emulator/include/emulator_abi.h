@@ -1,5 +1,8 @@
 // What a compiled kernel and the program know of each other. It is both C and C++.
 #pragma once
+#ifndef __cplusplus
+#include <stdbool.h>
+#endif
 
 enum { EMULATOR_SHARED_BYTES = 256 * 1024 }; // the most that a block can have
 
@@ -26,6 +29,9 @@ struct emulator_kernel {
     void (*call)(const void *const *arguments);
     const unsigned long *sizes;      // of the parameters; ends with 0
     const unsigned long *alignments; // of what they point to; 0 for a parameter that does not
+    // While emulator_looping is set, `call` goes on to the block's next thread by itself. The first
+    // thread that waits clears it.
+    bool loops;
 };
 
 #ifdef __cplusplus

@@ -41,7 +41,7 @@ typedef struct {
 
 typedef struct {
     machine machine;
-    bool whole;
+    bool whole, without_lines;
     trace_observer *observer;
     solve_trace solve;
 } tracer;
@@ -208,7 +208,7 @@ static bool launch(device *d, module *loaded, size_t kernel, const wl_shape *sha
     k->traced_threads += k->latest_threads = threads;
     solve->traced_launches++;
     solve->effort += k->latest_effort;
-    bool found = lines_look_up(&k->flow, compiled, why);
+    bool found = t->without_lines || lines_look_up(&k->flow, compiled, why);
     if (t->observer)
         t->observer->end_launch(t->observer, weights);
     return found && !why->status;
@@ -258,6 +258,8 @@ static void forget_solve(solve_trace *s) {
     fault_list_clear(&s->faults);
     *s = (solve_trace){0};
 }
+
+void tracer_skip_lines(device *d) { ((tracer *)d)->without_lines = true; }
 
 bool tracer_had_enough(const device *d) { return ((const tracer *)d)->solve.abandoned; }
 

@@ -1,0 +1,104 @@
+// Comes before each .cu file of a program, as cuda_runtime.h does under nvcc. The file is
+// preprocessed, translated by lab/program/runtime/translate.c, and then compiled.
+#pragma once
+#pragma GCC system_header
+#define EMULATOR_PROGRAM
+#include "emulator_cuda.h"
+
+#include "cuda_runtime.h"
+#include "emulator_launch.h"
+#include <ctype.h>
+
+#define __CUDACC__ 1
+#define __NVCC__ 1
+#ifdef EMULATOR_ARCHITECTURE
+#define __CUDA_ARCH__ EMULATOR_ARCHITECTURE
+#endif
+#define __CUDACC_VER_MAJOR__ 13
+#define __CUDACC_VER_MINOR__ 0
+
+// These stay in the text, for the translation.
+#undef __global__
+#undef __device__
+#undef __host__
+#undef __shared__
+#undef __constant__
+#undef __managed__
+#undef __launch_bounds__
+#define __global__ __global__
+#define __device__ __device__
+#define __host__ __host__
+#define __shared__ __shared__
+#define __constant__ __constant__
+#define __managed__ __managed__
+enum { emulator_gap = EMULATOR_GAP };
+
+extern "C" {
+__attribute__((weak, externally_visible)) EMULATOR_DYNAMIC_SHARED;
+}
+#ifdef EMULATOR_TRACING
+extern __thread char emulator_anchor __attribute__((externally_visible));
+#define EMULATOR_LOOPS false
+#else
+#define EMULATOR_LOOPS true
+extern "C" __thread bool emulator_looping __attribute__((tls_model("initial-exec")));
+EMULATOR_INLINE bool emulator_next_row() {
+    if (++emulator_own_index.y < blockDim.y)
+        return true;
+    emulator_own_index.y = 0;
+    return ++emulator_own_index.z < blockDim.z;
+}
+#endif
+
+EMULATOR_INLINE void emulator_configure(dim3 grid, dim3 block, size_t shared_bytes = 0) {
+    emulator_configure(grid, block, shared_bytes, 0);
+}
+
+template <class T> constexpr bool emulator_is_pointer = false;
+template <class T> constexpr bool emulator_is_pointer<T *> = !std::is_function<T>::value;
+
+// Numbers and pointers stay in registers from thread to thread.
+template <class T> using emulator_held = std::conditional_t<std::is_scalar<T>::value, T, T &>;
+
+// The translation moves a kernel's code into the function `emulator_run` of a local class, `Body`.
+template <class Body, class Signature = decltype(&Body::emulator_run)> struct emulator_stub;
+template <class Body, class... Parameter> struct emulator_stub<Body, void (*)(Parameter...)> {
+    typedef emulator_signature<void (*)(Parameter...)> signature;
+
+#ifdef EMULATOR_TRACING
+    __attribute__((no_sanitize_thread)) static void run(emulator_held<Parameter>... values) {
+        Body::emulator_run(values...);
+    }
+#else
+    static EMULATOR_KERNEL void run(emulator_held<Parameter>... values) {
+        for (unsigned x = emulator_own_index.x;; emulator_own_index.x = x) {
+            Body::emulator_run(values...);
+            if (!emulator_looping)
+                return;
+            if (++x == blockDim.x && (x = 0, !emulator_next_row()))
+                return;
+        }
+    }
+#endif
+    template <class... Taken>
+    __attribute__((no_sanitize_thread)) static void call(const void *const *rest, Taken... taken) {
+        if constexpr (sizeof...(Taken) == sizeof...(Parameter))
+            run(*(Parameter *)taken...);
+        else
+            call(rest + 1, taken..., *rest);
+    }
+
+    static constexpr bool pointers[] = {emulator_is_pointer<Parameter>..., false};
+    __attribute__((used)) static constexpr emulator_program_kernel emulator_kernel_of = {
+        {call<>, signature::sizes, signature::alignments, EMULATOR_LOOPS},
+        pointers,
+        Body::emulator_file(),
+        Body::emulator_most_threads()};
+
+    // It reads no argument, since the runtime also calls a kernel with none, to learn which it is.
+    template <class... Given> static EMULATOR_INLINE void launch(Given &...given) {
+        const void *arguments[] = {(const void *)__builtin_addressof(given)..., 0};
+        emulator_launch(&emulator_kernel_of, arguments);
+    }
+};
+constexpr int emulator_first(int threads = 0, int = 0, int = 0) { return threads; }

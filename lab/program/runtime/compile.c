@@ -1,0 +1,284 @@
+#include "lab/program/runtime/compile.h"
+
+#include "lab/base/cache.h"
+#include "lab/base/files.h"
+#include "lab/device/build_folder.h"
+#include "lab/program/runtime/headers.h"
+#include "lab/program/runtime/missing.h"
+#include "lab/program/runtime/source.h"
+#include "lab/program/runtime/translate.h"
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#ifdef __x86_64__ // for emulator_casts.h
+#define CAST_FLAGS "-DEMULATOR_SPARE_REGISTERS -ffixed-xmm13 -ffixed-xmm14 -ffixed-xmm15 "
+#else
+#define CAST_FLAGS ""
+#endif
+// With the check for unreachable code, a function that forgets its `return` just ends, as it does
+// in nvcc's unoptimised host code.
+#define COMMON_FLAGS                                                                               \
+    "-pipe -w -fPIC -fno-strict-aliasing -fwrapv -fsigned-char -fno-math-errno -fopenmp "          \
+    "-fvisibility=hidden -fno-gnu-unique -fstack-clash-protection -fno-stack-protector "           \
+    "-U_FORTIFY_SOURCE -gdwarf-4 -g1 -fmax-errors=5 " CAST_FLAGS
+#define RUN_FLAGS                                                                                  \
+    "-O2 -fno-plt -fno-optimize-sibling-calls -fsanitize=unreachable "                             \
+    "-fsanitize-undefined-trap-on-error "
+// As for a kernel file in lab/emulator/module.c. The host's code is parsed, since it instantiates
+// the kernels, and then dropped.
+#define TRACE_FLAGS                                                                                \
+    "-DEMULATOR_TRACING -O1 -fno-tree-sra -fno-thread-jumps -fno-tree-dominator-opts "             \
+    "-fno-tree-ch -fno-tree-sink --param=max-completely-peel-times=0 -fsanitize=thread,return "    \
+    "--param=tsan-instrument-func-entry-exit=0 --param=tsan-distinguish-volatile=1 "               \
+    "-fsanitize-coverage=trace-pc,trace-cmp -fno-ivopts -fno-tree-loop-ivcanon "                   \
+    "-fno-reorder-blocks -fno-threadsafe-statics -fwhole-program "
+#define LINK_FLAGS                                                                                 \
+    "-shared -fopenmp -o built.so -Wl,--wrap=malloc,--wrap=free,--wrap=_Znwm,--wrap=_Znam,"        \
+    "--wrap=_ZdlPv,--wrap=_ZdlPvm,--wrap=_ZdaPv,--wrap=_ZdaPvm "
+#define RUN_LINK_FLAGS "-Wl,-z,defs,--warn-unresolved-symbols "
+#define TRACE_LINK_FLAGS "listing.s -Wl,--emit-relocs,-z,noexecstack,-z,muldefs,-T,quiet.ld "
+// The host's constructors have run in the other build.
+static const char NO_CONSTRUCTORS[] =
+    "SECTIONS { /DISCARD/ : { *(.init_array*) } } INSERT AFTER .text";
+
+// What is left of CUDA's words after the translation.
+static const char KEYWORDS[] =
+    "#define __global__\n#define __device__\n#define __host__\n#define __launch_bounds__(...)\n"
+    "#define __shared__ thread_local __attribute__((used, aligned(emulator_gap)))\n"
+    "#define EMULATOR_VARIABLE __attribute__((used, externally_visible))\n"
+    "#define EMULATOR_TEXT_OF(x) #x\n"
+    "#define EMULATOR_IN(name, n) EMULATOR_VARIABLE __attribute__((section(name "
+    "EMULATOR_TEXT_OF(n))))\n"
+    "#define __constant__ EMULATOR_IN(\".emulator_constant.\", __COUNTER__)\n"
+    "#define __managed__ EMULATOR_IN(\".emulator_managed.\", __COUNTER__)\n"
+    "#define EMULATOR_DYNAMIC_NAME __asm(\"emulator_dynamic_shared\")\n";
+
+typedef struct {
+    program_build *build;
+    build_folder folder;
+    char *here; // with a slash. The compiler works elsewhere, so it gets whole paths.
+    bool thrust;
+} compiler;
+
+static bool is_cuda(const char *path) { return text_ends(path, ".cu") || text_ends(path, ".cuh"); }
+static const char *language(const char *path) {
+    return text_ends(path, ".c") ? "-x c -std=gnu17" : "-x c++ -std=gnu++17 -Wno-narrowing";
+}
+static const char *own_flags(const compiler *c) {
+    return c->build->traced ? TRACE_FLAGS : RUN_FLAGS;
+}
+
+static char *whole_path(const compiler *c, const char *path) {
+    return text_format("%s%s", *path == '/' ? "" : c->here, path);
+}
+
+// Messages name files as the user did.
+static void shorten_paths(const compiler *c, char *text) {
+    size_t length = strlen(c->here);
+    for (char *at = text; length > 1 && (at = strstr(at, c->here));)
+        memmove(at, at + length, strlen(at + length) + 1);
+}
+
+static void take_word(text_list *words, char *word) {
+    text_list_add(words, word);
+    free(word);
+}
+
+// Takes `flags`, which the shell splits, and `words`.
+static bool run(compiler *c, char *flags, text_list *words) {
+    program_build *b = c->build;
+    words->items = reallocate(words->items, words->count + 1, sizeof *words->items);
+    words->items[words->count] = NULL;
+    char *log;
+    bool good = build_folder_compile(&c->folder, true, flags, (const char *const *)words->items,
+                                     &log, &b->why);
+    shorten_paths(c, log);
+    good = good && missing_none_undefined(log, &b->why);
+    if (good || b->why.status)
+        free(log);
+    else
+        b->log = log;
+    free(flags);
+    text_list_free(words);
+    return good;
+}
+
+static bool write_here(compiler *c, const char *name, const char *text) {
+    return build_folder_write(&c->folder, &(embedded_file){name, text}, &c->build->why);
+}
+
+static char *read_back(compiler *c, const char *name, size_t *size) {
+    char *path = text_format("%s/%s", c->folder.path, name);
+    char *text = read_file(path, SIZE_MAX, size, &c->build->why);
+    free(path);
+    return text;
+}
+
+static bool write_stand_in(compiler *c, const char *path, const char *text) {
+    char *named;
+    size_t size;
+    FILE *out = open_memstream(&named, &size);
+    fputs("#line 1 \"", out);
+    for (const unsigned char *at = (const unsigned char *)path; *at; at++)
+        fprintf(out, "\\%03o", *at);
+    fprintf(out, "\"\n%s\n", text + (text_starts(text, "\xef\xbb\xbf") ? 3 : 0));
+    fclose(out);
+    bool written = write_here(c, "stand-in/text", named);
+    free(named);
+    return written;
+}
+
+static char *preprocess(compiler *c, const char *file, bool for_device) {
+    const program *p = c->build->program;
+    text_list words = {0};
+    for (size_t i = 0; i < p->flags.count; i++) {
+        const char *flag = p->flags.items[i];
+        char *folder = text_starts(flag, "-I") ? whole_path(c, flag + 2) : NULL;
+        take_word(&words, folder ? headers_folder_flag(folder) : text_copy(flag));
+        free(folder);
+    }
+    if (c->thrust)
+        headers_add_thrust_flags(&words);
+    if (for_device)
+        take_word(&words, text_format("-DEMULATOR_ARCHITECTURE=%d", c->build->architecture));
+    take_word(&words, text_format("-fmacro-prefix-map=%s=", c->here));
+    char *path = whole_path(c, file);
+    bool replaced = record_has(&p->texts, file);
+    bool ready = !replaced || write_stand_in(c, path, record_get(&p->texts, file));
+    text_list_add(&words, replaced ? "stand-in/text" : path);
+    strrchr(path, '/')[1] = '\0';
+    if (replaced)
+        take_word(&words, text_format("-iquote%s", path));
+    free(path);
+    size_t size;
+    char *flags = text_format("-E -fno-working-directory -ftrack-macro-expansion=0 -o out.ii "
+                              "-isystem " HEADER_FOLDER " " COMMON_FLAGS "%s %s %s",
+                              own_flags(c), language(file),
+                              is_cuda(file) ? "-include emulator_program.h" : "");
+    return run(c, flags, &words) && ready ? read_back(c, "out.ii", &size) : NULL;
+}
+
+// Whether a file of the user's has the word, in any branch of its conditions.
+static bool files_mention(const char *preprocessed, const char *word) {
+    text_list files = source_files(preprocessed);
+    bool found = false;
+    for (size_t i = 0; i < files.count && !found; i++) {
+        char *text = read_text_file(files.items[i], SIZE_MAX, NULL);
+        found = text && strstr(text, word);
+        free(text);
+    }
+    text_list_free(&files);
+    return found;
+}
+
+// EMULATOR_BODY is for a kernel's code, and EMULATOR_KERNEL for the loop that it is inlined into.
+static const char *kernel_attributes(bool traced) {
+#define FOR_RUNNING(more)                                                                          \
+    "#define EMULATOR_BODY inline\n#define EMULATOR_KERNEL __attribute__((flatten" more "))\n"
+    if (traced)
+        return "#define EMULATOR_BODY __attribute__((flatten, noipa))\n#define main "
+               "emulator_main\n";
+#ifdef __x86_64__ // A GPU fuses multiplications with additions, and the host's code does not.
+    if (__builtin_cpu_supports("fma"))
+        return FOR_RUNNING(", target(\"fma,popcnt,prefer-vector-width=128\")");
+#endif
+    return FOR_RUNNING("");
+}
+
+static char *translate_unit(compiler *c, translation how, bool *timed) {
+    program_build *b = c->build;
+    const char *file = b->program->files.items[how.unit];
+    char *host = preprocess(c, file, false);
+    if (!c->thrust && strstr(host ?: b->log ?: "", "thrust/") &&
+        (c->thrust = headers_write_thrust(&c->folder, &b->program->flags, &b->why))) {
+        free(host);
+        free(b->log);
+        b->log = NULL;
+        host = preprocess(c, file, false);
+    }
+    if (!host)
+        return NULL;
+    *timed |= files_mention(host, "cudaEventElapsedTime");
+    bool twice = is_cuda(file) && files_mention(host, "__CUDA_ARCH__");
+    char *device = twice ? preprocess(c, file, true) : NULL, *text = NULL;
+    if (device || !twice)
+        text = translate(twice ? device : host, twice ? host : NULL, how, &b->why);
+    shorten_paths(c, b->why.text);
+    char *whole =
+        text ? text_format("%s%s%s", KEYWORDS, kernel_attributes(how.traced), text) : NULL;
+    free(text);
+    free(device);
+    free(host);
+    return whole;
+}
+
+// `texts` has an empty one for each file that is left out.
+static void compile_and_link(compiler *c, const text_list *texts) {
+    program_build *b = c->build;
+    text_list objects = {0}, listing = {0};
+    bool good = true;
+    text_list_add(&listing, ".section .rodata.listing\n.globl emulator_listing\nemulator_listing:");
+    for (size_t i = 0; good && i < texts->count; i++) {
+        if (!*texts->items[i])
+            continue;
+        char *dump = text_format("-fdump-tree-optimized-lineno=%zu.txt", i);
+        char *name = text_format("%zu.txt", i);
+        good = write_here(c, "unit", texts->items[i]) && write_here(c, name, "") &&
+               run(c,
+                   text_format("-c -undef -o %zu.o " COMMON_FLAGS "%s %s %s unit", i, own_flags(c),
+                               b->traced ? dump : "", language(b->program->files.items[i])),
+                   &(text_list){0});
+        take_word(&objects, text_format("%zu.o", i));
+        take_word(&listing, text_format(".incbin \"%s\"", name));
+        free(name);
+        free(dump);
+    }
+    text_list_add(&listing, ".byte 0\n");
+    char *assembly = text_list_join(&listing, "\n");
+    if (good && write_here(c, "listing.s", assembly) &&
+        write_here(c, "quiet.ld", NO_CONSTRUCTORS) &&
+        run(c, text_format(LINK_FLAGS "%s", b->traced ? TRACE_LINK_FLAGS : RUN_LINK_FLAGS),
+            &objects))
+        b->object = read_back(c, "built.so", &b->size);
+    free(assembly);
+    text_list_free(&listing);
+    text_list_free(&objects);
+}
+
+static void build_in_folder(compiler *c) {
+    program_build *b = c->build;
+    const text_list *files = &b->program->files;
+    size_t cuda_files = 0;
+    for (size_t i = 0; i < files->count; i++)
+        cuda_files += is_cuda(files->items[i]);
+    uint64_t key = text_hash_string(TEXT_HASH_START, COMMON_FLAGS RUN_FLAGS TRACE_FLAGS LINK_FLAGS);
+    key = text_hash_string(key, getenv("CXX") ?: "");
+    text_list texts = {0};
+    bool timed = false;
+    for (size_t i = 0; i < files->count && texts.count == i; i++) {
+        char *text = translate_unit(c, (translation){b->traced, (int)i, cuda_files == 1}, &timed);
+        if (text)
+            text_list_add(&texts, b->traced && !is_cuda(files->items[i]) ? "" : text);
+        key = text_hash_string(key, text ? text : "");
+        free(text);
+    }
+    bool wanted =
+        texts.count == files->count && (timed || !b->only_if_timed) && (cuda_files || !b->traced);
+    if (wanted && !(b->object = cache_get(key, &b->size))) {
+        compile_and_link(c, &texts);
+        if (b->object)
+            cache_put(key, b->object, b->size);
+    }
+    text_list_free(&texts);
+}
+
+void program_compile(program_build *build) {
+    char *folder = getcwd(NULL, 0);
+    compiler c = {build, .here = text_format("%s/", folder && folder[1] ? folder : "")};
+    if (build_folder_open(&c.folder, &build->why) && headers_write(&c.folder, &build->why))
+        build_in_folder(&c);
+    build_folder_close(&c.folder);
+    free(c.here);
+    free(folder);
+}

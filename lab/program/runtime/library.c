@@ -1,0 +1,176 @@
+// The C library as a kernel has it: printf, assert and a heap.
+#include "lab/program/runtime/guard.h"
+#include "lab/program/runtime/report.h"
+#include "lab/program/runtime/streams.h"
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { HELD_BYTES = 16 << 20, HEAP_ALIGNMENT = 16 };
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+extern __thread dim3 emulator_thread_index, emulator_block_index;
+
+bool emulator_in_kernel(void) { return block_running(); }
+
+size_t *device_limit(cudaLimit limit) {
+    static size_t values[] = {1024, 8650752, 8 << 20, 2, 2048, 64, 0};
+    return (size_t)limit < COUNT_OF(values) ? &values[limit] : NULL;
+}
+
+// ---- Output ----
+
+// As on a card, it comes when the host waits. Within a launch it is in the order of the blocks.
+typedef struct {
+    dim3 block;
+    size_t number;
+    char *text;
+} printed;
+
+static printed *held;
+static size_t held_count, ordered_count, held_bytes;
+
+static int by_block(const void *left, const void *right) {
+    const printed *a = left, *b = right;
+    return (int)(a->block.z - b->block.z)
+               ?: (int)(a->block.y - b->block.y) ?: (int)(a->block.x - b->block.x) ?: (int)(a->number - b->number);
+}
+
+void device_output_order(void) {
+    if (held_count > ordered_count)
+        qsort(held + ordered_count, held_count - ordered_count, sizeof *held, by_block);
+    ordered_count = held_count;
+}
+
+void device_output_flush(void) {
+    device_output_order();
+    for (size_t i = 0; i < held_count; i++) {
+        fputs(held[i].text, stdout);
+        free(held[i].text);
+    }
+    held_count = ordered_count = held_bytes = 0;
+}
+
+void device_output_finish(void) {
+    if (held_count)
+        report_note(
+            "what a kernel printed is lost, as on a GPU, since the program did not wait for "
+            "it; call cudaDeviceSynchronize()");
+}
+
+int emulator_printf(const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    char *text = text_vformat(format, values);
+    va_end(values);
+    int length = (int)strlen(text);
+    if (!block_running()) {
+        fputs(text, stdout);
+        free(text);
+        return length;
+    }
+    pthread_mutex_lock(&lock);
+    if (held_bytes > HELD_BYTES)
+        device_output_flush();
+    if (held_count % 1024 == 0)
+        held = reallocate(held, held_count + 1024, sizeof *held);
+    held[held_count] = (printed){emulator_block_index, held_count, text};
+    held_count++;
+    held_bytes += sizeof *held + (size_t)length;
+    pthread_mutex_unlock(&lock);
+    return length;
+}
+
+static _Atomic bool asserted;
+
+void emulator_assert_fail(const char *truth, const char *file, unsigned line,
+                          const char *function) {
+    dim3 b = emulator_block_index, t = emulator_thread_index;
+    if (!block_running()) {
+        fprintf(stderr, "%s:%u: %s: Assertion `%s' failed.\n", file, line, function, truth);
+        abort();
+    }
+    fprintf(stderr, "%s:%u: %s: block: [%u,%u,%u], thread: [%u,%u,%u] Assertion `%s` failed.\n",
+            file, line, function, b.x, b.y, b.z, t.x, t.y, t.z, truth);
+    asserted = true;
+    block_stop("stopped at %s:%u: assert(%s) failed", file, line, truth);
+}
+
+bool device_assert_failed(void) { return atomic_exchange(&asserted, false); }
+
+// ---- The heap ----
+
+// A block has its size before it. One that is freed waits in the list of its size.
+typedef struct heap_block {
+    _Alignas(HEAP_ALIGNMENT) struct heap_block *next;
+    size_t size_class; // it has 2 to this power bytes
+} heap_block;
+
+static char *heap, *heap_next, *heap_end;
+static heap_block *spare[64];
+
+void device_heap_prepare(void) {
+    const allocation *a = allocation_at(heap);
+    if (a && !a->freed)
+        return;
+    // Sizes are rounded up, which may double them.
+    size_t bytes = 2 * *device_limit(cudaLimitMallocHeapSize);
+    a = allocation_make(cudaMemoryTypeDevice, bytes, "the device's heap");
+    heap = heap_next = a ? a->region.start : NULL;
+    heap_end = a ? heap + bytes : NULL;
+    memset(spare, 0, sizeof spare);
+    guard_open();
+}
+
+static void *device_malloc(size_t bytes) {
+    size_t size_class = 4;
+    while (size_class < 60 && (size_t)1 << size_class < bytes)
+        size_class++;
+    size_t whole = sizeof(heap_block) + ((size_t)1 << size_class);
+    pthread_mutex_lock(&lock);
+    heap_block *block = spare[size_class];
+    if (block) {
+        spare[size_class] = block->next;
+    } else if (whole <= (size_t)(heap_end - heap_next)) {
+        block = (heap_block *)heap_next;
+        block->size_class = size_class;
+        heap_next += whole;
+    }
+    pthread_mutex_unlock(&lock);
+    return block ? block + 1 : NULL;
+}
+
+void emulator_device_free(void *pointer) {
+    if ((char *)pointer <= heap || (char *)pointer >= heap_next)
+        return;
+    heap_block *block = (heap_block *)pointer - 1;
+    pthread_mutex_lock(&lock);
+    block->next = spare[block->size_class % COUNT_OF(spare)];
+    spare[block->size_class % COUNT_OF(spare)] = block;
+    pthread_mutex_unlock(&lock);
+}
+
+// The linker sends the program's calls of malloc, free, new and delete here.
+#define WRAPPER(type, name, parameter)                                                             \
+    type __wrap_##name(parameter);                                                                 \
+    type __wrap_##name(parameter)
+
+WRAPPER(void *, malloc, size_t bytes) {
+    return block_running() ? device_malloc(bytes) : malloc(bytes);
+}
+WRAPPER(void, free, void *pointer) { (block_running() ? emulator_device_free : free)(pointer); }
+
+// Only the library's own can throw.
+WRAPPER(void *, _Znwm, size_t bytes) {
+    void *made = __wrap_malloc(bytes ? bytes : 1);
+    if (made || block_running())
+        return made;
+    return ((void *(*)(size_t))dlsym(dlopen("libstdc++.so.6", RTLD_LAZY), "_Znwm"))(bytes);
+}
+WRAPPER(void *, _Znam, size_t bytes) { return __wrap__Znwm(bytes); }
+WRAPPER(void, _ZdlPv, void *pointer) { __wrap_free(pointer); }
+WRAPPER(void, _ZdaPv, void *pointer) { __wrap_free(pointer); }
+WRAPPER(void, _ZdlPvm, void *pointer) { __wrap_free(pointer); }
+WRAPPER(void, _ZdaPvm, void *pointer) { __wrap_free(pointer); }

@@ -1,0 +1,15 @@
+// Turns a preprocessed CUDA file into C++, with every line where it was. As under nvcc, a kernel's
+// function becomes a stub that hands its arguments to the runtime, so templates, overloads and
+// pointers to kernels need no help.
+#pragma once
+#include "lab/base/failure.h"
+
+typedef struct {
+    bool traced;
+    int unit;  // the file's number in the program
+    bool sole; // no other file has device code
+} translation;
+
+// `host` is the same file preprocessed without __CUDA_ARCH__, or NULL if that makes no difference.
+// The caller frees the result. It is NULL if the code has inline PTX.
+char *translate(const char *text, const char *host, translation how, failure *why);
