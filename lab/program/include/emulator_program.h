@@ -60,19 +60,19 @@ template <class T> constexpr bool emulator_is_pointer<T *> = !std::is_function<T
 // Numbers and pointers stay in registers from thread to thread.
 template <class T> using emulator_held = std::conditional_t<std::is_scalar<T>::value, T, T &>;
 
-// The translation moves a kernel's code into the function `emulator_run` of a local class, `Body`.
-template <class Body, class Signature = decltype(&Body::emulator_run)> struct emulator_stub;
+// The translation moves a kernel's code into the function `warplab_run` of a local class, `Body`.
+template <class Body, class Signature = decltype(&Body::warplab_run)> struct emulator_stub;
 template <class Body, class... Parameter> struct emulator_stub<Body, void (*)(Parameter...)> {
     typedef emulator_signature<void (*)(Parameter...)> signature;
 
 #ifdef EMULATOR_TRACING
     __attribute__((no_sanitize_thread)) static void run(emulator_held<Parameter>... values) {
-        Body::emulator_run(values...);
+        Body::warplab_run(values...);
     }
 #else
     static EMULATOR_KERNEL void run(emulator_held<Parameter>... values) {
         for (unsigned x = emulator_own_index.x;; emulator_own_index.x = x) {
-            Body::emulator_run(values...);
+            Body::warplab_run(values...);
             if (!emulator_looping)
                 return;
             if (++x == blockDim.x && (x = 0, !emulator_next_row()))

@@ -42,12 +42,12 @@ static char *demangled(const char *mangled) {
     return text;
 }
 
-// Its symbol is "emulator_stub<blur<3>(float *)::emulator_body0, ...>::emulator_kernel_of", and
-// that of a shared variable in it starts with "blur<3>(float *)::emulator_body0".
+// Its symbol is "emulator_stub<blur<3>(float *)::warplab_body0, ...>::emulator_kernel_of", and
+// that of a shared variable in it starts with "blur<3>(float *)::warplab_body0".
 static void read_symbols(kernel_info *k) {
     char *text = demangled(k->symbol->name), *body = strchr(text, '<');
     body = body ? body + 1 : text;
-    const char *end = body, *last = strstr(body, "::emulator_body") ?: body;
+    const char *end = body, *last = strstr(body, "::warplab_body") ?: body;
     for (int angles = 0; end < last && (angles || *end != '('); end++)
         angles += (*end == '<') - (*end == '>');
     k->name = strndup(body, (size_t)(end - body));

@@ -212,13 +212,13 @@ static void wrap_kernel(source *s, const declaration *d, int unit) {
     char *arguments = pass_parameters(s, d->parameters);
     insert(s, source_at(s, d->body).start,
            text_format("{static constexpr const char *emulator_function = __PRETTY_FUNCTION__;"
-                       "struct emulator_body%d {"
+                       "struct warplab_body%d {"
                        "static constexpr const char *emulator_file() { return __FILE__; }"
                        "static constexpr int emulator_most_threads() { return emulator_first(%s); }"
-                       "static EMULATOR_BODY void emulator_run%s",
+                       "static EMULATOR_BODY void warplab_run%s",
                        unit, bounds ? bounds : "", parameters));
     insert(s, source_at(s, d->end).end,
-           text_format("}; emulator_stub<emulator_body%d>::launch(%s);}", unit, arguments));
+           text_format("}; emulator_stub<warplab_body%d>::launch(%s);}", unit, arguments));
     free(parameters);
     free(bounds);
     free(arguments);
