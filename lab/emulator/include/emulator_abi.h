@@ -15,8 +15,8 @@ enum emulator_collective {
     EMULATOR_ACTIVE,  // likewise, among those that happen to come; the value names a call
 };
 
-// Added to a shuffle's source lane if its value is a constant. A GPU's compiler drops that shuffle,
-// so its result is the constant even if the lane is absent.
+// Added to the source lane where a tile shuffles a constant. A block's last tile may lack lanes,
+// but a GPU's compiler drops such a shuffle, so the result is the constant all the same.
 enum { EMULATOR_CONSTANT_VALUE = 32 };
 
 struct emulator_texture {

@@ -56,14 +56,15 @@ EMULATOR_INLINE unsigned emulator_lane() {
 // `source` is worked out from the `lane`, and the `first` and `last` lanes of its part of the warp.
 #define EMULATOR_SHUFFLE_BY(name, source)                                                          \
     template <class T>                                                                             \
-    EMULATOR_INLINE auto name(unsigned mask, T value, unsigned by, int width = 32)                 \
+    EMULATOR_INLINE auto name(unsigned mask, T value, unsigned by, int width = 32,                 \
+                              bool of_tile = false)                                                \
         ->decltype(value * 1) {                                                                    \
         if ((width < 1) | (width > 32) | ((width & (width - 1)) != 0))                             \
             emulator_bad_width(width);                                                             \
         unsigned lane = emulator_lane(), first = lane & -width, last = first + width - 1;          \
         unsigned long long bits = emulator_bits<unsigned long long>(+value);                       \
         (void)last, by %= 32;                                                                      \
-        unsigned mark = __builtin_constant_p(value) * EMULATOR_CONSTANT_VALUE;                     \
+        unsigned mark = (of_tile & __builtin_constant_p(value)) * EMULATOR_CONSTANT_VALUE;         \
         bits = emulator_sync_lanes(EMULATOR_SHUFFLE, mask, bits, (source) % 32 + mark);            \
         return emulator_bits<decltype(+value)>(bits);                                              \
     }

@@ -2,7 +2,8 @@
 #define CLUSTERS 20
 #define DIMS 3
 
-__global__ void accumulate(const float *points, const int *label, float *sums, int n) {
+__global__ void accumulate(const float *points, const int *label,
+                           float *sums, int n) {
     extern __shared__ float local[];
     for (int k = threadIdx.x; k < CLUSTERS * DIMS; k += blockDim.x)
         local[k] = 0.0f;

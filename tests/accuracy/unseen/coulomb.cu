@@ -2,7 +2,8 @@
 #define ATOMS 100
 #define POINTS 4
 
-__global__ void potential(const float *__restrict__ atoms, float *__restrict__ map, int n) {
+__global__ void potential(const float *__restrict__ atoms,
+                          float *__restrict__ map, int n) {
     int first = blockIdx.x * blockDim.x * POINTS + threadIdx.x;
     int row = blockIdx.y * blockDim.y + threadIdx.y;
     float spacing = 1.0f / n;

@@ -2,9 +2,10 @@
 #define FEATURES 16
 #define DEPTH 14
 
-__global__ void classify(const float *samples, const int *feature, const float *threshold,
-                         int *leaf, int n) {
-    for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += blockDim.x * gridDim.x) {
+__global__ void classify(const float *samples, const int *feature,
+                         const float *threshold, int *leaf, int n) {
+    for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n;
+         i += blockDim.x * gridDim.x) {
         const float *sample = samples + i * FEATURES;
         int node = 1;
         for (int level = 0; level < DEPTH; level++) {

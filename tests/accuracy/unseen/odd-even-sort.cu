@@ -8,7 +8,8 @@ __global__ void sort_lists(const int *in, int *out) {
         list[i] = in[base + i];
     __syncthreads();
     for (int phase = 0; phase < LENGTH; phase++) {
-        for (int i = 2 * threadIdx.x + phase % 2; i + 1 < LENGTH; i += 2 * blockDim.x)
+        for (int i = 2 * threadIdx.x + phase % 2; i + 1 < LENGTH;
+             i += 2 * blockDim.x)
             if (list[i] > list[i + 1]) {
                 int larger = list[i];
                 list[i] = list[i + 1];

@@ -5,7 +5,8 @@ __device__ int pixel(const unsigned char *image, int x, int y, int n) {
     return image[y * n + x];
 }
 
-__global__ void sobel(const unsigned char *image, unsigned char *edges, int n) {
+__global__ void sobel(const unsigned char *image, unsigned char *edges,
+                      int n) {
     int x = blockIdx.x * blockDim.x + threadIdx.x;
     int y = blockIdx.y * blockDim.y + threadIdx.y;
     if (x >= n || y >= n)

@@ -2,7 +2,8 @@
 // The systems are interleaved, so neighbouring threads read neighbours.
 #define SIZE 48
 
-__global__ void tridiagonal(const float *diagonal, const float *rhs, float *x, int systems) {
+__global__ void tridiagonal(const float *diagonal, const float *rhs,
+                            float *x, int systems) {
     int s = blockIdx.x * blockDim.x + threadIdx.x;
     if (s >= systems)
         return;

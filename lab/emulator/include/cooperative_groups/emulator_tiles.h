@@ -15,7 +15,7 @@ template <unsigned Size> struct emulator_narrow_tile : thread_group {
     template <class T> EMULATOR_INLINE T name(T value, unsigned by) const {                        \
         return emulator_shuffled(                                                                  \
             value, [=](auto v) __attribute__((always_inline)) {                                    \
-                return __##name##_sync(mask(), v, by, Size);                                       \
+                return __##name##_sync(mask(), v, by, Size, true);                                 \
             });                                                                                    \
     }
     EMULATOR_TILE_SHUFFLE(shfl)
