@@ -153,6 +153,9 @@ void arguments_free(arguments *a) {
     record_free(&a->options);
     text_list_free(&a->client.sources);
     text_list_free(&a->client.loads);
+    text_list_free(&a->client.files);
+    text_list_free(&a->client.flags);
+    text_list_free(&a->client.arguments);
     free((char *)a->client.device);
     free((char *)a->client.card);
 }
@@ -169,6 +172,7 @@ static void print_options(const option_info *options) {
 static void print_overview(const command *const *all, size_t count) {
     puts("A lab for exploring and teaching CUDA kernels, with or without a GPU.\n\n"
          "usage: warplab [EXPERIMENT [name=value ...]]   the console\n"
+         "       warplab FILE.cu [NAME=value ...]        the console, on a whole CUDA program\n"
          "       warplab COMMAND ...                     warplab COMMAND --help tells more\n\n"
          "commands:");
     for (size_t i = 1; i < count; i++)
@@ -177,6 +181,7 @@ static void print_overview(const command *const *all, size_t count) {
          "  warplab gemv variant=tree\n"
          "  warplab run gemv variant=all --csv results.csv\n"
          "  warplab run zdot n=2^10:2^20:x4 threads=128,256\n"
+         "  warplab new blur.cu && warplab run blur.cu TILE=8,16,32\n"
          "  warplab lesson jacobi");
 }
 

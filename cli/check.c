@@ -1,3 +1,4 @@
+#include "cli/check_program.h"
 #include "cli/judge.h"
 #include "cli/output.h"
 #include "export/csv.h"
@@ -243,6 +244,8 @@ static bool open_outputs(grader *g, const char *csv) {
 }
 
 static int run(const arguments *a) {
+    if (a->client.files.count)
+        return check_program(a);
     arguments brisk = *a;
     brisk.client.timeout_s = a->client.timeout_s > 0 ? a->client.timeout_s : TIMEOUT_S;
     // With one thread the emulator runs blocks in the same order, and as long, on every host.
@@ -276,7 +279,7 @@ static int run(const arguments *a) {
 
 const command check_command = {
     .name = "check",
-    .usage = "EXPERIMENT --source FILE.cu [name=value ...]",
+    .usage = "EXPERIMENT --source FILE.cu [name=value ...], or FILE.cu [NAME=values ...]",
     .summary = "grade a kernel on awkward sizes and launch shapes",
     .details =
         "Each case is traced on the emulator for faults, and then run and compared with the "
@@ -286,7 +289,9 @@ const command check_command = {
         "Without --source it grades variant=NAME, or every variant of a --load experiment. The "
         "exit status is 0 if every case passes, 1 if not, and 2 if it is not graded, as when a "
         "compiler is missing or the disk is full. "
-        "--timeout is 5 seconds of CPU time here, and the first time-out ends the grading.",
+        "--timeout is 5 seconds of CPU time here, and the first time-out ends the grading. A whole "
+        "program is traced for the faults of its kernels and its host code; on a GPU it then runs "
+        "there too, and must copy back what it does on the emulator.",
     .options =
         (const option_info[]){
             {"csv", 0, "FILE", "add a result row for each case to FILE; - is stdout"},

@@ -32,7 +32,7 @@ typedef struct {
 
 extern const command console_command, list_command, devices_command, run_command, tune_command,
     bench_command, show_command, compare_command, report_command, explain_command, fork_command,
-    check_command, lesson_command, new_command;
+    check_command, lesson_command, new_command, calibrate_command, exec_command;
 
 // Prints "warplab: " and a sentence. Returns EXIT_USAGE.
 int complain(const char *format, ...) __attribute__((format(printf, 1, 2)));

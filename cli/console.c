@@ -42,7 +42,8 @@ static const char *first_experiment(const console *c) {
             return t->name;
     }
     const tab *last = c->work->tabs[c->work->tab_count - 1];
-    return *last->experiment->folder || !workspace_tab(c->work, FIRST_EXPERIMENT)
+    return *last->experiment->folder || c->work->options.files.count ||
+                   !workspace_tab(c->work, FIRST_EXPERIMENT)
                ? last->name
                : FIRST_EXPERIMENT;
 }

@@ -86,7 +86,7 @@ static int run(const arguments *a) {
 
 const command lesson_command = {
     .name = "lesson",
-    .usage = "[NAME | FILE]",
+    .usage = "[NAME | FILE [PROGRAM.cu]]",
     .summary = "a guided demo in the console; alone, the list",
     .details =
         "Space goes on and Backspace goes back, and the console's other keys stay live. With "

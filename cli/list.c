@@ -46,9 +46,15 @@ static void print_parameter(const wl_parameter *p) {
 }
 
 static void print_experiment(const experiment_info *e) {
-    printf("%s: %s\n%s\n\nvariants:\n", e->name, e->title, e->formula);
-    for (size_t i = 0; i < e->variant_count; i++)
-        print_variant(&e->variants[i]);
+    if (e->variants->origin == ORIGIN_PROGRAM) {
+        printf("%s: %s\n\nkernels, for --kernel or variant=:\n", e->name, e->title);
+        for (size_t i = 1; i < e->variant_count; i++)
+            printf("  %s\n", e->variants[i].name);
+    } else {
+        printf("%s: %s\n%s\n\nvariants:\n", e->name, e->title, e->formula);
+        for (size_t i = 0; i < e->variant_count; i++)
+            print_variant(&e->variants[i]);
+    }
     puts("\nparameters, with their defaults:");
     for (size_t i = 0; i < e->parameter_count; i++)
         print_parameter(&e->parameters[i]);
@@ -84,7 +90,7 @@ static int list(const arguments *a) {
 
 const command list_command = {
     .name = "list",
-    .usage = "[EXPERIMENT]",
+    .usage = "[EXPERIMENT | FILE.cu]",
     .summary = "the experiments; or one's variants and parameters",
     .options =
         (const option_info[]){{"names", 0, NULL, "only the words, one a line, for scripts"}, {0}},

@@ -1,6 +1,8 @@
 #include "cli/arguments.h"
 #include "cli/jacobi_flags.h"
+#include "cli/program_words.h"
 #include "kernels/experiments.h"
+#include "lab/program/runtime/host.h"
 #include "lab/worker/worker.h"
 #include <errno.h>
 #include <locale.h>
@@ -8,11 +10,11 @@
 #include <string.h>
 
 // The console comes first: it is what runs when the first word names no command.
-extern const command calibrate_command;
 static const command *const commands[] = {
-    &console_command, &list_command,  &devices_command, &run_command,    &tune_command,
-    &bench_command,   &show_command,  &compare_command, &report_command, &explain_command,
-    &fork_command,    &check_command, &lesson_command,  &new_command,    &calibrate_command,
+    &console_command, &list_command,   &devices_command, &run_command,
+    &exec_command,    &tune_command,   &bench_command,   &show_command,
+    &compare_command, &report_command, &explain_command, &fork_command,
+    &check_command,   &lesson_command, &new_command,     &calibrate_command,
 };
 
 static const command *find_command(const char *word) {
@@ -24,7 +26,7 @@ static const command *find_command(const char *word) {
 
 // A first word that is neither a command nor an experiment may be a misspelling of either.
 static bool check_first_word(const arguments *a, failure *why) {
-    if (a->words.count == 0 || a->client.loads.count > 0)
+    if (a->words.count == 0 || a->client.loads.count > 0 || a->client.files.count > 0)
         return true;
     text_list names = {0};
     for (const wl_experiment *const *e = built_in_experiments(); *e; e++)
@@ -56,7 +58,7 @@ static int dispatch(int argc, char **argv) {
     bool jacobi = c == &run_command && text_list_find(&words, "jacobi") < words.count;
     int status = EXIT_ALL_OK;
     if ((jacobi && !jacobi_flags_translate(&words, &why)) ||
-        !arguments_parse(&a, c, &words, &why) || (!named && !check_first_word(&a, &why)))
+        !program_words_parse(&a, c, &words, &why) || (!named && !check_first_word(&a, &why)))
         status = complain("%s", why.text);
     else if (record_has(&a.options, "help"))
         print_help(named, commands, COUNT_OF(commands));
@@ -72,6 +74,8 @@ static int dispatch(int argc, char **argv) {
 int main(int argc, char **argv) {
     if (argc == 2 && text_equal(argv[1], WORKER_WORD))
         return worker_main(built_in_experiments());
+    if (argc > 1 && text_equal(argv[1], PROGRAM_HOST_WORD))
+        return program_main(argc, argv);
     setlocale(LC_CTYPE, "");  // and no more, so that numbers keep their point
     signal(SIGXFSZ, SIG_IGN); // a file-size limit is then an error like a full disk
     int status = dispatch(argc, argv);

@@ -3,6 +3,7 @@
 #include "lab/base/embedded.h"
 #include "lab/base/files.h"
 #include "lab/model/fork.h"
+#include "lab/model/program_rows.h"
 #include "lab/registry/descriptor.h"
 
 #include <ctype.h>
@@ -73,9 +74,25 @@ static bool write_folder(const char *folder, const char *name, failure *why) {
     return why->status == WL_OK;
 }
 
+static int write_program(const char *path) {
+    failure why = {0};
+    if (!write_new_file(path, embedded_text("examples/blur.cu"), &why))
+        return complain("%s", why.text);
+    char *word = text_shell_word(path);
+    printf("Wrote %s, a whole CUDA program to change into your own.\n\n"
+           "  warplab %s\n"
+           "  warplab exec %s\n"
+           "  warplab run %s TILE=8,16,32\n",
+           path, word, word, word);
+    free(word);
+    return EXIT_ALL_OK;
+}
+
 static int run(const arguments *a) {
     if (a->words.count != 1)
-        return complain("new takes the name of one folder: warplab new my-lab");
+        return complain("new takes the name of one folder or .cu file: warplab new my-lab");
+    if (is_program_name(a->words.items[0]))
+        return write_program(a->words.items[0]);
     const char *folder = a->words.items[0];
     char *name = name_after(folder), *word = text_shell_word(folder);
     failure why = {0};
@@ -94,9 +111,10 @@ static int run(const arguments *a) {
 
 const command new_command = {
     .name = "new",
-    .usage = "DIR",
-    .summary = "start an experiment of your own",
-    .details = "Writes a working vector add into DIR, and names it after DIR. Any command that is "
+    .usage = "FILE.cu | DIR",
+    .summary = "start a program or an experiment of your own",
+    .details = "Writes a short CUDA program to FILE.cu. Or writes a working vector add into DIR, "
+               "and names it after DIR. Any command that is "
                "given --load DIR compiles the folder and adds its experiment. No file is "
                "overwritten.",
     .run = run,

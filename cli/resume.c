@@ -19,6 +19,8 @@ static bool is_current(const record *row, const experiment_info *e, record *hash
     const char *then = record_get(row, "source_hash");
     if (!v || v->origin == ORIGIN_BUILT_IN)
         return true;
+    if (v->origin == ORIGIN_PROGRAM)
+        return text_equal(then, e->host_hash);
     // The first release wrote no hash for a refused run, and none of an experiment's C code.
     if (!*then)
         return record_is(row, "status", "invalid") || !*v->source;

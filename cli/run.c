@@ -2,6 +2,7 @@
 #include "cli/resume.h"
 #include "export/csv.h"
 #include "export/recorded.h"
+#include "lab/model/program_rows.h"
 #include "lab/model/settings.h"
 #include "views/format.h"
 #include "views/result.h"
@@ -156,7 +157,7 @@ static int run(const arguments *a) {
 
 const command run_command = {
     .name = "run",
-    .usage = "EXPERIMENT [name=values ...]",
+    .usage = "EXPERIMENT|FILE.cu [name=values ...]",
     .summary = "one run, or a sweep over every combination",
     .details = "A value is 4096, 1e6, 2^20 or 64k (65536). Several are threads=64,128,256 or "
                "threads=32:1024:32 (a step) or n=2^10:2^20:x4 (a factor) or variant=all. Text and "
@@ -177,6 +178,8 @@ const command run_command = {
 };
 
 static bool same_launch(const record *a, const record *b) {
+    if (row_of_program(a))
+        return record_is(a, "request", record_get(b, "request"));
     for (const common_parameter *c = FIRST_LAUNCH; c->role == PARAMETER_LAUNCH; c++)
         if (!record_is(a, c->parameter.name, record_get(b, c->parameter.name)))
             return false;
@@ -187,7 +190,8 @@ static bool same_launch(const record *a, const record *b) {
 static const record *fastest(const record_list *rows, const record *winner, bool same) {
     const record *best = NULL;
     for (const record *row = rows->items; row + 1 < rows->items + rows->count; row++)
-        if (same_launch(row, winner) == same && row_time(row) < (best ? row_time(best) : INFINITY))
+        if (same_launch(row, winner) == same && (same || !row_answer_differs(row)) &&
+            row_time(row) < (best ? row_time(best) : INFINITY))
             best = row;
     return best;
 }
@@ -213,10 +217,13 @@ static void print_winner(const batch *b, const record *winner) {
         bool once = true;
         for (size_t i = 0; i < b->searched.count; i++)
             once &= &b->searched.items[i] == rival || !same_launch(&b->searched.items[i], rival);
-        char *note = text_format(rival == b->searched.items && once
-                                     ? "The automatic launch took %s, but it is not a candidate."
-                                     : "Another launch took %s once, but did worse when repeated.",
-                                 format_row_time(rival).text);
+        char *note =
+            text_format(rival == b->searched.items && once
+                            ? row_of_program(rival)
+                                  ? "The file's own values took %s, but they are not a candidate."
+                                  : "The automatic launch took %s, but it is not a candidate."
+                            : "Another launch took %s once, but did worse when repeated.",
+                        format_row_time(rival).text);
         display_line(&d, stream, ROLE_PLAIN, note);
         free(note);
     }
@@ -226,15 +233,18 @@ static void print_winner(const batch *b, const record *winner) {
 }
 
 static const char *why_no_winner(const record_list *rows) {
-    size_t ok = 0, timed = 0;
+    size_t ok = 0, timed = 0, differing = 0;
     for (size_t i = 0; i < rows->count; i++) {
         ok += row_ok(&rows->items[i]);
+        differing += row_ok(&rows->items[i]) && row_answer_differs(&rows->items[i]);
         timed += !isnan(row_time(&rows->items[i]));
     }
     if (ok == 0)
         return "no launch was ok";
     if (timed == 0)
         return "these runs have no estimated time to be ranked by";
+    if (differing > 0 && differing + 1 >= ok)
+        return "every candidate that was ok changes the program's answer";
     if (ok > 1 || !row_ok(rows->items) ||
         (rows->count > 1 && same_launch(rows->items, &rows->items[rows->count - 1])))
         return "the fastest launch was not ok when it ran again";
@@ -245,7 +255,7 @@ static const char *why_no_winner(const record_list *rows) {
 static int tune(const arguments *a) {
     batch b = {a, .searching = true};
     failure why = {0};
-    double budget_s = 10;
+    double budget_s = a->client.files.count ? PROGRAM_TUNE_SECONDS : 10;
     if (*option(&b, "budget") && !option_seconds("budget", option(&b, "budget"), &budget_s, &why))
         return complain("%s", why.text);
     if (!workbench_open(&b.bench, a, true))
@@ -256,7 +266,9 @@ static int tune(const arguments *a) {
     text_list searched = {0};
     text_list_split(&searched, "threads=1,2 blocks=1,2 tile=1,2", " ");
     if (ready && !b.quiet)
-        b.printer = row_printer_new(b.bench.experiment, &searched, stdout);
+        b.printer = row_printer_new(
+            b.bench.experiment,
+            is_program_name(b.bench.experiment->name) ? &b.bench.settings : &searched, stdout);
     bool complete = ready && run_series(&b, &why);
     const record *winner = complete ? series_winner(b.series) : NULL;
     if (winner)
@@ -270,7 +282,7 @@ static int tune(const arguments *a) {
 
 const command tune_command = {
     .name = "tune",
-    .usage = "EXPERIMENT [name=values ...]",
+    .usage = "EXPERIMENT|FILE.cu [name=values ...]",
     .summary = "search threads, blocks and tile for the fastest launch",
     .details =
         "A list or range for threads, blocks or tile gives its candidates, and one value "

@@ -72,20 +72,31 @@ static bool try_header(sheet *s, const char *line, size_t size) {
     return false;
 }
 
+// A program's constant SAMPLES may stand among the parameters, before our `samples`.
+static const char *respelled_name(const text_list *columns, const char *name) {
+    const char *ours = our_name(name);
+    size_t status = text_list_find(columns, "status");
+    bool parameter = ours && text_list_find(columns, name) < status && status < columns->count &&
+                     text_list_find(columns, ours) < columns->count;
+    return parameter || (ours && text_equal(ours, name)) ? NULL : ours;
+}
+
 // An experiment may spell its own names with capitals, so they stay unless ours were changed too.
 static void name_columns(text_list *columns) {
     bool respelled = false;
     for (size_t i = 0; i < columns->count; i++)
-        respelled |= our_name(columns->items[i]) &&
-                     !text_equal(our_name(columns->items[i]), columns->items[i]);
+        respelled |= respelled_name(columns, columns->items[i]) != NULL;
+    text_list named = {0};
     for (size_t i = 0; i < columns->count; i++) {
-        char *old = columns->items[i];
-        for (char *at = old; respelled && *at; at++)
+        const char *old = columns->items[i], *ours = respelled_name(columns, old);
+        char *name = *old ? text_copy(ours ? ours : old) : text_format("column_%zu", i + 1);
+        for (char *at = name; respelled && *at; at++)
             *at = plain_letter(*at);
-        columns->items[i] = *old ? text_copy(our_name(old) ? our_name(old) : old)
-                                 : text_format("column_%zu", i + 1);
-        free(old);
+        text_list_add(&named, name);
+        free(name);
     }
+    text_list_free(columns);
+    *columns = named;
 }
 
 // A name that is ours but for bytes that are not ASCII, such as another code page's no-break space.

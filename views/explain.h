@@ -8,7 +8,7 @@
 
 typedef struct explanation explanation;
 
-// `trace`, or NULL, is the trace's row, and `text` the file that it names as `source`. `row`, or
+// `trace`, or NULL, is the trace's row, and `text` the file that findings_file names. `row`, or
 // NULL, is a run of the same settings: it gives its time, hardware figures and diagnosis, and what
 // `trace` lacks. It keeps no pointer to its arguments.
 // The selection starts on the first fault, or else on the line that wastes most.

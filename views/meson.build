@@ -2,5 +2,5 @@ sources += files('canvas.c', 'comparison.c', 'diff.c', 'display.c', 'explain/dra
   'explain/figures.c', 'explain/lanes.c', 'explain/model.c', 'format.c', 'limits.c', 'listing.c',
   'plot/axis.c', 'plot/build.c', 'plot/build_grids.c', 'plot/build_hardware.c',
   'plot/build_limits.c', 'plot/build_lines.c', 'plot/draw.c', 'plot/draw_blocks.c',
-  'plot/draw_chart.c', 'plot/model.c', 'plot/samples.c', 'result.c', 'result_figures.c',
+  'plot/draw_chart.c', 'plot/model.c', 'plot/samples.c', 'result.c', 'result_figures.c', 'result_kernels.c',
   'row_printer.c', 'survey.c', 'syntax.c', 'table.c', 'table_layout.c')

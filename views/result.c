@@ -1,8 +1,10 @@
 #include "views/result.h"
 
+#include "lab/model/program_rows.h"
 #include "views/format.h"
 #include "views/limits.h"
 #include "views/result_figures.h"
+#include "views/result_kernels.h"
 #include "views/table_layout.h"
 
 #include <ctype.h>
@@ -229,8 +231,18 @@ static void draw_limits(pane *p, const record *row) {
     p->y += lines ? parted + lines : 0;
 }
 
+// They leave the copies a line, and the limits theirs if there is room for both.
+static void draw_kernels(pane *p, const record *row) {
+    enum { FEW = 3 };
+    int spare = lines_left(p) - lines_of(p, draw_words, row) - 1;
+    int most = (int)fmax(spare - LIMITS_HALF_LINES - 1, fmax(1, fmin(spare, FEW)));
+    p->y += result_kernels_draw(row, p->c, p->y, most);
+}
+
 static void draw_timed(pane *p, const result_view *v) {
-    draw_bars(p, v);
+    if (!row_of_program(v->row) || (has_time(v->baseline) && v->baseline != v->row))
+        draw_bars(p, v);
+    draw_kernels(p, v->row);
     if (lines_left(p) > lines_of(p, draw_words, v->row) || !has_time(v->recorded))
         draw_copies(p, v->row);
     draw_limits(p, v->row);
@@ -295,6 +307,7 @@ static void draw_run(pane *p, const result_view *v) {
         return;
     } else {
         draw_no_time(p, row);
+        p->y += result_kernels_draw(row, p->c, p->y, lines_left(p));
     }
     gap(p);
     draw_figures(p, row);

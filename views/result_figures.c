@@ -1,6 +1,7 @@
 #include "views/result_figures.h"
 
 #include "lab/model/columns.h"
+#include "lab/model/program_rows.h"
 #include "lab/model/rows.h"
 #include "views/format.h"
 
@@ -16,6 +17,8 @@ static void list_figures(const record *row, record *figures) {
     for (bool late = false; f.name && record_next(row, &f); late |= text_equal(f.name, "format")) {
         bool ours = late ? column_find(f.name) != NULL : column_is_reserved(f.name);
         if (ours ? text_position(shown, f.name) < 0 : text_equal(f.name, "recorded"))
+            continue;
+        if (!ours && row_of_program(row)) // those are drawn with its kernels
             continue;
         if (!isnan(row_figure(row, f.name)))
             record_set(figures, ours ? format_label(f.name) : f.name,

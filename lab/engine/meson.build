@@ -2,3 +2,4 @@ sources += files('compile.c', 'end_to_end.c', 'engine.c', 'hardware.c', 'measure
   'plan.c', 'problem.c', 'run.c', 'solve.c', 'timeline.c', 'trace.c')
 sources += files('check.c', 'cpu_time.c', 'locate.c', 'mismatch.c')
 sources += files('estimate.c')
+sources += files('program.c', 'program_row.c', 'program_verdict.c')

@@ -8,20 +8,6 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
-static bool check_limits(wl_run *run, const wl_parameter *p, const char *value) {
-    bool number = p->kind == WL_INTEGER || p->kind == WL_REAL;
-    if (!number || !*value || text_equal(value, "auto") || (p->min == 0 && p->max == 0))
-        return true;
-    long double asked = p->kind == WL_REAL ? strtod(value, NULL) : strtold(value, NULL);
-    if (asked < p->min)
-        return failure_set(&run->failure, WL_INVALID, "%s=%s is too small: the least is %.17g",
-                           p->name, value, p->min);
-    if (asked > p->max)
-        return failure_set(&run->failure, WL_INVALID, "%s=%s is too large: the most is %.17g",
-                           p->name, value, p->max);
-    return true;
-}
-
 static void add_columns(wl_run *run) {
     for (size_t i = 0; i < result_column_count; i++) {
         if (!run->info || !experiment_takes_name(run->info, result_columns[i].name))
@@ -38,10 +24,12 @@ static bool take_settings(wl_run *run, const record *given) {
         e, settings_value(e, given, &e->parameters[COMMON_VARIANT]), &run->failure);
     if (!run->variant_info)
         return false;
-    run->experiment =
-        run->engine->registry->experiments[e - run->engine->registry->catalogue.experiments];
-    run->variant =
-        registry_variant(run->experiment, run->variant_info->host_variant, &run->failure);
+    if (run->variant_info->origin != ORIGIN_PROGRAM) {
+        run->experiment =
+            run->engine->registry->experiments[e - run->engine->registry->catalogue.experiments];
+        run->variant =
+            registry_variant(run->experiment, run->variant_info->host_variant, &run->failure);
+    }
     for (size_t i = 0; i < e->parameter_count; i++) {
         const wl_parameter *p = &e->parameters[i];
         bool obeyed = variant_obeys(run->variant_info, p);
@@ -49,7 +37,7 @@ static bool take_settings(wl_run *run, const record *given) {
         const char *typed = obeyed ? settings_value(e, given, p) : p->initial;
         char *value = *typed ? value_parse(p, typed, &run->failure) : NULL;
         const char *used = value ? value : "";
-        check_limits(run, p, used);
+        value_check_limits(p, used, &run->failure);
         record_append(&run->settings, p->name, used);
         record_append(run->row, p->name,
                       obeyed && (!text_equal(used, "auto") || p->kind > WL_REAL) ? used : "");
@@ -79,6 +67,8 @@ bool plan_settings(wl_run *run) {
     }
     if (wl_failed(run))
         return false;
+    if (run->variant_info->origin == ORIGIN_PROGRAM)
+        return true;
     run->mode = (memory_mode)wl_integer(run, "memory");
     wl_resolve(run, "cpu_threads", wl_or(wl_integer(run, "cpu_threads"), run->engine->cpu_threads));
     omp_set_num_threads((int)wl_integer(run, "cpu_threads"));

@@ -6,8 +6,9 @@
 
 typedef enum {
     ORIGIN_BUILT_IN,
-    ORIGIN_LOADED, // part of a folder that --load added
-    ORIGIN_FORK,   // a --source file, whose name it has
+    ORIGIN_LOADED,  // part of a folder that --load added
+    ORIGIN_FORK,    // a --source file, whose name it has
+    ORIGIN_PROGRAM, // a whole program, or one of its kernels: see program_rows.h
 } code_origin;
 
 // No string here or in a wl_parameter of the catalogue is NULL; what is missing is "".
@@ -30,7 +31,7 @@ typedef struct {
     variant_info *variants;
     const char **checks;
     size_t parameter_count, column_count, variant_count, check_count;
-    const char *host_hash; // of the folder's C code and its headers; "" if built in
+    const char *host_hash; // of the folder's C code and its headers, or a program's; "" if built in
 } experiment_info;
 
 typedef struct {

@@ -10,7 +10,7 @@ const column_info result_columns[] = {
     {"time_min_us", "least time", "us", true, "the fastest sample"},
     {"noise_pct", "noise", "%", true, "half the samples' interquartile range, over their median"},
     {"samples", "samples", "", true, "how many times the solve was timed"},
-    {"timer", "timer", "", false, "events (on the GPU) or wall (on the host)"},
+    {"timer", "timer", "", false, "events or cupti (on the GPU), or wall (on the host)"},
     {"copy_in_us", "copy in", "us", true, "moving the inputs to the device"},
     {"copy_out_us", "copy out", "us", true, "moving the outputs to the host"},
     {"total_us", "in all", "us", true, "copies and one solve with plain launches, by the wall clock"},

@@ -27,8 +27,23 @@ const finding *findings_first_fault(const finding_list *list) {
     return NULL;
 }
 
+const char *findings_file(const finding_list *list, const char *otherwise) {
+    double most = 0;
+    FOR_FINDINGS(f, list) {
+        double weight = is_fault(f)               ? INFINITY
+                        : f->type == FINDING_COST ? 1 + f->cost.share_pct
+                                                  : f->type != FINDING_SUMMARY;
+        if (*f->file && weight > most) {
+            most = weight;
+            otherwise = f->file;
+        }
+    }
+    return otherwise;
+}
+
 char *fault_message(const char *file, const finding *f) {
     const fault_finding *fault = &f->fault;
+    file = *f->file ? f->file : file;
     return text_format(*fault->thread ? "%s:%d: %s%s: %s (block %s, thread %s)" : "%s:%d: %s%s: %s",
                        file, f->line, fault->warning ? "warning: " : "", fault_names[fault->kind],
                        fault->detail, fault->block, fault->thread);
@@ -58,6 +73,7 @@ typedef struct {
 static const member members[] = {
     MEMBER(FINDING_TYPES, type, AS_INT, FINDING_TYPES),
     MEMBER(FINDING_TYPES, line, AS_INT, INT32_MAX),
+    MEMBER(FINDING_TYPES, file, AS_TEXT),
     MEMBER(FINDING_TYPES, kernel, AS_TEXT),
     MEMBER(FINDING_TYPES, launch, AS_INT, INT32_MAX),
     MEMBER(FINDING_SUMMARY, summary.launches, AS_REALS),

@@ -61,6 +61,7 @@ typedef enum {
 typedef struct {
     finding_type type;
     int line;
+    char file[256]; // in a whole program, that of the line; otherwise empty
     char kernel[96];
     int launch; // counts the solve's launches from 1; 0 for a sum over all of the kernel's
     union {
@@ -87,7 +88,10 @@ static inline bool is_fault(const finding *f) {
     return f->type == FINDING_FAULT && !f->fault.warning;
 }
 const finding *findings_first_fault(const finding_list *list); // or NULL
-// "FILE:LINE: kind: detail (block 0, thread 3)", as a compiler would put it. The caller frees it.
+// Of a program's files, that of the first fault, or else of the costliest line; or `otherwise`.
+const char *findings_file(const finding_list *list, const char *otherwise);
+// "FILE:LINE: kind: detail (block 0, thread 3)", as a compiler would put it. `file` is for
+// a finding that names none. The caller frees it.
 char *fault_message(const char *file, const finding *f);
 
 double active_lanes_pct(const request_cost *cost);

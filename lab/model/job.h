@@ -21,6 +21,7 @@ typedef struct {
     const char *dump;    // a folder for --dump, or NULL
     bool timeline;       // fill the `timeline` column
     bool counts;         // on a GPU, also trace: that fills the limits, sectors and the like
+    double timeout_s;    // for a whole program's run; the client sets it
 } job;
 
 typedef enum {

@@ -2,6 +2,7 @@
 
 #include "lab/base/index.h"
 #include "lab/model/columns.h"
+#include "lab/model/program_rows.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -194,6 +195,17 @@ static void study_results(const record *row, field f, row_facts *facts) {
     facts->origin_key = settings_hash(facts->origin, "device", device);
 }
 
+// Nothing says which of a program's constants change its problem, but its copies show it. 0 if they
+// do not.
+static uint64_t program_problem_key(const record *row, const char *experiment) {
+    if (!is_program_name(experiment) || !(record_number(row, "bytes_in") > 0) ||
+        row_answer_differs(row))
+        return 0;
+    uint64_t key = settings_hash(0, "experiment", experiment);
+    key = settings_hash(key, PROGRAM_ARGUMENTS, record_get(row, PROGRAM_ARGUMENTS));
+    return settings_hash(key, "bytes_in", record_get(row, "bytes_in"));
+}
+
 row_facts row_study(const record *row, const catalogue *c) {
     row_facts facts = {record_get(row, "experiment"), "", "", .time = NAN};
     facts.info = c ? catalogue_experiment(c, facts.experiment, NULL) : NULL;
@@ -209,7 +221,7 @@ row_facts row_study(const record *row, const catalogue *c) {
     if (!facts.ok || !is_time(facts.time))
         facts.time = NAN;
     facts.baseline = is_baseline(facts.info, facts.variant);
-    facts.comparison_key = key + facts.origin_key;
+    facts.comparison_key = (program_problem_key(row, facts.experiment) ?: key) + facts.origin_key;
     return facts;
 }
 

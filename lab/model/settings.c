@@ -1,5 +1,6 @@
 #include "lab/model/settings.h"
 
+#include "lab/model/program_rows.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -52,26 +53,43 @@ static const char *read_word(const char *text, char *word) {
     return quote ? NULL : text;
 }
 
+bool words_parse(const char *line, text_list *words, failure *why) {
+    char *word = allocate(strlen(line) + 1, 1);
+    const char *rest = line;
+    while (rest && *(rest += strspn(rest, " \t\r\n")) && (rest = read_word(rest, word)))
+        text_list_add(words, word);
+    free(word);
+    return rest || failure_set(why, WL_BAD_INPUT, "a quote is not closed in: %.200s", line);
+}
+
+char *words_format(const text_list *words, size_t first) {
+    char *line;
+    size_t size;
+    FILE *stream = open_memstream(&line, &size);
+    for (size_t i = first; i < words->count; i++)
+        print_word(stream, i > first ? " " : "", words->items[i]);
+    fclose(stream);
+    return line;
+}
+
 bool request_parse(const char *request, record *settings, failure *why) {
-    char *word = allocate(strlen(request) + 1, 1);
+    text_list words = {0};
+    failure quoting = {0};
+    words_parse(request, &words, &quoting);
     bool good = true;
-    const char *rest = request;
-    for (bool first = true; good && *(rest += strspn(rest, " \t\r\n")); first = false) {
-        rest = read_word(rest, word);
-        char *equals = strchr(word, '=');
-        if (!rest) {
-            good = failure_set(why, WL_BAD_INPUT, "a quote is not closed in: %.200s", request);
+    for (size_t i = 0; good && i < words.count; i++) {
+        char *word = words.items[i], *equals = strchr(word, '=');
+        if (i == 0 && !equals) {
+            record_set(settings, "experiment", word);
         } else if (equals && equals > word) {
             *equals = '\0';
             record_set(settings, word, equals + 1);
-        } else if (first && !equals) {
-            record_set(settings, "experiment", word);
         } else {
             good = failure_set(why, WL_BAD_INPUT, "'%.60s' is not of the form name=value", word);
         }
     }
-    free(word);
-    return good;
+    text_list_free(&words);
+    return good && (!quoting.status || failure_set(why, quoting.status, "%s", quoting.text));
 }
 
 bool settings_read(const experiment_info *e, const record *typed, record *given, failure *why) {
@@ -88,6 +106,25 @@ bool settings_read(const experiment_info *e, const record *typed, record *given,
     return true;
 }
 
+static void print_file(FILE *stream, const char *path) {
+    print_word(stream, *path == '-' ? " ./" : " ", path);
+}
+
+// Only a program's files and flags are taken from its row.
+static void print_program(FILE *stream, const record *row) {
+    print_file(stream, record_get(row, record_has(row, "source") ? "source" : "experiment"));
+    text_list words = {0};
+    words_parse(record_get(row, "build"), &words, NULL);
+    for (size_t i = 0; i < words.count; i++) {
+        const char *word = words.items[i];
+        if ((text_starts(word, "-I") || text_starts(word, "-D")) && word[2])
+            print_word(stream, " ", word);
+        else if (is_program_file(word))
+            print_file(stream, word);
+    }
+    text_list_free(&words);
+}
+
 // A request may come from anybody's file, so every word of it is quoted afresh.
 char *row_command(const record *row) {
     record settings = {0};
@@ -97,7 +134,13 @@ char *row_command(const record *row) {
     FILE *stream = open_memstream(&command, &size);
     // A row may come from a stranger's file, so nothing in it may become an option.
     const char *experiment = record_get(row, "experiment");
-    print_word(stream, "warplab run ", experiment + strspn(experiment, "-"));
+    fputs("warplab run", stream);
+    if (row_of_program(row))
+        print_program(stream, row);
+    else
+        print_word(stream, " ", experiment + strspn(experiment, "-"));
+    if (row_of_program(row) && record_is(&settings, "variant", WHOLE_PROGRAM))
+        record_remove(&settings, "variant");
     for (field f = {0}; record_next(&settings, &f);) {
         if (!text_equal(f.name, "experiment") && *f.name != '-') {
             print_word(stream, " ", f.name);

@@ -11,6 +11,7 @@ enum { SWEEP_LIMIT = 100000 }; // runs in a sweep, and so values in a list
 // One value (4096, 1e6, 2^20, 64k, auto, a choice) in its canonical spelling, which the caller
 // frees; or NULL.
 char *value_parse(const wl_parameter *p, const char *typed, failure *why);
+bool value_check_limits(const wl_parameter *p, const char *value, failure *why); // WL_INVALID
 // Adds the values of a list or range (64,128 32:1024:32 2^10:2^20:x4). Text is never split.
 bool values_parse(const wl_parameter *p, const char *typed, text_list *values, failure *why);
 // The value one key press up (+1) or down (-1) from `value`, within the limits; the caller frees
@@ -25,6 +26,10 @@ char *request_format(const experiment_info *e, const record *given);
 // The reverse, with no catalogue: `experiment`, then each name with its value. Also reads
 // settings as a person would type them after `warplab run`.
 bool request_parse(const char *request, record *settings, failure *why);
+// Adds the words of a line as a shell would read them, with no expansions.
+bool words_parse(const char *line, text_list *words, failure *why);
+// The reverse, from the word `first` on. The caller frees it.
+char *words_format(const text_list *words, size_t first);
 // Sets each of request_parse's values in `given`, in its canonical spelling.
 bool settings_read(const experiment_info *e, const record *typed, record *given, failure *why);
 

@@ -113,6 +113,20 @@ char *value_parse(const wl_parameter *p, const char *typed, failure *why) {
     return value;
 }
 
+bool value_check_limits(const wl_parameter *p, const char *value, failure *why) {
+    bool number = p->kind == WL_INTEGER || p->kind == WL_REAL;
+    if (!number || !*value || text_equal(value, "auto") || (p->min == 0 && p->max == 0))
+        return true;
+    long double asked = p->kind == WL_REAL ? strtod(value, NULL) : strtold(value, NULL);
+    if (asked < p->min)
+        return failure_set(why, WL_INVALID, "%s=%s is too small: the least is %.17g", p->name,
+                           value, p->min);
+    if (asked > p->max)
+        return failure_set(why, WL_INVALID, "%s=%s is too large: the most is %.17g", p->name, value,
+                           p->max);
+    return true;
+}
+
 static bool add_value(const wl_parameter *p, text_list *values, char *value, failure *why) {
     bool room = values->count < SWEEP_LIMIT;
     if (value && room)

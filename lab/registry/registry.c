@@ -1,6 +1,9 @@
 #include "lab/registry/registry.h"
 
 #include "lab/base/files.h"
+#include "lab/model/program_rows.h"
+#include "lab/model/settings.h"
+#include "lab/program/source.h"
 #include "lab/registry/loader.h"
 #include <inttypes.h>
 #include <stdlib.h>
@@ -200,7 +203,66 @@ bool registry_open(registry *r, const wl_experiment *const *built_in, const text
     return good;
 }
 
+// A constant may have the name of a launch parameter, so all of those are obeyed.
+static void add_program_variants(description *d, const program_source *s) {
+    text_list names = {0};
+    text_list_add(&names, WHOLE_PROGRAM);
+    for (size_t i = 0; i < s->kernels.count; i++)
+        if (text_position(WHOLE_PROGRAM ",all", s->kernels.items[i]) < 0)
+            text_list_add(&names, s->kernels.items[i]);
+    for (size_t i = 0; i < names.count; i++) {
+        wl_variant v = {names.items[i],
+                        i ? "only this kernel's launches count"
+                          : "the launches of all kernels count",
+                        .flags = WL_THREADS | WL_BLOCKS | WL_TILE};
+        record_set(add_variant(d, "", &v, ORIGIN_PROGRAM), "source", s->program->files.items[0]);
+    }
+    char *choices = text_list_join(&names, ",");
+    add_parameter(d, &(wl_parameter){"variant", "the whole program, or one of its kernels",
+                                     WL_CHOICE, WHOLE_PROGRAM, .choices = choices});
+    free(choices);
+    text_list_free(&names);
+}
+
+static void add_program(description *d, const program_source *s) {
+    record *r = add_entry(d, "experiment", basename(s->program->files.items[0]));
+    put(r, "title", "a whole program");
+    put(r, "host_hash", s->hash);
+    add_program_variants(d, s);
+    for (const program_parameter *p = s->parameters; p < s->parameters + s->parameter_count; p++) {
+        wl_parameter described = program_parameter_described(p);
+        char *help = p->file
+                         ? text_format("a constant at %s:%d", basename(p->file), p->constant.line)
+                         : text_copy("a constant that -D gives");
+        described.help = help;
+        add_parameter(d, &described);
+        free(help);
+    }
+    char *arguments = words_format(&s->program->arguments, 0);
+    add_parameter(d, &(wl_parameter){PROGRAM_ARGUMENTS, "the words for main, quoted as for a shell",
+                                     WL_TEXT, arguments});
+    free(arguments);
+    for (const wl_column *c = program_columns; c->name; c++)
+        put(add_entry(d, "column", c->name), "help", c->help);
+}
+
+bool registry_add_program(registry *r, program *p, failure *why) {
+    r->program = *p;
+    *p = (program){0};
+    program_source source;
+    if (!program_source_read(&source, &r->program, why))
+        return false;
+    description d = {r->catalogue.records};
+    r->catalogue.records = (record_list){0};
+    catalogue_free(&r->catalogue);
+    add_program(&d, &source);
+    catalogue_build(&r->catalogue, &d.records);
+    program_source_free(&source);
+    return true;
+}
+
 void registry_close(registry *r) {
+    program_free(&r->program);
     catalogue_free(&r->catalogue);
     free(r->experiments);
     r->experiments = NULL;

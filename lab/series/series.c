@@ -1,6 +1,7 @@
 #include "lab/series/series.h"
 
 #include "lab/base/index.h"
+#include "lab/model/program_rows.h"
 #include "lab/model/rows.h"
 #include "lab/model/settings.h"
 #include "lab/series/tuner.h"
@@ -89,7 +90,8 @@ series *series_tune(const experiment_info *e, const record *given, const text_li
                     const record *device, double budget_s, failure *why) {
     // Launch settings in `given` are only where the last run happened to be; `ranges` can fix one.
     record open = given ? record_copy(given) : (record){0};
-    for (const common_parameter *c = FIRST_LAUNCH; c->role == PARAMETER_LAUNCH; c++)
+    for (const common_parameter *c = FIRST_LAUNCH;
+         c->role == PARAMETER_LAUNCH && !is_program_name(e->name); c++)
         record_remove(&open, c->parameter.name);
     sweep candidates;
     bool parsed = sweep_parse(&candidates, e, &open, ranges, device, why);

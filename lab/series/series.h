@@ -18,8 +18,10 @@ void series_shard(series *s, size_t k, size_t n);
 // card or for none. Returns how many. `not_ok` counts those whose latest row is not `ok`.
 size_t series_skip(series *s, const record_list *rows, const record *device, size_t *not_ok);
 
+enum { PROGRAM_TUNE_SECONDS = 120 }; // the usual budget where each candidate is a whole program
 // Searches those of threads, blocks and tile that the variant obeys. `ranges` may give any of them
 // its candidates, and other parameters one value each. The last job measures the winner again.
+// Of a program it searches the constants that have candidates, and passes over a changed answer.
 series *series_tune(const experiment_info *e, const record *given, const text_list *ranges,
                     const record *device, double budget_s, failure *why);
 // The winner's second measurement, once the search has ended; NULL if no row was `ok`.

@@ -1,5 +1,6 @@
 #include "lab/series/tuner.h"
 
+#include "lab/model/program_rows.h"
 #include "lab/model/rows.h"
 #include "lab/model/settings.h"
 #include "lab/series/search.h"
@@ -17,12 +18,13 @@ struct tuner {
     int sms;
     double deadline_us;
     stage stage;
-    size_t axes[SEARCH_AXES]; // the launch parameters, by their places in the experiment's list
+    size_t axes[SEARCH_AXES]; // the parameters, by their places in the experiment's list
     bool searched[SEARCH_AXES];
     search *search;
     size_t point[SEARCH_AXES];
     record_list rows; // those that have a time; from the finals on, fastest first
     size_t finalists, finals_run;
+    double first_error; // of a program whose first answer differs from its own; or NaN
     record winner;
     char *request;
 };
@@ -33,35 +35,63 @@ static const char *axis_name(const tuner *t, int axis) {
     return t->sweep.experiment->parameters[t->axes[axis]].name;
 }
 
-tuner *tuner_new(sweep *s, int sms, double budget_s, failure *why) {
-    tuner *t = allocate(1, sizeof *t);
-    *t = (tuner){*s, .sms = sms, .deadline_us = wl_now_us() + 1e6 * budget_s};
-    const experiment_info *e = s->experiment;
+static void choose_launch_axes(tuner *t, failure *why) {
+    const experiment_info *e = t->sweep.experiment;
     for (size_t i = 0, axis = 0; i < e->parameter_count; i++) {
-        bool launch = role_of(&e->parameters[i]) == PARAMETER_LAUNCH;
-        if (launch)
+        if (role_of(&e->parameters[i]) == PARAMETER_LAUNCH)
             t->axes[axis++] = i;
-        if (s->values[i].count == 1)
-            record_set(&t->given, e->parameters[i].name, s->values[i].items[0]);
-        else if (s->values[i].count > 1 && !launch)
+        else if (t->sweep.values[i].count > 1)
             failure_set(why, WL_BAD_INPUT,
                         "tune searches threads, blocks and tile, so give %s one value",
                         e->parameters[i].name);
     }
     const variant_info *v =
         catalogue_variant(e, settings_value(e, &t->given, &e->parameters[COMMON_VARIANT]), why);
-    double points = 1;
     bool any = false;
     for (int axis = 0; v && axis < SEARCH_AXES; axis++) {
         const wl_parameter *p = &e->parameters[t->axes[axis]];
         t->searched[axis] = variant_obeys(v, p) && axis_values(t, axis)->count != 1;
-        points *= fmax(1, (double)axis_values(t, axis)->count);
         any |= t->searched[axis];
     }
     if (v && !any)
         failure_set(why, WL_BAD_INPUT,
                     "there is nothing to tune: %s leaves none of threads, blocks and tile open",
                     v->name);
+}
+
+// Nothing tells which of a program's constants only tune it, so they are those with candidates.
+static void choose_program_axes(tuner *t, failure *why) {
+    const experiment_info *e = t->sweep.experiment;
+    size_t axis = 0;
+    for (size_t i = 0; i < e->parameter_count; i++) {
+        if (t->sweep.values[i].count <= 1)
+            continue;
+        if (e->parameters[i].kind > WL_REAL || axis == SEARCH_AXES) {
+            failure_set(why, WL_BAD_INPUT, "tune searches up to %d constants, so give %s one value",
+                        SEARCH_AXES, e->parameters[i].name);
+            return;
+        }
+        t->axes[axis] = i;
+        t->searched[axis++] = true;
+    }
+    if (axis == 0 && e->parameters[1].kind > WL_REAL)
+        failure_set(why, WL_BAD_INPUT, "there is nothing to tune: %s has no constants", e->name);
+    else if (axis == 0)
+        failure_set(why, WL_BAD_INPUT, "tune needs candidates for a constant, such as %s=8,16,32",
+                    e->parameters[1].name);
+}
+
+tuner *tuner_new(sweep *s, int sms, double budget_s, failure *why) {
+    tuner *t = allocate(1, sizeof *t);
+    *t = (tuner){*s, .sms = sms, .deadline_us = wl_now_us() + 1e6 * budget_s};
+    const experiment_info *e = s->experiment;
+    for (size_t i = 0; i < e->parameter_count; i++)
+        if (s->values[i].count == 1)
+            record_set(&t->given, e->parameters[i].name, s->values[i].items[0]);
+    (is_program_name(e->name) ? choose_program_axes : choose_launch_axes)(t, why);
+    double points = 1;
+    for (int axis = 0; axis < SEARCH_AXES; axis++)
+        points *= fmax(1, (double)axis_values(t, axis)->count);
     if (points > SWEEP_LIMIT)
         failure_set(why, WL_BAD_INPUT, "that search has %.15g points, and the limit is %d", points,
                     SWEEP_LIMIT);
@@ -183,8 +213,18 @@ static bool is_candidate(const tuner *t, const record *row) {
     return true;
 }
 
+// A constant that is not searched may change a program's answer, and then does so in every row.
+static bool is_passed_over(tuner *t, const record *row) {
+    double error = record_number(row, "error");
+    if (t->stage == FIRST_RUN)
+        t->first_error = row_answer_differs(row) ? error : NAN;
+    if (isnan(t->first_error))
+        return row_answer_differs(row);
+    return fabs(error - t->first_error) > record_number(row, "tolerance");
+}
+
 void tuner_tell(tuner *t, const record *row) {
-    double time = row_time(row);
+    double time = is_passed_over(t, row) ? NAN : row_time(row);
     bool ok = !isnan(time);
     if (ok && t->stage <= SEARCHING && is_candidate(t, row)) {
         record copy = record_copy(row);

@@ -1,6 +1,7 @@
 #include "lab/worker/client.h"
 
 #include "lab/model/columns.h"
+#include "lab/model/program_rows.h"
 #include "lab/model/settings.h"
 #include "lab/worker/child.h"
 #include "lab/worker/death.h"
@@ -193,7 +194,8 @@ static void take_message(client *c, message *m) {
         double kind = record_number(&c->running, "kind");
         take_log(c, true);
         // After an illegal address, CUDA fails every call until the process ends.
-        if (m->detail == WL_FAULT && kind != JOB_TRACE && kind != JOB_TRACE_ALL)
+        if (m->detail == WL_FAULT && kind != JOB_TRACE && kind != JOB_TRACE_ALL &&
+            !row_of_program(&m->body))
             end_worker(c, 0);
         finish_job(c, &m->body, m->detail == WL_BAD_INPUT);
     }
@@ -275,6 +277,7 @@ void client_submit(client *c, const job *j) {
     record_set(&c->waiting, "dump", j->dump ? j->dump : "");
     record_set(&c->waiting, "timeline", j->timeline ? "yes" : "");
     record_set(&c->waiting, "counts", j->counts ? "yes" : "");
+    record_setf(&c->waiting, "timeout", "%.17g", c->timeout_s);
     send_waiting(c);
     arm_timer(c);
 }
@@ -348,10 +351,12 @@ client *client_open(const client_options *options, failure *why) {
     watch(c, c->timer);
     record_set(&c->options, "device", options->device ? options->device : "auto");
     record_set(&c->options, "card", options->card ? options->card : "");
-    for (size_t i = 0; i < options->loads.count; i++)
-        record_append(&c->options, "load", options->loads.items[i]);
-    for (size_t i = 0; i < options->sources.count; i++)
-        record_append(&c->options, "source", options->sources.items[i]);
+    const char *const names[] = {"load", "source", "file", "flag", "argument"};
+    const text_list *lists[] = {&options->loads, &options->sources, &options->files,
+                                &options->flags, &options->arguments};
+    for (size_t k = 0; k < COUNT_OF(lists); k++)
+        for (size_t i = 0; i < lists[k]->count; i++)
+            record_append(&c->options, names[k], lists[k]->items[i]);
     record_list entries = {0};
     bool described = start_worker(c, why) && await_answers(c, &entries, NULL, why);
     catalogue_build(&c->catalogue, &entries);

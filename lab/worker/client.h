@@ -8,12 +8,13 @@
 typedef struct client client;
 
 typedef struct {
-    const char *program; // the warplab binary; NULL for this one
-    const char *device;  // auto, cpu, cuda or cuda:N; NULL for auto
-    double timeout_s;    // for one solve, not counting its wait for a core; 0 for 30
-    text_list sources;   // --source
-    text_list loads;     // --load
-    const char *card;    // --card; NULL for the usual one
+    const char *program;               // the warplab binary; NULL for this one
+    const char *device;                // auto, cpu, cuda or cuda:N; NULL for auto
+    double timeout_s;                  // for one solve, not counting its wait for a core; 0 for 30
+    text_list sources;                 // --source
+    text_list loads;                   // --load
+    const char *card;                  // --card; NULL for the usual one
+    text_list files, flags, arguments; // of a whole program: see lab/program/program.h
 } client_options;
 
 // Starts the worker and waits for the catalogue. Opens no device. Copies the options. On failure

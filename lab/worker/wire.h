@@ -6,11 +6,11 @@
 enum { WORKER_SOCKET = 3 }; // its descriptor in the worker
 
 typedef enum {
-    // To the worker. DESCRIBE comes first, with `device`, and each `source` and `load`.
+    // To the worker. DESCRIBE comes first, with client_options.
     MESSAGE_DESCRIBE,
     MESSAGE_OPEN,
     MESSAGE_LIST,
-    MESSAGE_RUN,     // kind, request, dump, timeline
+    MESSAGE_RUN,     // kind, request, dump, timeline, counts, timeout
     MESSAGE_COMPILE, // request; answered by a ROW with only `status` and `message`
     MESSAGE_CANCEL,
     // To the parent. The first three requests are answered by any ENTRY, then one DONE.

@@ -31,13 +31,18 @@ static void send_entries(const record_list *entries) {
 
 static bool describe(worker *w, const wl_experiment *const *built_in, const record *options) {
     text_list loads = {0}, sources = {0};
-    for (field f = {0}; record_next(options, &f);)
-        if (text_position("load,source", f.name) >= 0)
-            text_list_add(text_equal(f.name, "load") ? &loads : &sources, f.value);
+    program whole = {0};
+    text_list *lists[] = {&loads, &sources, &whole.files, &whole.flags, &whole.arguments};
+    for (field f = {0}; record_next(options, &f);) {
+        int which = text_position("load,source,file,flag,argument", f.name);
+        if (which >= 0)
+            text_list_add(lists[which], f.value);
+    }
     w->device_name = text_copy(record_get(options, "device"));
     w->card_name = text_copy(record_get(options, "card"));
     failure why = {0};
-    bool opened = registry_open(&w->registry, built_in, &loads, &sources, &why);
+    bool opened = registry_open(&w->registry, built_in, &loads, &sources, &why) &&
+                  (whole.files.count == 0 || registry_add_program(&w->registry, &whole, &why));
     send_entries(&w->registry.catalogue.records);
     send_done(&why, NULL);
     text_list_free(&loads);
@@ -74,7 +79,9 @@ static void add_source_hash(const worker *w, record *row) {
     const variant_info *v = e ? catalogue_variant(e, record_get(row, "variant"), NULL) : NULL;
     if (!v || v->origin == ORIGIN_BUILT_IN || record_has(row, "source_hash"))
         return;
-    char *hash = kernel_file_hash(record_get(row, "source"), e->folder, e->host_hash);
+    char *hash = v->origin == ORIGIN_PROGRAM
+                     ? text_copy(e->host_hash)
+                     : kernel_file_hash(record_get(row, "source"), e->folder, e->host_hash);
     record_set(row, "source_hash", hash);
     free(hash);
 }
@@ -97,7 +104,8 @@ static void run_job(worker *w, const record *order) {
              .request = record_get(order, "request"),
              .dump = record_has(order, "dump") ? record_get(order, "dump") : NULL,
              .timeline = record_has(order, "timeline"),
-             .counts = record_has(order, "counts")};
+             .counts = record_has(order, "counts"),
+             .timeout_s = record_number(order, "timeout")};
     record row = {0};
     wl_status status = engine_run(w->engine, &j, &(listener){tell, draft, cancelled, w}, &row);
     add_source_hash(w, &row);

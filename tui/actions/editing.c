@@ -1,6 +1,7 @@
 #include "tui/actions/actions.h"
 
 #include "lab/model/fork.h"
+#include "lab/model/program_rows.h"
 #include "views/format.h"
 #include <errno.h>
 #include <libgen.h>
@@ -28,6 +29,13 @@ void editing_open(console *c) {
         watch(c, c->work->options.sources.items[i], false);
     for (size_t i = 0; i < c->work->options.loads.count; i++)
         watch(c, c->work->options.loads.items[i], true);
+    for (size_t i = 0; i < c->work->options.files.count; i++)
+        watch(c, c->work->options.files.items[i], false);
+    for (size_t i = 0; i < c->work->options.flags.count; i++) {
+        const char *flag = c->work->options.flags.items[i];
+        if (text_starts(flag, "-I") && access(flag + 2, F_OK) == 0)
+            watch(c, flag + 2, true);
+    }
 }
 
 void editing_close(console *c) {
@@ -80,13 +88,46 @@ static void run_saved(console *c, tab *t, const char *name) {
         runner_cancel(&c->runner);
 }
 
+static bool concerns_program(const console *c, const char *path) {
+    const text_list *files = &c->work->options.files;
+    const char *ending = strrchr(path, '.');
+    bool concerns = files->count && ending && text_position(".h,.hpp,.cuh", ending) >= 0;
+    for (size_t i = 0; i < files->count; i++)
+        concerns |= leads_to(files->items[i], path);
+    return concerns;
+}
+
+// A new worker reads the constants again. One that the save has changed takes the file's value.
+static void take_program_save(console *c, const char *name) {
+    tab *t = c->work->tabs[c->work->tab_count - 1];
+    record before = {0};
+    for (size_t i = 0; i < t->experiment->parameter_count; i++)
+        record_set(&before, t->experiment->parameters[i].name,
+                   t->experiment->parameters[i].initial);
+    failure why = {0};
+    if (restart_worker(c, &why)) {
+        for (field f = {0}; record_next(&before, &f);) {
+            const wl_parameter *p = catalogue_parameter(t->experiment, f.name, NULL);
+            if (!p || !text_equal(p->initial, f.value))
+                record_remove(&t->given, f.name);
+        }
+        run_saved(c, t, name);
+    } else {
+        notify_problem(c->work, "%s", why.text);
+    }
+    record_free(&before);
+}
+
 static void take_save(console *c, const char *folder, const char *name) {
     bool host = text_ends(name, ".c") || text_ends(name, ".h");
-    if (*name == '.' || !(host || text_ends(name, ".cu") || text_ends(name, ".cuh")))
-        return;
+    bool code = *name != '.' && (host || text_ends(name, ".cu") || text_ends(name, ".cuh"));
     char *path = text_format("%s/%s", text_equal(folder, "/") ? "" : folder, name);
-    for (size_t i = 0; i < c->work->tab_count; i++) {
+    if (*name != '.' && concerns_program(c, path))
+        take_program_save(c, name);
+    for (size_t i = 0; code && i < c->work->tab_count; i++) {
         tab *t = c->work->tabs[i];
+        if (is_program_name(t->name))
+            continue;
         const variant_info *v = variant_in(t, path);
         failure why = {0};
         if (v)

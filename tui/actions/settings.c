@@ -90,6 +90,10 @@ void setting_reset(console *c) { set_value(c, tab_selected(c->work->tab), NULL);
 
 void setting_toggle_zero_copy(console *c) {
     const wl_parameter *p = catalogue_parameter(c->work->tab->experiment, "memory", NULL);
+    if (!p || p->kind != WL_CHOICE) {
+        notify_problem(c->work, "a program chooses its own kind of memory");
+        return;
+    }
     set_value(c, p, text_equal(tab_value(c->work->tab, p), "zero-copy") ? "device" : "zero-copy");
     c->work->tab->selected = c->layout.form.width ? c->work->tab->selected
                                                   : (int)(p - c->work->tab->experiment->parameters);

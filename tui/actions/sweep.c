@@ -1,5 +1,6 @@
 #include "tui/actions/actions.h"
 
+#include "lab/model/program_rows.h"
 #include "lab/model/settings.h"
 #include <math.h>
 #include <stdlib.h>
@@ -11,6 +12,11 @@ static char *suggest_numbers(const console *c, const wl_parameter *p) {
     double now = strtod(workspace_value_used(c->work, p), NULL);
     double least = p->min != 0 || p->max != 0 ? p->min : -INFINITY;
     double most = p->min != 0 || p->max != 0 ? p->max : INFINITY;
+    bool constant = is_program_name(c->work->tab->name);
+    if (constant && now > 0 && p->step == 0)
+        return text_format("%.15g:%.15g:x2", p->kind == WL_REAL ? now / 4 : floor(now / 4),
+                           fmin(most, now * 2));
+    least = constant && now >= 0 ? fmax(least, fmin(now, 1)) : least;
     if (p->step > 0)
         return text_format("%.15g:%.15g:%.15g", fmax(least, now - 4 * p->step),
                            fmin(most, now + 4 * p->step), p->step);
@@ -130,6 +136,27 @@ void sweep_variants(console *c) {
         notify_problem(c->work, "%s", why.text);
 }
 
+static bool tune_start(console *c, const text_list *ranges, failure *why) {
+    tab *t = c->work->tab;
+    series *s = series_tune(t->experiment, &t->given, ranges, &c->work->device,
+                            is_program_name(t->name) ? PROGRAM_TUNE_SECONDS : TUNE_SECONDS, why);
+    if (!s)
+        return false;
+    runner_start_series(&c->runner, s, true);
+    start_plot(t, "ladder", "", ""); // a search's scattered points make no lines
+    record_remove(&tab_runs(t)->choice, "column");
+    navigate_show(c, VIEW_RESULT);
+    return true;
+}
+
+static bool tune_typed(console *c, const char *answer, failure *why) {
+    text_list ranges = {0};
+    split_ranges(answer, tab_selected(c->work->tab)->name, &ranges);
+    bool started = tune_start(c, &ranges, why);
+    text_list_free(&ranges);
+    return started;
+}
+
 void sweep_tune(console *c) {
     const record *row = workspace_current_row(c->work);
     if (row && row_ok(row) && row_time_origin(row) == TIME_EMULATED &&
@@ -139,14 +166,19 @@ void sweep_tune(console *c) {
         return;
     }
     failure why = {0};
-    series *s = series_tune(c->work->tab->experiment, &c->work->tab->given, &(text_list){0},
-                            &c->work->device, TUNE_SECONDS, &why);
-    if (!s) {
-        notify_problem(c->work, "%s", why.text);
+    const experiment_info *e = c->work->tab->experiment;
+    if (!is_program_name(e->name) || e->parameters[1].kind > WL_REAL) {
+        if (!tune_start(c, &(text_list){0}, &why))
+            notify_problem(c->work, "%s", why.text);
         return;
     }
-    runner_start_series(&c->runner, s, true);
-    start_plot(c->work->tab, "ladder", "", ""); // a search's scattered points make no lines
-    record_remove(&tab_runs(c->work->tab)->choice, "column");
-    navigate_show(c, VIEW_RESULT);
+    const wl_parameter *p = tab_selected(c->work->tab);
+    p = p->kind <= WL_REAL ? p : &e->parameters[1];
+    char *values = suggest_numbers(c, p), *offer = text_format("%s=%s", p->name, values);
+    dialog_ask(&c->dialog, DIALOG_LINE, "Tune",
+               "Candidates for up to three constants: a list (8,16,32) or a range (8:64:x2).\n"
+               "A candidate that changes the program's answer is passed over.",
+               offer, tune_typed);
+    free(offer);
+    free(values);
 }

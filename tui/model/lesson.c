@@ -1,6 +1,7 @@
 #include "tui/model/lesson.h"
 
 #include "lab/model/columns.h"
+#include "lab/model/program_rows.h"
 #include "lab/model/settings.h"
 #include "tui/model/basics.h"
 #include <ctype.h>
@@ -271,6 +272,11 @@ static bool check_column(const experiment_info *e, const char *name, failure *wh
 }
 
 static bool check_step(const lesson_step *s, const catalogue *c, failure *why) {
+    // Playing a lesson runs no code that the command line does not name.
+    if (is_program_name(s->experiment) && !catalogue_experiment(c, s->experiment, NULL))
+        return failure_set(why, WL_BAD_INPUT,
+                           "the program %s is needed: give its file after the lesson's",
+                           s->experiment);
     const experiment_info *e = catalogue_experiment(c, s->experiment, why);
     record given = {0};
     bool ok = e && settings_read(e, &s->settings, &given, why);

@@ -2,6 +2,7 @@
 
 #include "tui/model/replay.h"
 
+#include "lab/model/program_rows.h"
 #include "views/format.h"
 #include <stdlib.h>
 
@@ -102,17 +103,32 @@ static bool reuse_row(runner *r, tab *t, const job *j, task what) {
     return row != NULL;
 }
 
+// " threads=256 blocks=64"; of a program, its first few constants. The caller frees it.
+static char *launch_of(const experiment_info *e, const record *row) {
+    enum { MOST = 6 };
+    char *text = text_copy("");
+    for (size_t i = 0, said = 0; i < e->parameter_count && said < MOST; i++) {
+        const wl_parameter *p = &e->parameters[i];
+        bool wanted =
+            is_program_name(e->name) ? p->kind <= WL_REAL : role_of(p) == PARAMETER_LAUNCH;
+        if (wanted && record_has(row, p->name) && ++said)
+            text_replace(&text, text_format("%s %s=%s", text, p->name, record_get(row, p->name)));
+    }
+    return text;
+}
+
 static void conclude_tuning(runner *r, size_t runs) {
     const record *winner = series_winner(r->series);
     if (r->unestimated && !(winner && row_estimated(winner))) {
         notify_problem(r->work, "these runs have no estimate, so there is no best launch");
     } else if (!winner) {
-        notify_problem(r->work, "none of %zu runs was ok, so there is no best launch", runs);
+        notify_problem(r->work, "none of %zu runs was ok%s, so there is no best launch", runs,
+                       is_program_name(r->tab->name) ? " with the same answer" : "");
     } else if (r->tab->wants_run || tab_restore(r->tab, winner, &(failure){0})) {
         char *time = describe_time(winner);
-        notify(r->work, "best of %zu: %s, at threads=%s blocks=%s%s%s", runs, time,
-               record_get(winner, "threads"), record_get(winner, "blocks"),
-               record_has(winner, "tile") ? " tile=" : "", record_get(winner, "tile"));
+        char *launch = launch_of(r->tab->experiment, winner);
+        notify(r->work, "best of %zu: %s, at%s", runs, time, launch);
+        free(launch);
         free(time);
     }
 }

@@ -11,7 +11,7 @@ static bool update_explanation(explain_pane *p, const runner *r, failure *why) {
     if (same_trace && p->row == row && !p->line_wanted)
         return true;
     const variant_info *v = tab_variant(r->work->tab);
-    const char *source = source_that_ran(v, &trace->row);
+    const char *source = findings_file(&trace->findings, source_that_ran(v, &trace->row));
     char *text = source_text(v, source, why);
     if (!text)
         return false;
@@ -39,7 +39,8 @@ char *explain_pane_draw(explain_pane *p, const runner *r, hotspots *spots, const
     else if (!trace->row.size)
         failure_set(&why, WL_CANCELLED, "The trace was cancelled; r starts it again.");
     else if (!trace->findings.count ||
-             (!row_ok(&trace->row) && !findings_first_fault(&trace->findings)))
+             (!row_ok(&trace->row) && row_status(&trace->row) != WL_WRONG &&
+              !findings_first_fault(&trace->findings)))
         failure_set(&why, WL_UNAVAILABLE, "There is no trace: %s",
                     record_get(&trace->row, "message"));
     if (why.status || !update_explanation(p, r, &why)) {
@@ -48,7 +49,7 @@ char *explain_pane_draw(explain_pane *p, const runner *r, hotspots *spots, const
     }
     explanation_draw(p->explanation, area);
     hotspot_cover(spots, area, CLICK_EXPLANATION);
-    return text_format("%s, traced on the emulator%s", record_get(&trace->row, "source"),
+    return text_format("%s, traced on the emulator%s", p->source,
                        p->row && row_recorded(p->row) ? "; the card's figures are recorded" : "");
 }
 

@@ -76,7 +76,9 @@ static void draw_variants(const form_view *f, const canvas *area) {
     const experiment_info *e = f->work->tab->experiment;
     if (area->height <= (int)e->variant_count)
         return;
-    canvas_text(area, 1, 0, ROLE_FAINT, "variants, from simple to tuned");
+    canvas_text(area, 1, 0, ROLE_FAINT,
+                e->variants->origin == ORIGIN_PROGRAM ? "the program, and its kernels"
+                                                      : "variants, from simple to tuned");
     for (int i = 0; i < (int)e->variant_count; i++) {
         const variant_info *v = &e->variants[i];
         bool chosen = v == tab_variant(f->work->tab);

@@ -8,7 +8,7 @@
 static const variant_info *variant_before(const experiment_info *e, const variant_info *v) {
     if (v->origin == ORIGIN_FORK)
         return catalogue_variant(e, v->host_variant, NULL);
-    while (v-- > e->variants)
+    while (v->origin != ORIGIN_PROGRAM && v-- > e->variants)
         if (*v->source)
             return v;
     return NULL;
@@ -90,7 +90,8 @@ char *source_pane_draw(source_pane *p, const runner *r, const record *row, const
         mark_line(area, marked);
     if (earlier)
         return text_format("what changed from %s to %s", earlier->name, v->name);
-    return text_format("%s%s", source, p->difference ? ", the first variant" : "");
+    return text_format("%s%s", source,
+                       p->difference && v->origin != ORIGIN_PROGRAM ? ", the first variant" : "");
 }
 
 void source_pane_free(source_pane *p) {

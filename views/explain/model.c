@@ -1,10 +1,13 @@
 #include "views/explain/model.h"
 
 #include "lab/base/text.h"
+#include "lab/base/tokens.h"
+#include "lab/model/program_rows.h"
 #include "views/explain/lanes.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 // A line with no access can be selected from this share of the time, or from the second if it
 // leaves lanes idle.
@@ -38,6 +41,38 @@ static void lay_out(explanation *x) {
         while (next < count && line_of(x, &findings[next]) == line)
             x->entries[x->count++] = (entry){line, next++, false, true};
     }
+}
+
+// A program's file has much else, so only its functions with findings stay, each with a blank line.
+static void keep_busy_functions(explanation *x, const char *text) {
+    int *function =
+        allocate((size_t)x->code.count + 2, sizeof *function); // by line: its first line
+    int line = 1, first = 0, depth = 0;
+    const char *counted = text;
+    for (token t = token_code_at(text); t.kind; t = token_after(t)) {
+        for (; counted < t.start; counted++)
+            if (*counted == '\n' && line < x->code.count)
+                function[++line] = first;
+        bool directive = token_among(t, "#");
+        first = first || directive ? first : line;
+        function[line] = function[line] ?: first;
+        depth += token_among(t, "{") - token_among(t, "}");
+        if (depth <= 0 && token_among(t, "};"))
+            first = 0;
+        t.end = directive ? strchrnul(t.end, '\n') : t.end;
+    }
+    bool *wanted = allocate((size_t)x->code.count + 2, sizeof *wanted);
+    for (int i = 0; i < x->count; i++)
+        wanted[function[x->entries[i].line]] |= x->entries[i].busy;
+    wanted[0] = false;
+    int kept = 0;
+    for (const entry *e = x->entries; e < x->entries + x->count; e++)
+        if (e->busy || wanted[function[e->line]] ||
+            (!function[e->line] && wanted[function[e->line - 1]]))
+            x->entries[kept++] = *e;
+    x->count = kept;
+    free(wanted);
+    free(function);
 }
 
 // Kernels may share a line.
@@ -100,9 +135,12 @@ explanation *explanation_of_trace(const char *text, const finding_list *findings
         x->trace = record_copy(trace);
     if (row)
         x->row = record_copy(row);
+    const char *file = findings_file(findings, "");
     FOR_FINDINGS(f, findings) {
         if (f->type == FINDING_SUMMARY)
             x->summary = f->summary;
+        else if (*f->file && !text_equal(f->file, file))
+            continue;
         else if (f->type == FINDING_COST)
             add_cost(x, f);
         else
@@ -114,6 +152,8 @@ explanation *explanation_of_trace(const char *text, const finding_list *findings
     }
     add_notable_lines(x);
     lay_out(x);
+    if (trace && row_of_program(trace))
+        keep_busy_functions(x, text);
     select_worst(x);
     return x;
 }

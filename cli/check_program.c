@@ -1,0 +1,148 @@
+#include "cli/check_program.h"
+
+#include "cli/output.h"
+#include "export/csv.h"
+#include "lab/model/program_rows.h"
+#include "lab/model/rows.h"
+#include "lab/model/settings.h"
+#include "views/canvas.h"
+#include <stdlib.h>
+
+typedef struct {
+    workbench bench;
+    csv_appender *csv;
+    FILE *report; // stderr while the CSV has stdout
+    display display;
+    failure why;
+    size_t passed, failed;
+    bool ungraded;
+} checker;
+
+static void say(const checker *c, style s, char *text) {
+    display_line(&c->display, c->report, s, text);
+    free(text);
+}
+
+// The program, and the settings that are not its own.
+static char *case_name(const experiment_info *e, const record *row) {
+    char *name = text_copy(e->name);
+    for (const wl_parameter *p = e->parameters; p < e->parameters + e->parameter_count; p++) {
+        if (record_is(row, p->name, p->initial))
+            continue;
+        char *longer = text_format("%s %s=%s", name, p->name, record_get(row, p->name));
+        free(name);
+        name = longer;
+    }
+    return name;
+}
+
+// `kernel` is "" for the host.
+static void print_part(const checker *c, const finding_list *findings, const char *kernel,
+                       const char *about) {
+    int faults = 0;
+    FOR_FINDINGS(f, findings) { faults += is_fault(f) && kernel_names_equal(f->kernel, kernel); }
+    char count[32] = "no faults";
+    if (faults)
+        snprintf(count, sizeof count, "%d fault%s", faults, faults == 1 ? "" : "s");
+    say(c, faults ? ROLE_BAD : ROLE_PLAIN,
+        text_format("  %-24s %s%s", *kernel ? kernel : "the host", count, about));
+}
+
+static void print_findings(const checker *c, const record *row, const finding_list *findings) {
+    kernel_entry k;
+    for (const char *at = record_get(row, "kernels"); kernel_entry_read(&at, &k);) {
+        char *about = text_format(" in %.0f launch%s", k.launches, k.launches == 1 ? "" : "es");
+        print_part(c, findings, k.name, about);
+        free(about);
+    }
+    if (findings->count)
+        print_part(c, findings, "", "");
+    text_list said = {0};
+    FOR_FINDINGS(f, findings) {
+        char *text = f->type == FINDING_FAULT ? fault_message(record_get(row, "source"), f) : NULL;
+        if (text && text_list_find(&said, text) == said.count) {
+            text_list_add(&said, text);
+            say(c, is_fault(f) ? ROLE_PLAIN : ROLE_WARNING, text_copy(text));
+        }
+        free(text);
+    }
+    text_list_free(&said);
+    if (findings->count && *findings->items[0].summary.note)
+        say(c, ROLE_FAINT, text_copy(findings->items[0].summary.note));
+}
+
+static void print_verdict(checker *c, const char *name, const record *row, bool has_faults) {
+    wl_status status = row_status(row);
+    const char *message = record_get(row, "message");
+    c->passed += status == WL_OK;
+    if (status == WL_UNAVAILABLE || c->bench.bad_input) {
+        c->ungraded = true;
+        say(c, ROLE_WARNING, text_format("%s is not graded: %s", name, message));
+        return;
+    }
+    if (*message && !has_faults)
+        say(c, status ? ROLE_PLAIN : ROLE_WARNING,
+            text_format("%s: %s", status ? status_name(status) : "warning", message));
+    c->failed += status != WL_OK;
+    if (status != WL_OK)
+        say(c, ROLE_BAD | STYLE_BOLD, text_format("%s FAILS", name));
+    else
+        say(c, ROLE_GOOD,
+            text_format("%s passes%s", name,
+                        row_emulated(row)          ? ""
+                        : record_has(row, "error") ? ", and the GPU's answer is the emulator's"
+                                                   : ", and copies nothing back to compare"));
+}
+
+// A program with a fault is kept off the card, where it might never end. False on Ctrl-C.
+static bool check_case(checker *c, job j) {
+    record row = {0};
+    finding_list findings = {0};
+    j.kind = JOB_TRACE_ALL;
+    bool going = workbench_run(&c->bench, &j, NULL, &row, &findings);
+    char *name = case_name(c->bench.experiment, &row);
+    if (going) {
+        say(c, STYLE_BOLD, text_format("%s, traced on the emulator", name));
+        print_findings(c, &row, &findings);
+        fflush(stdout);
+    }
+    if (going && row_ok(&row) && !row_emulated(c->bench.device)) {
+        record_free(&row);
+        j.kind = JOB_CHECK;
+        going = workbench_run(&c->bench, &j, NULL, &row, NULL);
+    }
+    if (going)
+        print_verdict(c, name, &row, findings_first_fault(&findings) != NULL);
+    if (going && c->csv)
+        csv_append(c->csv, &row, &c->why);
+    free(name);
+    findings_free(&findings);
+    record_free(&row);
+    return going;
+}
+
+int check_program(const arguments *a) {
+    const char *csv = record_get(&a->options, "csv");
+    checker c = {.report = text_equal(csv, "-") ? stderr : stdout};
+    c.display = display_of(c.report);
+    if (!workbench_open(&c.bench, a, true))
+        return complain("the program is not graded");
+    series *cases =
+        series_sweep(c.bench.experiment, NULL, &c.bench.settings, c.bench.device, &c.why);
+    if (cases && *csv)
+        c.csv = csv_append_open(csv, NULL, NULL, &c.why);
+    bool going = true;
+    for (job j; going && c.why.status == WL_OK && series_next(cases, &j);)
+        going = check_case(&c, j);
+    if (going && c.passed + c.failed > 1)
+        say(&c, STYLE_BOLD, text_format("%zu of %zu cases pass", c.passed, c.passed + c.failed));
+    csv_append_close(c.csv);
+    series_free(cases);
+    workbench_close(&c.bench);
+    if (c.why.status != WL_OK)
+        return complain("not graded: %s", c.why.text);
+    return !going       ? EXIT_INTERRUPTED
+           : c.ungraded ? EXIT_USAGE
+           : c.failed   ? EXIT_NOT_OK
+                        : EXIT_ALL_OK;
+}

@@ -1,0 +1,114 @@
+#include "cli/program_words.h"
+
+#include "cli/arguments.h"
+#include "lab/model/program_rows.h"
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool takes_programs(const command *c) {
+    const command *const all[] = {&console_command, &list_command,  &run_command,  &tune_command,
+                                  &explain_command, &check_command, &exec_command, &lesson_command};
+    for (size_t i = 0; i < COUNT_OF(all); i++)
+        if (c == all[i])
+            return true;
+    return false;
+}
+
+// A setting may end in .cu too.
+static bool names_file(const char *word) {
+    return *word != '-' && is_program_file(word) && !strchr(basename(word), '=') &&
+           word[strcspn(word, "=/")] != '=';
+}
+
+static bool names_program(const text_list *words) {
+    for (size_t i = 0; i < words->count && !text_equal(words->items[i], "--"); i++)
+        if (names_file(words->items[i]) && is_program_name(words->items[i]) &&
+            !(i > 0 && text_starts(words->items[i - 1], "--s"))) // --source
+            return true;
+    return false;
+}
+
+static bool add_flag(text_list *flags, const char *option, const char *value, failure *why) {
+    size_t name = 0;
+    while (isalnum((unsigned char)value[name]) || value[name] == '_')
+        name++;
+    bool define = text_equal(option, "-D");
+    if (!*value)
+        return failure_set(why, WL_BAD_INPUT, "%s needs a value: %s", option,
+                           define ? "NAME or NAME=VALUE" : "DIR");
+    if (define && (name == 0 || isdigit((unsigned char)*value) || !strchr("=(", value[name]) ||
+                   strpbrk(value, "\r\n") || text_ends(value, "\\")))
+        return failure_set(why, WL_BAD_INPUT,
+                           "-D takes NAME or NAME=VALUE on one line, not '%.40s'", value);
+    char *flag = text_format("%s%s", option, value);
+    text_list_add(flags, flag);
+    free(flag);
+    return true;
+}
+
+// Leaves in `rest` what any command takes.
+static bool take_own_options(client_options *into, const text_list *words, text_list *rest,
+                             failure *why) {
+    bool ended = false;
+    for (size_t i = 0; i < words->count && why->status == WL_OK; i++) {
+        const char *word = words->items[i], *next = i + 1 < words->count ? words->items[i + 1] : "";
+        if (ended) {
+            text_list_add(&into->arguments, word);
+        } else if (text_equal(word, "--")) {
+            ended = true;
+        } else if (text_starts(word, "-I") || text_starts(word, "-D")) {
+            add_flag(&into->flags, word[1] == 'I' ? "-I" : "-D", word[2] ? word + 2 : next, why);
+            i += !word[2];
+        } else if (text_equal(word, "--kernel") || text_starts(word, "--kernel=")) {
+            const char *name = strchr(word, '=') ? strchr(word, '=') + 1 : next;
+            char *setting = text_format("variant=%s", name);
+            text_list_add(rest, setting);
+            free(setting);
+            i += name == next;
+            if (!*name)
+                failure_set(why, WL_BAD_INPUT, "--kernel needs a value: NAME");
+        } else {
+            text_list_add(rest, word);
+        }
+    }
+    return why->status == WL_OK;
+}
+
+static void take_files(arguments *a, bool named) {
+    text_list kept = {0}, *files = &a->client.files;
+    for (size_t i = 0; i < a->words.count && files->count == 0; i++)
+        if (names_file(a->words.items[i]) && is_program_name(a->words.items[i]))
+            text_list_add(files, a->words.items[i]);
+    if (files->count == 0)
+        return;
+    if (named)
+        text_list_add(&kept, basename(files->items[0]));
+    for (size_t i = 0; i < a->words.count; i++) {
+        const char *word = a->words.items[i];
+        if (!names_file(word))
+            text_list_add(&kept, word);
+        else if (text_list_find(files, word) == files->count)
+            text_list_add(files, word);
+    }
+    text_list_free(&a->words);
+    a->words = kept;
+}
+
+bool program_words_parse(arguments *a, const command *c, const text_list *words, failure *why) {
+    if (!takes_programs(c) || !names_program(words))
+        return arguments_parse(a, c, words, why);
+    text_list rest = {0};
+    bool good =
+        take_own_options(&a->client, words, &rest, why) && arguments_parse(a, c, &rest, why);
+    text_list_free(&rest);
+    if (good)
+        take_files(a, c != &lesson_command);
+    for (size_t i = 1; good && a->client.files.count && i < a->words.count; i++)
+        if (!strchr(a->words.items[i], '='))
+            good = failure_set(why, WL_BAD_INPUT,
+                               "'%.60s' is neither a source file nor of the form NAME=value; the "
+                               "program's own arguments go after --",
+                               a->words.items[i]);
+    return good;
+}

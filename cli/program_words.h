@@ -1,0 +1,8 @@
+// The words of a command that name a whole program, as for nvcc and a shell:
+//   blur.cu more.cpp -I inc -DX=1 --kernel NAME -- its arguments
+#pragma once
+#include "cli/command.h"
+
+// As arguments_parse. If the words name a program, those parts go into a->client. Its experiment's
+// name then comes first in a->words, except for a lesson, and --kernel becomes variant=NAME.
+bool program_words_parse(arguments *a, const command *c, const text_list *words, failure *why);

@@ -1,0 +1,194 @@
+// program_build_for_gpu: see program.h.
+#include "lab/base/embedded.h"
+#include "lab/base/files.h"
+#include "lab/base/includes.h"
+#include "lab/program/gpu/nvcc.h"
+#include "lab/program/source.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static void add_file(nvcc_build *build, const char *name, const char *text) {
+    text_list_add(&build->names, name);
+    text_list_add(&build->texts, text);
+}
+
+static bool is_built_in(const char *name) {
+    (void)name;
+    return false;
+}
+
+// The #line makes the compiler's messages, and __FILE__, name the user's file.
+static char *with_own_name(const char *path, const char *text) {
+    char *named;
+    size_t size;
+    FILE *out = open_memstream(&named, &size);
+    fputs("#line 1 \"", out);
+    for (const unsigned char *c = (const unsigned char *)path; *c; c++)
+        fprintf(out, *c < ' ' || *c == '"' || *c == '\\' ? "\\%03o" : "%c", *c);
+    fprintf(out, "\"\n%s", text);
+    fclose(out);
+    return named;
+}
+
+static bool add_source(nvcc_build *build, header_set *headers, const program *p, size_t which,
+                       failure *why) {
+    const char *path = p->files.items[which];
+    char *text = record_has(&p->texts, path) ? text_copy(record_get(&p->texts, path))
+                                             : read_text_file(path, SOURCE_LIMIT, why);
+    char *gathered = text ? headers_gather(headers, path, text, why) : NULL;
+    if (gathered) {
+        char *name = text_format("warplab_source_%zu%s", which, strrchr(path, '.'));
+        char *named = with_own_name(path, gathered);
+        add_file(build, name, named);
+        text_list_add(&build->arguments, name);
+        free(named);
+        free(name);
+    }
+    free(gathered);
+    free(text);
+    return gathered != NULL;
+}
+
+static void add_flags(nvcc_build *build, header_set *headers, const program *p) {
+    char *defines;
+    size_t size;
+    FILE *out = open_memstream(&defines, &size);
+    for (size_t i = 0; i < p->flags.count; i++) {
+        char *line = program_flag_as_define(p->flags.items[i]);
+        if (text_starts(p->flags.items[i], "-I"))
+            text_list_add(&headers->folders, p->flags.items[i] + 2);
+        else
+            fputs(line, out);
+        free(line);
+    }
+    fclose(out);
+    add_file(build, "warplab_defines.h", defines);
+    text_list_split(&build->arguments, "-include warplab_defines.h", " ");
+    free(defines);
+}
+
+// What a program's own build would add, by the headers that it includes.
+static void add_libraries(nvcc_build *build) {
+    static const char *const needs[][2] = {
+        {"omp.h", "-Xcompiler=-fopenmp"},
+        {"#pragma omp", "-Xcompiler=-fopenmp"},
+        {"cuda.h", "-lcuda"},
+        {"cublas_v2.h", "-lcublas"},
+        {"cublasLt.h", "-lcublasLt"},
+        {"curand.h", "-lcurand"},
+        {"cufft.h", "-lcufft"},
+        {"cusparse.h", "-lcusparse"},
+    };
+    for (size_t k = 0; k < COUNT_OF(needs); k++) {
+        char *angled = text_format("<%s>", needs[k][0]),
+             *quoted = text_format("\"%s\"", needs[k][0]);
+        bool needed = false;
+        for (size_t i = 0; !needed && i < build->texts.count; i++)
+            needed = strstr(build->texts.items[i], *needs[k][0] == '#' ? needs[k][0] : angled) ||
+                     strstr(build->texts.items[i], quoted);
+        if (needed)
+            text_list_add(&build->arguments, needs[k][1]);
+        free(angled);
+        free(quoted);
+    }
+}
+
+static char *build_program(const program *p, int architecture, size_t *size, failure *why) {
+    nvcc_build build = {0};
+    header_set headers = {.built_in = is_built_in, .hash = TEXT_HASH_START};
+    char *options = text_format("-arch=sm_%d -cudart=shared --extended-lambda "
+                                "--expt-relaxed-constexpr -Xlinker=--as-needed",
+                                architecture);
+    text_list_split(&build.arguments, options, " ");
+    free(options);
+    add_flags(&build, &headers, p);
+    bool good = true;
+    for (size_t i = 0; good && i < p->files.count; i++)
+        good = add_source(&build, &headers, p, i, why);
+    headers_seal(&headers);
+    for (size_t i = 0; i < headers.names.count; i++)
+        add_file(&build, headers.names.items[i], headers.texts.items[i]);
+    add_libraries(&build);
+    char *built = good ? nvcc_run(&build, size, why) : NULL;
+    headers_free(&headers);
+    nvcc_build_free(&build);
+    return built;
+}
+
+static char *build_injection(size_t *size, failure *why) {
+    nvcc_build build = {0};
+    add_file(&build, "lab/program/events.h", embedded_text("lab/program/events.h"));
+    add_file(&build, "injection.c", embedded_text("lab/program/gpu/injection.c"));
+    text_list_split(&build.arguments,
+                    "-O2 -shared -Xcompiler=-fPIC -cudart=shared injection.c -lcupti -lcuda", " ");
+    failure cause = {0};
+    char *built = nvcc_run(&build, size, &cause);
+    if (!built)
+        failure_set(why, WL_UNAVAILABLE,
+                    "timing a program on a GPU needs the toolkit's CUPTI, and building with it "
+                    "failed: %s",
+                    cause.text);
+    nvcc_build_free(&build);
+    return built;
+}
+
+// The runtime is linked as a shared library, so a program names just the calls that it can make.
+static bool may_run(const char *program_file, size_t size, const char *name, failure *why) {
+    static const char *const uses[][2] = {
+        {"cudaMallocManaged", "cudaMallocManaged"},
+        {"__cudaRegisterManagedVar", "__managed__"},
+        {"cuMemAllocManaged", "cuMemAllocManaged"},
+        {"cudaMemGetDefaultMemPool", "cudaMemGetDefaultMemPool"},
+    };
+    for (size_t i = 0; switched_on("WARPLAB_NO_MANAGED") && i < COUNT_OF(uses); i++)
+        if (memmem(program_file, size, uses[i][0], strlen(uses[i][0]) + 1))
+            return failure_set(why, WL_UNAVAILABLE,
+                               "%s uses managed memory (%s), which WARPLAB_NO_MANAGED turns off on "
+                               "this GPU; --device cpu runs it",
+                               name, uses[i][1]);
+    return true;
+}
+
+// Running from memory works where the cache is read-only, or mounted noexec. The file lasts until
+// the next build.
+static bool add_path(text_list *list, const char *before, int *fd, const char *bytes, size_t size,
+                     failure *why) {
+    close(*fd);
+    int writer = memfd_create("program", MFD_CLOEXEC);
+    ssize_t count = writer;
+    for (size_t done = 0; count >= 0 && done < size; done += (size_t)count)
+        count = write(writer, bytes + done, size - done);
+    char *path = text_format("/proc/self/fd/%d", writer);
+    *fd = count >= 0 ? open(path, O_RDONLY | O_CLOEXEC) : -1; // one being written cannot run
+    int error = errno;
+    close(writer);
+    free(path);
+    char *entry = text_format("%s/proc/%d/fd/%d", before, (int)getpid(), *fd);
+    text_list_add(list, entry);
+    free(entry);
+    return *fd >= 0 ||
+           failure_set(why, WL_UNAVAILABLE, "cannot load the program: %s", write_error(error));
+}
+
+bool program_build_for_gpu(const program *p, int architecture, watch_level watch,
+                           program_start *start, failure *why) {
+    static int program_fd = -1, injection_fd = -1;
+    size_t size;
+    char *built = build_program(p, architecture, &size, why);
+    bool good = built && may_run(built, size, p->files.items[0], why) &&
+                add_path(&start->words, "", &program_fd, built, size, why);
+    free(built);
+    for (size_t i = 0; i < p->arguments.count; i++)
+        text_list_add(&start->words, p->arguments.items[i]);
+    if (!good || watch == WATCH_NOTHING)
+        return good;
+    built = build_injection(&size, why);
+    good = built &&
+           add_path(&start->environment, "CUDA_INJECTION64_PATH=", &injection_fd, built, size, why);
+    free(built);
+    return good;
+}
