@@ -1,4 +1,5 @@
-// Blurs an image in two ways: from global memory, and through a tile in shared memory.
+// Blurs an image in two ways: from global memory, and through a tile in
+// shared memory.
 #include <cmath>
 #include <cstdio>
 #include <vector>
@@ -30,7 +31,8 @@ __global__ void blur_tiled(const float *in, float *out) {
     int left = blockIdx.x * TILE, top = blockIdx.y * TILE;
     for (int row = threadIdx.y; row < TILE + 2 * RADIUS; row += TILE)
         for (int col = threadIdx.x; col < TILE + 2 * RADIUS; col += TILE)
-            tile[row][col] = pixel(in, left + col - RADIUS, top + row - RADIUS);
+            tile[row][col] =
+                pixel(in, left + col - RADIUS, top + row - RADIUS);
     __syncthreads();
     float sum = 0;
     for (int dy = 0; dy < SIDE; dy++)
@@ -41,7 +43,8 @@ __global__ void blur_tiled(const float *in, float *out) {
         out[y * N + x] = sum / (SIDE * SIDE);
 }
 
-static int count_wrong(const std::vector<float> &image, const std::vector<float> &blurred) {
+static int count_wrong(const std::vector<float> &image,
+                       const std::vector<float> &blurred) {
     int wrong = 0;
     for (int i = 0; i < N * N; i++) {
         float sum = 0;
@@ -63,7 +66,8 @@ int main() {
     cudaMalloc(&out, bytes);
     cudaMemcpy(in, image.data(), bytes, cudaMemcpyHostToDevice);
 
-    dim3 block(TILE, TILE), grid((N + TILE - 1) / TILE, (N + TILE - 1) / TILE);
+    dim3 block(TILE, TILE),
+        grid((N + TILE - 1) / TILE, (N + TILE - 1) / TILE);
     blur_plain<<<grid, block>>>(in, out);
     cudaMemcpy(blurred.data(), out, bytes, cudaMemcpyDeviceToHost);
     int wrong = count_wrong(image, blurred);
