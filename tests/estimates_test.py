@@ -4,7 +4,7 @@ import os
 import subprocess
 import unittest
 
-from support.program import BUILD, HAS_CUDA, ROOT, ProgramTest, has_gpu
+from support.program import BUILD, HAS_CUDA, ROOT, ProgramTest
 
 H100 = (ROOT / "lab/estimate/cards/h100.card").read_text(encoding="utf-8")
 TRANSPOSE = ["transpose", "--load", ROOT / "examples/transpose"]
@@ -102,16 +102,6 @@ class EstimatesTest(ProgramTest):
         (row,) = self.run_rows("mine", "--load", "mine", "sectors=1000")
         self.assertEqual((row["status"], row["sectors"]), ("ok", "1000"))
         self.assertGreater(us(row), 1)
-
-    @unittest.skipUnless(has_gpu(), "needs a GPU")
-    def test_a_calibrated_card_estimates_the_gpu_that_it_came_from(self):
-        self.warplab("calibrate", "-o", "here.card")
-        words = ["gemv", "variant=tree", "threads=64", "--card", "here.card"]
-        (estimated,) = self.run_rows(*words)
-        (measured,) = self.rows("run", *words, "--counts", "--device", "cuda")
-        self.assertEqual(measured["estimated_us"], "")
-        for column in ("sectors", "limit_latency_us", "limited_by"):
-            self.assertEqual(measured[column], estimated[column])
 
     @unittest.skipUnless(HAS_CUDA, "needs the toolkit's headers")
     def test_occupancy_is_that_of_nvidias_calculator(self):

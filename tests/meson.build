@@ -34,7 +34,7 @@ program_suites = run_command('sh', '-c', list_suites, 'py', check: true).stdout(
 python = find_program('python3')
 foreach name : program_suites
   test(name, python, args: files(name + '_test.py'), env: test_env, depends: needs, timeout: 600,
-    suite: 'program')
+    suite: 'program', is_parallel: name != 'calibrate')
 endforeach
 
 # Romberg's peer in `warplab bench`, for the cards of this machine: ninja -C build tests/cub_peer

@@ -14,6 +14,7 @@ static const char KERNELS[] =
     "read_all write_all copy_all read_scattered write_scattered atomic_scattered atomic_int "
     "atomic_float atomic_double shared_atomic_int shared_atomic_float shared_atomic_double";
 
+enum { BUSY_US = 200 };
 enum { THREADS = 256, LINE = 128, SECTOR = 32, QUAD = 16, SMALL = 256 };
 
 typedef struct {
@@ -232,5 +233,13 @@ bool calibrate(device *d, card_model *card, failure *why) {
         measure_memory(&b);
     }
     probe_close(&b.probe);
+    // Where programs take turns on a card, a turn lasts far longer than a launch.
+    double slowest_us =
+        fmax(card->wait_us, fmax(card->pinned[TO_DEVICE].us, card->pinned[TO_HOST].us));
+    if (slowest_us > BUSY_US)
+        failure_set(why, WL_UNAVAILABLE,
+                    "the GPU took %.0f µs to answer, so something else is using it: calibrate when "
+                    "it is idle",
+                    slowest_us);
     return why->status == WL_OK;
 }
