@@ -16,6 +16,7 @@ enum { POLLS_BEFORE_YIELD = 16 };
 THREAD_LOCAL index3 emulator_thread_index, emulator_block_index, emulator_block_size,
     emulator_grid_size;
 
+THREAD_LOCAL struct emulator_relay emulator_relay;
 THREAD_LOCAL bool emulator_looping; // see emulator_kernel.loops
 
 static THREAD_LOCAL block_runner *running;
@@ -47,6 +48,17 @@ static bool wake_warp(block_runner *r, unsigned number) {
     return w->ready;
 }
 
+// All live threads are ready. The relay is of those before the first that has ended.
+static void begin_relay(block_runner *r) {
+    const warp *w = r->warps;
+    while (w < r->warps + r->warp_count - 1 && w->live == ~0U)
+        w++;
+    size_t count = (size_t)(w - r->warps) * WARP_LANES + (size_t)__builtin_ctzl(~(uint64_t)w->live);
+    r->has_barriers |= count == r->thread_count;
+    if (count > 1 && !r->launch.observer)
+        emulator_relay = (struct emulator_relay){r->threads, r->threads + count - 1};
+}
+
 // No warp can go on by itself. False if that is because all threads have ended.
 static bool wake_block(block_runner *r) {
     bool yielded = false;
@@ -69,6 +81,7 @@ static bool wake_block(block_runner *r) {
         r->launch.observer->barrier();
     r->last_votes = r->votes;
     r->votes = 0;
+    begin_relay(r);
     return true;
 }
 
@@ -120,10 +133,22 @@ __attribute__((noinline)) static void leave_loop(block_runner *r) {
     w->ready = w->live & (w->live - 1);
 }
 
+// The threads before the current one have come to a barrier, or have ended.
+__attribute__((noinline)) static void leave_relay(block_runner *r) {
+    r->current = (unsigned)(emulator_relay.current - r->threads);
+    emulator_relay = (struct emulator_relay){0};
+    warp *w = r->warps;
+    for (; w < r->warps + r->current / WARP_LANES; w++)
+        w->ready = 0;
+    w->ready &= ~1U << r->current % WARP_LANES;
+}
+
 // For code that a kernel's thread has called.
 static inline block_runner *current_runner(void) {
     if (emulator_looping)
         leave_loop(running);
+    else if (emulator_relay.current)
+        leave_relay(running);
     return running;
 }
 
@@ -138,7 +163,17 @@ static void run_threads(void) {
             r->threads[0].stack = NULL;
             fiber_switch(&r->threads[0].context, r->host_context, 0);
         }
-        thread *t = &r->threads[r->current];
+        thread *t = emulator_relay.current;
+        if (t != emulator_relay.last) {
+            size_t number = (size_t)(t - r->threads);
+            r->warps[number / WARP_LANES].live &= ~(1U << number % WARP_LANES);
+            r->spare_stacks[r->spare_count++] = t->stack;
+            t->stack = NULL;
+            emulator_relay.current = t + 1;
+            emulator_thread_index = t[1].index;
+            fiber_switch(&t->context, t[1].context, 0);
+        }
+        t = &r->threads[current_runner()->current];
         r->warps[r->current / WARP_LANES].live &= ~(1U << r->current % WARP_LANES);
         thread *next = next_thread(r);
         char *stack = t->stack;
@@ -224,10 +259,26 @@ unsigned long long emulator_meet(enum emulator_collective what, unsigned mask,
 void emulator_barrier(int predicate) {
     if (predicate)
         running->votes++;
-    wait_for_turn(current_runner());
+    thread *self = emulator_relay.current;
+    if (self == emulator_relay.last) {
+        wait_for_turn(current_runner());
+        return;
+    }
+    emulator_relay.current = self + 1;
+    emulator_thread_index = self[1].index;
+    fiber_switch(&self->context, self[1].context, 0);
 }
 
 int emulator_agreed(void) { return running->last_votes; }
+
+void emulator_grid_wait(void) {
+    block_runner *r = current_runner();
+    if (!r->launch.shape->cooperative)
+        block_stop("waits for the whole grid, which needs cudaLaunchCooperativeKernel");
+    r->at_grid_barrier = !r->launch.observer; // a trace is of one block at a time
+    if (r->at_grid_barrier)
+        fiber_switch(&r->threads[r->current].context, r->host_context, 0);
+}
 
 void emulator_yield(void) {
     block_runner *r = current_runner();
@@ -269,7 +320,10 @@ FIBER_ABANDONS void block_stop(const char *format, ...) {
 }
 
 bool block_running(void) { return running; }
-const char *block_stack_top(void) { return running->threads[running->current].stack; }
+const char *block_stack_top(void) {
+    block_runner *r = current_runner();
+    return r->threads[r->current].stack;
+}
 
 bool block_index_at(const void *address) {
     const index3 *all[] = {&emulator_thread_index, &emulator_block_index, &emulator_block_size,
@@ -278,6 +332,25 @@ bool block_index_at(const void *address) {
         if ((uintptr_t)address - (uintptr_t)all[i] < sizeof(index3))
             return true;
     return false;
+}
+
+void block_take_stacks(block_runner *r) {
+    for (thread *t = r->threads; t < r->threads + r->thread_count; t++)
+        if (t->stack) {
+            fiber_stack_abandon(t->stack);
+            r->spare_stacks[r->spare_count++] = t->stack;
+            t->stack = NULL;
+        }
+}
+
+bool block_resume(block_runner *r) {
+    running = r;
+    r->at_grid_barrier = false;
+    fiber_switch(&r->host_context, r->threads[r->current].context, 0);
+    running = NULL;
+    if (r->stopped)
+        block_take_stacks(r);
+    return !r->stopped;
 }
 
 bool block_run(block_runner *r, int64_t block, failure *why) {
@@ -293,26 +366,23 @@ bool block_run(block_runner *r, int64_t block, failure *why) {
     r->votes = 0;
     r->polls = 0;
     emulator_block_index = split_index(block, r->launch.shape->grid);
-    thread *first = next_thread(r);
-    if (!give_stack(r, first))
-        return false;
-    report_switch(r, first);
-    running = r;
-    emulator_looping = r->launch.kernel->loops;
-    fiber_switch(&r->host_context, first->context, 0);
-    running = NULL;
-    for (thread *t = r->threads; r->stopped && t < r->threads + r->thread_count; t++)
-        if (t->stack) {
-            fiber_stack_abandon(t->stack);
-            r->spare_stacks[r->spare_count++] = t->stack;
-            t->stack = NULL;
+    bool relay = r->has_barriers && !r->launch.observer;
+    for (thread *t = r->threads; t < r->threads + (relay ? r->thread_count : 1); t++)
+        if (!give_stack(r, t)) {
+            block_take_stacks(r);
+            return false;
         }
-    return !r->stopped;
+    report_switch(r, next_thread(r));
+    if (relay)
+        begin_relay(r);
+    emulator_looping = r->launch.kernel->loops && !relay;
+    return block_resume(r);
 }
 
 void block_runner_begin(block_runner *r, const grid_launch *launch) {
     const int64_t *block = launch->shape->block, *grid = launch->shape->grid;
     r->launch = *launch;
+    r->has_barriers = false;
     r->thread_count = (unsigned)extent_volume(block);
     r->warp_count = (unsigned)wl_ceil_div(r->thread_count, WARP_LANES);
     thread *t = r->threads;

@@ -4,6 +4,7 @@
 #include "lab/base/failure.h"
 #include "lab/device/launch.h"
 #include "lab/emulator/include/emulator_abi.h"
+#include "lab/emulator/memory.h"
 #include "lab/model/findings.h"
 
 enum { BLOCK_THREADS = 1024, BLOCK_WARPS = BLOCK_THREADS / WARP_LANES };
@@ -36,6 +37,8 @@ typedef struct {
     const void *const *arguments;
     const wl_shape *shape;
     const block_observer *observer; // or NULL
+    // For a cooperative launch: adds the kernel's shared variables, as the calling thread has them.
+    void (*list_shared)(const wl_shape *shape, region_list *shared);
 } grid_launch;
 
 typedef struct block_runner block_runner;

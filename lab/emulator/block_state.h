@@ -1,19 +1,9 @@
-// The inside of a block_runner, for block.c and collectives.c.
+// The inside of a block_runner, for block.c, collectives.c and cooperative.c.
 #pragma once
 #include "lab/emulator/block.h"
 
-typedef struct {
-    unsigned x, y, z;
-} index3;
-
-typedef struct {
-    void *context; // where it resumes
-    char *stack;   // NULL until it starts, and after it ends
-    uint64_t value, result;
-    uint32_t mask;
-    uint8_t collective, source;
-    index3 index;
-} thread;
+typedef struct emulator_index index3;
+typedef struct emulator_thread thread;
 
 // Masks of lanes. A live lane that is in none of the others is running, or at a barrier.
 typedef struct {
@@ -31,9 +21,18 @@ struct block_runner {
     void *host_context;
     failure *why;
     bool stopped, has_signal_stack;
+    bool at_grid_barrier;
+    bool has_barriers; // in an earlier block of the launch, all threads have met at one
     size_t stack_count, spare_count;
     char *spare_stacks[BLOCK_THREADS];
     warp warps[BLOCK_WARPS];
     thread threads[BLOCK_THREADS];
     char signal_stack[SIGNAL_STACK_BYTES];
 };
+
+extern __thread index3 emulator_thread_index, emulator_block_index;
+
+// Lets the current thread go on, until its block ends or waits for the grid. False if it failed.
+bool block_resume(block_runner *r);
+// Takes the stacks from the threads, as if they had all ended.
+void block_take_stacks(block_runner *r);

@@ -1,6 +1,7 @@
 // Spreads the blocks of a launch over OpenMP's threads.
 #include "lab/emulator/emulator.h"
 
+#include "lab/emulator/cooperative.h"
 #include <omp.h>
 #include <stdatomic.h>
 
@@ -14,11 +15,31 @@ typedef struct {
     failure *why;
 } grid_work;
 
+// Each thread of the host keeps to its own blocks, and takes them from one barrier to the next.
+static void run_cooperative(block_runner *runner, grid_work *work, failure *why) {
+    int64_t team = omp_get_num_threads(), own = omp_get_thread_num();
+    int64_t first = work->blocks * own / team, end = work->blocks * (own + 1) / team;
+    resident_blocks *blocks = resident_blocks_make(runner, first, end - first);
+    for (int64_t round = 1, more = true; more; round++) {
+        if (resident_blocks_advance(blocks, why))
+            work->next = round;
+        if (why->status && !atomic_exchange(&work->failed, true))
+            failure_set(work->why, why->status, "%s", why->text);
+#pragma omp barrier
+        more = work->next == round && !work->failed;
+#pragma omp barrier
+    }
+    resident_blocks_free(blocks);
+}
+
 static void run_share(machine *m, grid_work *work) {
     block_runner *runner = machine_runner(m, omp_get_thread_num());
     failure why = {0};
     block_runner_begin(runner, &work->launch);
-    while (!why.status && !work->failed && machine_keep_going(m, &why)) {
+    if (work->launch.list_shared)
+        run_cooperative(runner, work, &why);
+    while (!work->launch.list_shared && !why.status && !work->failed &&
+           machine_keep_going(m, &why)) {
         int64_t block = atomic_fetch_add(&work->next, work->batch), end = block + work->batch;
         if (block >= work->blocks)
             break;

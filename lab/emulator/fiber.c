@@ -37,7 +37,7 @@ FUNCTION("fiber_switch",
 
 // Stacks that all began at the same place in a page would compete for a few sets of the cache, and
 // stacks an even number of pages apart for a few of the TLB.
-enum { STAGGER_BYTES = 320, STAGGERS = 12 };
+enum { STAGGER_BYTES = 192, STAGGERS = 21 };
 #define GUARD_BYTES (17 * (size_t)getpagesize())
 
 char *fiber_stack_make(size_t number) {

@@ -16,7 +16,8 @@ enum { STATIC_SHARED_LIMIT = 48 * 1024 };
 
 // For emulator_casts.h. AArch64 converts to integers nearly as a GPU does.
 #ifdef __x86_64__
-#define CAST_FLAGS "-DEMULATOR_SPARE_REGISTERS -ffixed-xmm13 -ffixed-xmm14 -ffixed-xmm15 "
+#define CAST_FLAGS                                                                                 \
+    "-DEMULATOR_SPARE_REGISTERS -ffixed-xmm13 -ffixed-xmm14 -ffixed-xmm15 -mno-red-zone "
 #else
 #define CAST_FLAGS ""
 #endif

@@ -38,6 +38,13 @@ template <class T, class Shuffle> EMULATOR_INLINE T emulator_shuffled(T value, S
     }
 }
 
+EMULATOR_INLINE void emulator_sync_grid() {
+    __syncthreads();
+    if (emulator_rank() == 0)
+        emulator_grid_wait();
+    __syncthreads();
+}
+
 // Any group can be passed as one of these.
 struct thread_group {
     unsigned lanes; // of the warp; 0 for a block or the grid
@@ -45,6 +52,10 @@ struct thread_group {
     unsigned meta_rank, meta_size;
 
     EMULATOR_INLINE void sync() const {
+#ifdef EMULATOR_PROGRAM
+        if (is_grid)
+            return emulator_sync_grid();
+#endif
         if (is_grid)
             emulator_trap("the emulator cannot run a barrier across the grid", __FILE__, __LINE__);
         lanes ? __syncwarp(lanes) : __syncthreads();
@@ -82,8 +93,13 @@ template <unsigned Threads> thread_block this_thread_block(block_tile_memory<Thr
 }
 
 struct grid_group : thread_group {
+#ifdef EMULATOR_PROGRAM
+    static EMULATOR_INLINE void sync() { emulator_sync_grid(); }
+    static bool is_valid() { return true; }
+#else
     static void sync() = delete;
     static bool is_valid() { return false; } // the launch is never a cooperative one
+#endif
     static unsigned long long block_rank() { return emulator_block_rank(); }
     static unsigned long long num_blocks() { return emulator_blocks(); }
     static unsigned long long thread_rank() {

@@ -34,15 +34,38 @@ struct emulator_kernel {
     bool loops;
 };
 
+struct emulator_index {
+    unsigned x, y, z;
+};
+
+// A thread of the running block. A kernel uses only the first two members.
+struct emulator_thread {
+    void *context; // where it resumes
+    struct emulator_index index;
+    unsigned mask;
+    char *stack; // NULL until it starts, and after it ends
+    unsigned long long value, result;
+    unsigned char collective, source;
+};
+
+// In a relay, the threads from `current` to `last` are ready and have stacks. One that comes to a
+// barrier then switches to the next by itself. Both are null at other times.
+struct emulator_relay {
+    struct emulator_thread *current, *last;
+};
+
 #ifdef __cplusplus
 extern "C" {
 #endif
+extern __thread struct emulator_relay emulator_relay __attribute__((tls_model("initial-exec")));
 unsigned long long emulator_meet(enum emulator_collective what, unsigned mask,
                                  unsigned long long value, unsigned source);
 // For a shuffle whose width is no power of two up to 32. It does not return.
 void emulator_bad_width(int width);
 void emulator_barrier(int predicate);
 int emulator_agreed(void); // how many came to the last barrier with a predicate that was true
+// Between two barriers of its block, one thread waits here until all blocks of the grid do.
+void emulator_grid_wait(void);
 // Lets the rest of the block go first, for a thread that may be waiting for one of them.
 void emulator_yield(void);
 // An atomic has changed nothing. A thread that keeps doing so is waiting for another, and yields.

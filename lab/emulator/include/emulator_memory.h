@@ -36,6 +36,7 @@ template <class T> EMULATOR_INLINE void __stwt(T *address, typename emulator_sam
     __stcg(address, value);
 }
 
+#ifndef EMULATOR_PROGRAM // which has all kinds of texture
 typedef unsigned long long cudaTextureObject_t;
 template <class T> T tex1Dfetch(cudaTextureObject_t texture, int index);
 #ifdef EMULATOR_TRACING
@@ -47,6 +48,7 @@ template <> EMULATOR_INLINE float tex1Dfetch(cudaTextureObject_t texture, int in
     const emulator_texture *t = reinterpret_cast<const emulator_texture *>(texture);
     return (unsigned)index < t->count ? t->texels[index] : 0;
 }
+#endif
 #endif
 
 #ifdef EMULATOR_TRACING

@@ -14,7 +14,32 @@ EMULATOR_INLINE unsigned long long emulator_sync_lanes(emulator_collective what,
     return emulator_meet(what, mask, value, source);
 }
 
+#if defined __x86_64__ && !defined EMULATOR_TRACING
+// The frame is that of fiber_switch. This saves only what the compiler cannot, which is much less.
+// The stacks do not all fit in the L1, so it fetches one that comes soon. It needs -mno-red-zone.
+extern "C" __thread char emulator_index_bytes[] __asm("emulator_thread_index")
+    __attribute__((tls_model("initial-exec")));
+EMULATOR_INLINE void __syncthreads() {
+    emulator_thread *self = emulator_relay.current, *next = self + 1;
+    if (__builtin_expect(self == emulator_relay.last, 0))
+        return emulator_barrier(0);
+    emulator_relay.current = next;
+    char *index = emulator_index_bytes;
+    __asm volatile("mov %c3(%1), %%rax; prefetcht0 (%%rax); prefetcht0 64(%%rax);"
+                   "lea -56(%%rsp), %%rsp; mov %%rbp, 40(%%rsp); lea 1f(%%rip), %%rax;"
+                   "mov %%rax, 48(%%rsp); mov %%rsp, (%0); mov (%1), %%rsp;"
+                   "mov 8(%1), %%rax; mov %%rax, (%2); mov 16(%1), %%eax; mov %%eax, 8(%2);"
+                   "pop %%r15; pop %%r14; pop %%r13; pop %%r12; pop %%rbx; pop %%rbp; pop %%rcx;"
+                   "jmp *%%rcx; 1:"
+                   : "+D"(self), "+S"(next), "+d"(index)
+                   : "i"(3 * sizeof(emulator_thread))
+                   : "rax", "rbx", "rcx", "r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15",
+                     "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9",
+                     "xmm10", "xmm11", "xmm12", "xmm13", "xmm14", "xmm15", "cc", "memory");
+}
+#else
 EMULATOR_INLINE void __syncthreads() { emulator_sync_threads(0); }
+#endif
 EMULATOR_INLINE int __syncthreads_count(int truth) {
     emulator_sync_threads(truth);
     return emulator_agreed();

@@ -73,6 +73,20 @@ EMULATOR_TYPED cudaGetSymbolSize(size_t *bytes, const T &symbol) {
     return cudaGetSymbolSize(bytes, EMULATOR_SYMBOL);
 }
 
+// A texel is a number, or a vector of them.
+template <class T, class = void> struct emulator_texel { typedef T number; };
+template <class T> struct emulator_texel<T, decltype((void)T::x)> {
+    typedef decltype(T::x) number;
+};
+template <class T> cudaChannelFormatDesc cudaCreateChannelDesc() {
+    typedef typename emulator_texel<T>::number number;
+    int bits = 8 * sizeof(number), count = sizeof(T) / sizeof(number);
+    return {bits, bits * (count > 1), bits * (count > 2), bits * (count > 3),
+            (number)0.5 > 0  ? cudaChannelFormatKindFloat
+            : (number)-1 < 0 ? cudaChannelFormatKindSigned
+                             : cudaChannelFormatKindUnsigned};
+}
+
 EMULATOR_CALL cudaEventCreate(cudaEvent_t *event, unsigned flags) {
     return cudaEventCreateWithFlags(event, flags);
 }

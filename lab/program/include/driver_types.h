@@ -132,6 +132,9 @@ EMULATOR_ENUM(cudaMemoryAdvise, cudaMemAdviseSetReadMostly = 1, cudaMemAdviseUns
 EMULATOR_ENUM(cudaMemLocationType, cudaMemLocationTypeInvalid, cudaMemLocationTypeDevice,
               cudaMemLocationTypeHost, cudaMemLocationTypeHostNuma,
               cudaMemLocationTypeHostNumaCurrent);
+EMULATOR_ENUM(cudaAccessProperty, cudaAccessPropertyNormal, cudaAccessPropertyStreaming,
+              cudaAccessPropertyPersisting);
+EMULATOR_ENUM(cudaStreamAttrID, cudaStreamAttributeAccessPolicyWindow = 1);
 EMULATOR_ENUM(cudaMemPoolAttr, cudaMemPoolAttrReleaseThreshold = 4);
 EMULATOR_ENUM(cudaStreamCaptureMode, cudaStreamCaptureModeGlobal, cudaStreamCaptureModeThreadLocal,
               cudaStreamCaptureModeRelaxed);
@@ -240,6 +243,16 @@ typedef struct cudaMemcpy3DParms {
     cudaExtent extent;
     cudaMemcpyKind kind;
 } cudaMemcpy3DParms;
+
+typedef struct cudaAccessPolicyWindow {
+    void *base_ptr;
+    size_t num_bytes;
+    float hitRatio;
+    cudaAccessProperty hitProp, missProp;
+} cudaAccessPolicyWindow;
+typedef union cudaStreamAttrValue {
+    cudaAccessPolicyWindow accessPolicyWindow;
+} cudaStreamAttrValue;
 
 typedef struct cudaKernelNodeParams {
     void *func;

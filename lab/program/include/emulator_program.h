@@ -7,6 +7,7 @@
 
 #include "cuda_runtime.h"
 #include "emulator_launch.h"
+#include "emulator_textures.h"
 #include <ctype.h>
 
 #define __CUDACC__ 1
@@ -52,6 +53,12 @@ EMULATOR_INLINE bool emulator_next_row() {
 
 EMULATOR_INLINE void emulator_configure(dim3 grid, dim3 block, size_t shared_bytes = 0) {
     emulator_configure(grid, block, shared_bytes, 0);
+}
+
+// Lets the other lanes of the warp catch up.
+template <class T> EMULATOR_INLINE T emulator_in_step(T value) {
+    __activemask();
+    return value;
 }
 
 template <class T> constexpr bool emulator_is_pointer = false;

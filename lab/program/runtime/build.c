@@ -85,10 +85,9 @@ bool program_build_emulated(const program *p, const char *card, watch_level watc
     program_compile(&builds[0]);
     pthread_join(aside, NULL);
     // Without the traced build there are no estimates, but the program runs.
-    bool good =
-        succeeded(&builds[0], why) &&
-        ((watch < WATCH_SAMPLE && !getenv("WARPLAB_DEBUG")) || succeeded(&builds[1], why)) &&
-        describe_start(builds, card, watch, &start->words, why);
+    bool good = succeeded(&builds[0], why) &&
+                (watch < WATCH_SAMPLE || succeeded(&builds[1], why)) &&
+                describe_start(builds, card, watch, &start->words, why);
     for (size_t i = 0; i < COUNT_OF(builds); i++) {
         free(builds[i].object);
         free(builds[i].log);

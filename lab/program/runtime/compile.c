@@ -12,7 +12,8 @@
 #include <unistd.h>
 
 #ifdef __x86_64__ // for emulator_casts.h
-#define CAST_FLAGS "-DEMULATOR_SPARE_REGISTERS -ffixed-xmm13 -ffixed-xmm14 -ffixed-xmm15 "
+#define CAST_FLAGS                                                                                 \
+    "-DEMULATOR_SPARE_REGISTERS -ffixed-xmm13 -ffixed-xmm14 -ffixed-xmm15 -mno-red-zone "
 #else
 #define CAST_FLAGS ""
 #endif
@@ -57,8 +58,8 @@ static const char KEYWORDS[] =
 typedef struct {
     program_build *build;
     build_folder folder;
-    char *here; // with a slash. The compiler works elsewhere, so it gets whole paths.
-    bool thrust;
+    char *here;   // with a slash. The compiler works elsewhere, so it gets whole paths.
+    char *thrust; // its folder, once a file has asked for it
 } compiler;
 
 static bool is_cuda(const char *path) { return text_ends(path, ".cu") || text_ends(path, ".cuh"); }
@@ -139,7 +140,7 @@ static char *preprocess(compiler *c, const char *file, bool for_device) {
         free(folder);
     }
     if (c->thrust)
-        headers_add_thrust_flags(&words);
+        take_word(&words, text_format("-idirafter%s", c->thrust));
     if (for_device)
         take_word(&words, text_format("-DEMULATOR_ARCHITECTURE=%d", c->build->architecture));
     take_word(&words, text_format("-fmacro-prefix-map=%s=", c->here));
@@ -190,7 +191,7 @@ static char *translate_unit(compiler *c, translation how, bool *timed) {
     program_build *b = c->build;
     const char *file = b->program->files.items[how.unit];
     char *host = preprocess(c, file, false);
-    if (!c->thrust && strstr(host ?: b->log ?: "", "thrust/") &&
+    if (!c->thrust && (strstr(host ?: b->log ?: "", "thrust/") || strstr(host ?: b->log ?: "", "cuda/std/")) &&
         (c->thrust = headers_write_thrust(&c->folder, &b->program->flags, &b->why))) {
         free(host);
         free(b->log);
@@ -279,6 +280,7 @@ void program_compile(program_build *build) {
     if (build_folder_open(&c.folder, &build->why) && headers_write(&c.folder, &build->why))
         build_in_folder(&c);
     build_folder_close(&c.folder);
+    free(c.thrust);
     free(c.here);
     free(folder);
 }

@@ -167,8 +167,21 @@ static rows rows_at(cudaPitchedPtr p, cudaPos at) {
 }
 
 task copy_of_box(const cudaMemcpy3DParms *copy) {
-    return (task){TASK_COPY, .to = rows_at(copy->dstPtr, copy->dstPos),
-                  .from = rows_at(copy->srcPtr, copy->srcPos), .extent = copy->extent};
+    // An array counts in texels, and so does the extent if there is one.
+    cudaMemcpy3DParms c = *copy;
+    if (c.dstArray) {
+        c.dstPtr = c.dstArray->texels;
+        c.dstPos.x *= c.dstArray->texel_bytes;
+    }
+    if (c.srcArray) {
+        c.srcPtr = c.srcArray->texels;
+        c.srcPos.x *= c.srcArray->texel_bytes;
+    }
+    c.extent.width *= c.dstArray   ? c.dstArray->texel_bytes
+                      : c.srcArray ? c.srcArray->texel_bytes
+                                   : 1;
+    return (task){TASK_COPY, .to = rows_at(c.dstPtr, c.dstPos), .from = rows_at(c.srcPtr, c.srcPos),
+                  .extent = c.extent};
 }
 
 static cudaError_t queue(task t, cudaMemcpyKind kind, cudaStream_t stream) {

@@ -11,7 +11,15 @@ static const char ALIASES[] =
     "cuda.h cuda_profiler_api.h cuda_device_runtime_api.h device_launch_parameters.h "
     "device_functions.h device_atomic_functions.h device_types.h builtin_types.h host_defines.h "
     "math_functions.h vector_types.h vector_functions.h driver_functions.h "
-    "sm_20_atomic_functions.h sm_30_intrinsics.h sm_60_atomic_functions.h sm_61_intrinsics.h";
+    "channel_descriptor.h surface_types.h texture_fetch_functions.h sm_20_atomic_functions.h "
+    "sm_30_intrinsics.h sm_60_atomic_functions.h sm_61_intrinsics.h";
+
+// The compiler may find the toolkit's own, whose errors would not tell what is lacking.
+static const char LACKING[] =
+    "cublas.h cublas_v2.h cublasLt.h cublasXt.h curand.h curand_kernel.h cufft.h cufftXt.h "
+    "cusparse.h cusparse_v2.h cusolverDn.h cusolverSp.h cudnn.h npp.h nccl.h nvrtc.h nvml.h mma.h "
+    "cuda_bf16.h cuda_fp8.h cuda_pipeline.h cuda_gl_interop.h cub/cub.cuh cuda/barrier "
+    "cuda/pipeline cuda/atomic";
 
 static bool write_header(const build_folder *folder, const char *name, const char *text,
                          failure *why) {
@@ -28,6 +36,14 @@ bool headers_write(const build_folder *folder, failure *why) {
     for (size_t i = 0; good && i < aliases.count; i++)
         good = write_header(folder, aliases.items[i], "#include \"cuda_runtime.h\"\n", why);
     text_list_free(&aliases);
+    text_list_split(&aliases, LACKING, " ");
+    for (size_t i = 0; good && i < aliases.count; i++) {
+        char *text = text_format("#pragma GCC error \"%s: No such file\"\n", aliases.items[i]);
+        good = write_header(folder, aliases.items[i], text, why);
+        free(text);
+    }
+    text_list_free(&aliases);
+    good = good && write_header(folder, "nvtx3/nvToolsExt.h", "#include <nvToolsExt.h>\n", why);
     for (size_t i = 0; i < COUNT_OF(OWN_FOLDERS); i++)
         for (const embedded_file *f = embedded_files; good && f->path; f++)
             if (text_starts(f->path, OWN_FOLDERS[i]))
@@ -47,9 +63,53 @@ char *headers_folder_flag(const char *folder) {
     return text_format("%s%s", toolkit ? "-idirafter" : "-I", folder);
 }
 
-bool headers_write_thrust(const build_folder *folder, const text_list *flags, failure *why) {
-    (void)folder, (void)flags, (void)why;
-    return false;
+// ---- Thrust ----
+
+// The folder that has thrust/, or NULL. The caller frees it.
+static char *find_thrust(const text_list *flags) {
+    text_list places = {0};
+    for (size_t i = 0; i < flags->count; i++)
+        if (text_starts(flags->items[i], "-I"))
+            text_list_add(&places, flags->items[i] + 2);
+    const char *roots[] = {getenv("CUDA_HOME"), getenv("CUDA_PATH"), getenv("CONDA_PREFIX"),
+                           "/usr/local/cuda",   "/opt/cuda",         "/usr"};
+    for (size_t i = 0; i < COUNT_OF(roots); i++) {
+        char *folders = text_format("%s/include/cccl\n%s/include", roots[i] ?: "", roots[i] ?: "");
+        if (roots[i])
+            text_list_split(&places, folders, "\n");
+        free(folders);
+    }
+    char *found = NULL;
+    for (size_t i = 0; i < places.count && !found; i++)
+        found = holds(places.items[i], "thrust/version.h") ? realpath(places.items[i], NULL) : NULL;
+    text_list_free(&places);
+    return found;
 }
 
-void headers_add_thrust_flags(text_list *words) { (void)words; }
+// Thrust must not take the compiler for NVIDIA's, so each of its headers is entered through this.
+static const char DISGUISE[] =
+    "#pragma push_macro(\"__CUDACC__\")\n#pragma push_macro(\"__NVCC__\")\n"
+    "#pragma push_macro(\"__CUDA_ARCH__\")\n"
+    "#undef __CUDACC__\n#undef __NVCC__\n#undef __CUDA_ARCH__\n"
+    "#include \"emulator_thrust.h\"\n#include_next <%s>\n"
+    "#pragma pop_macro(\"__CUDACC__\")\n#pragma pop_macro(\"__NVCC__\")\n"
+    "#pragma pop_macro(\"__CUDA_ARCH__\")\n";
+
+char *headers_write_thrust(const build_folder *folder, const text_list *flags, failure *why) {
+    char *library = find_thrust(flags);
+    if (!library)
+        return NULL;
+    char *pattern = text_format("%s/{thrust/{.,iterator,random,detail}/*.h,cuda/std/*}", library);
+    glob_t found = {0};
+    glob(pattern, GLOB_BRACE | GLOB_MARK, NULL, &found);
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        const char *name = found.gl_pathv[i] + strlen(library) + 1;
+        char *text = text_format(DISGUISE, name);
+        if (!text_ends(name, "/"))
+            write_header(folder, name, text, why);
+        free(text);
+    }
+    globfree(&found);
+    free(pattern);
+    return library;
+}

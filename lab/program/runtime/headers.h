@@ -10,7 +10,6 @@ bool headers_write(const build_folder *folder, failure *why);
 // after ours. The caller frees it.
 char *headers_folder_flag(const char *folder);
 
-// Thrust is the real library, with its algorithms on the CPU. False if it is not installed, nor in
-// a folder among the user's `flags`.
-bool headers_write_thrust(const build_folder *folder, const text_list *flags, failure *why);
-void headers_add_thrust_flags(text_list *words);
+// Thrust is the real library, with its algorithms on the CPU. Returns its folder, which the caller
+// frees; or NULL if it is neither installed nor in a folder among the user's `flags`.
+char *headers_write_thrust(const build_folder *folder, const text_list *flags, failure *why);

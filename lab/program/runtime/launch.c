@@ -3,6 +3,7 @@
 #include "lab/program/runtime/guard.h"
 #include "lab/program/runtime/report.h"
 #include "lab/program/runtime/tracing.h"
+#include <dlfcn.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -77,6 +78,17 @@ static void list_regions(region_list *regions) {
     for (const allocation *a = all; a < all + count; a++)
         if (!a->freed)
             regions->items[regions->count++] = a->region;
+}
+
+static void list_shared(const wl_shape *shape, region_list *shared) {
+    char *start = NULL;
+    dlinfo(runtime.library.handle, RTLD_DI_TLS_DATA, (void *)&start);
+    FOR_SYMBOLS(s, program_symbols()) {
+        bool dynamic = text_equal(s->name, "emulator_dynamic_shared");
+        if (start && s->kind == SYMBOL_SHARED)
+            region_list_add(shared, (region){s->name, start + s->offset,
+                                             dynamic ? shape->shared_bytes : s->bytes});
+    }
 }
 
 static bool used_poison(const launch *l, const failure *why) {
@@ -157,7 +169,8 @@ static void run_one(const task *t, int stream) {
         if (k->compiled->pointers[i])
             look_at_pointer(&l, i, (void **)(l.values + k->offsets[i]));
     }
-    grid_launch grid = {&k->compiled->code, l.pointers, &t->shape};
+    grid_launch grid = {&k->compiled->code, l.pointers, &t->shape, NULL,
+                        t->shape.cooperative ? list_shared : NULL};
     launch_trace *trace = tracing_sample(k, &grid, l.values);
     failure why = {0};
     list_regions(&runtime.machine->regions);

@@ -2,6 +2,7 @@
 
 #include "lab/base/text.h"
 #include "lab/device/hostcc.h"
+#include "lab/program/runtime/headers.h"
 #include <dlfcn.h>
 #include <fnmatch.h>
 #include <stdlib.h>
@@ -23,17 +24,14 @@ static const lack headers[] = {
     {"nvrtc*", "NVRTC"},
     {"cub/*", "CUB"},
     {"mma.h", "tensor cores"},
-    {"cuda_fp* cuda_bf16*", "types narrower than float"},
+    {"cuda_fp* cuda_bf16*", "narrow floating-point types but half"},
     {"cuda/* nv/*", "libcu++"},
     {"cuda_gl* cudaGL*", "OpenGL buffers"},
     {"cuda_* cuda[A-Z]* nvml.h cupti*", "part of the toolkit with that header"},
 };
 static const lack names[] = {
-    {"tex[123]D* texCube* texture surf[123]D* cuda*Texture* cuda*Surface* cuda*Array* "
-     "cuda*Channel* cudaResourceDesc",
-     "textures or surfaces"},
+    {"tex*Lod tex*Grad tex2Dgather cuda*Mipmap*", "mipmaps or gathers"},
     {"cu[A-Z]* CU[a-z]* CUDA_SUCCESS", "driver API"},
-    {"__half* half half2 __nv_bfloat*", "types narrower than float"},
 };
 
 static const char *find_lack(const lack *table, size_t count, const char *name) {
@@ -74,10 +72,14 @@ static char *name_lack(const char *error) {
 }
 
 void missing_explain(const char *log, failure *why) {
+    static const char INCLUDED[] = "In file included from ";
     const char *error = strstr(log, " error: "), *line = error;
     char *message = error ? strndup(error + strlen(" error: "), strcspn(error, "\n") - 8) : NULL;
     char *sentence = message ? name_lack(message) : NULL;
-    while (sentence && line > log && line[-1] != '\n')
+    // One of the emulator's own headers may stand in for the one that is lacking.
+    bool stand_in = sentence && text_starts(log, INCLUDED) && strstr(log, "\n" HEADER_FOLDER);
+    line = stand_in ? log + strlen(INCLUDED) : line;
+    while (sentence && !stand_in && line > log && line[-1] != '\n')
         line--;
     if (sentence) {
         const char *number = strchrnul(line, ':');

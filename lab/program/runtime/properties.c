@@ -62,6 +62,8 @@ static cudaDeviceProp properties(void) {
         .memoryBusWidth = BUS_BITS,
         .memoryClockRate = (int)(card->memory_gb_per_s * 1e6 / 2 / (BUS_BITS / 8.0)),
         .l2CacheSize = (int)l->l2_bytes,
+        .persistingL2CacheMaxSize = card_capability(card) >= 80 ? (int)(l->l2_bytes / 8 * 5) : 0,
+        .accessPolicyMaxWindowSize = card_capability(card) >= 80 ? 128 << 20 : 0,
         .singleToDoublePrecisionPerfRatio =
             (int)(card->fp32_gflop_per_s / card->fp64_gflop_per_s + 0.5),
         .asyncEngineCount = 3,

@@ -154,7 +154,10 @@ static outcome end_snapshot(snapshot s, finding_list *findings) {
 void snapshot_trace(const kernel_info *k, const grid_launch *launch, launch_trace *trace) {
     bool explaining = runtime.watch >= WATCH_SAMPLE;
     snapshot estimate = start_snapshot(k, launch, true);
-    if (explaining) {
+    bool checking = explaining && !launch->shape->cooperative;
+    if (explaining && !checking)
+        report_note("%s is not checked for faults, since its blocks wait for each other", k->name);
+    if (checking) {
         outcome o = end_snapshot(start_snapshot(k, launch, false), &trace->findings);
         if (o.why.status && o.why.status != WL_FAULT)
             report_note("%s could not be traced: %s", k->name, o.why.text);
@@ -166,7 +169,7 @@ void snapshot_trace(const kernel_info *k, const grid_launch *launch, launch_trac
     FOR_FINDINGS(f, &counted) {
         if (f->type == FINDING_ACCESS)
             request_cost_add(&trace->total, &f->access.total, 1);
-        else if (f->type == FINDING_COST && explaining && !o.why.status)
+        if (explaining && !o.why.status && (f->type == FINDING_COST || !checking))
             findings_add(&trace->findings, *f);
     }
     findings_free(&counted);

@@ -167,6 +167,12 @@ cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned *flags) {
 cudaError_t cudaStreamGetPriority(cudaStream_t stream, int *priority) {
     return CALL(stream_check(stream) ?: GIVE(priority, find_stream(stream)->priority));
 }
+// These two are hints for the L2.
+cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaStreamAttrID attribute,
+                                   const cudaStreamAttrValue *value) {
+    return CALL(attribute && value ? stream_check(stream) : cudaErrorInvalidValue);
+}
+cudaError_t cudaCtxResetPersistingL2Cache(void) { return CALL(cudaSuccess); }
 cudaError_t cudaStreamDestroy(cudaStream_t stream) { return CALL(drop_stream(stream)); }
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
     return CALL(stream_check(stream) ?: wait_for_stream(find_stream(stream)));

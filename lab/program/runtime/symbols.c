@@ -27,6 +27,7 @@ static void read_table(symbol_table *table, const Elf64_Shdr *section, uintptr_t
                                                 home_name,
                                                 file,
                                                 type == STT_TLS ? NULL : (char *)base + s->st_value,
+                                                s->st_value,
                                                 s->st_size,
                                                 type == STT_FUNC  ? SYMBOL_FUNCTION
                                                 : type == STT_TLS ? SYMBOL_SHARED

@@ -5,8 +5,8 @@
 typedef struct {
     const char *name, *section;
     const char *file; // of a static one; otherwise ""
-    char *start;
-    size_t bytes;
+    char *start;      // NULL for a shared variable, which is at `offset` in each thread's storage
+    size_t offset, bytes;
     enum { SYMBOL_FUNCTION, SYMBOL_VARIABLE, SYMBOL_CONSTANT, SYMBOL_SHARED } kind;
     bool on_device; // the runtime has been told that it is a device variable
 } symbol;

@@ -326,6 +326,26 @@ static void rename_in_device_code(source *s, size_t i, const declaration *d, boo
     }
 }
 
+// Old code counts on the lanes of a warp to pass values through a volatile array in lockstep, and
+// on a card that mostly works. So in `array[i] += x;` all lanes read before any writes.
+static void keep_lockstep(source *s, size_t name, const declaration *d) {
+    size_t i = source_partner(s, name + 1) + 1;
+    bool declared = false;
+    for (size_t k = d->parameters; k < name && !declared; k++)
+        for (size_t j = k; source_is(s, k, "volatile") && j < name && !among(s, j, ";=[(),"); j++)
+            declared |= syntax_same(source_at(s, j), source_at(s, name));
+    while (among(s, i, "["))
+        i = source_partner(s, i) + 1;
+    i += among(s, i, "+-*/|&^");
+    size_t end = i;
+    for (; end < d->end && !among(s, end, ";)"); end++)
+        end = among(s, end, "([{") ? source_partner(s, end) : end;
+    if (!declared || !among(s, i, "=") || among(s, i + 1, "={") || !among(s, end, ";"))
+        return;
+    insert(s, source_at(s, i).end, text_copy("emulator_in_step(("));
+    insert(s, source_at(s, end).start, text_copy(")), emulator_in_step(0)"));
+}
+
 static bool is_ptx(const source *s, size_t i) {
     size_t text = i + 2 + is_word(s, i + 1);
     return word_among(s, i, "asm,__asm,__asm__") && source_at(s, text).kind == TOKEN_QUOTED &&
@@ -343,6 +363,9 @@ char *translate(const char *text, const char *host, translation how, failure *wh
             break;
         if (device_code)
             rename_in_device_code(&s, i, &inside, how.traced);
+        if (device_code && !how.traced && !inside.also_host && is_word(&s, i) &&
+            among(&s, i + 1, "[") && (among(&s, i - 1, ";{})") || source_is(&s, i - 1, "else")))
+            keep_lockstep(&s, i, &inside);
         if (marks_device(&s, i) && i >= inside.end) {
             inside = read_declaration(&s, i);
             if (inside.kernel && inside.end > inside.body && inside.end < s.count)

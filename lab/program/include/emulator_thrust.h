@@ -1,0 +1,28 @@
+// Sets Thrust up to run its algorithms on the CPU, with its vectors in the runtime's device memory.
+#pragma once
+#pragma GCC system_header
+#include "cuda_runtime.h"
+
+#undef THRUST_DEVICE_SYSTEM
+#define THRUST_DEVICE_SYSTEM THRUST_DEVICE_SYSTEM_CPP
+#define CCCL_DISABLE_FP16_SUPPORT
+#define CCCL_DISABLE_BF16_SUPPORT
+
+// The runtime lets the host use device memory in a program that has this.
+extern "C" {
+__attribute__((weak, used)) char emulator_uses_thrust;
+}
+
+#include <thrust/detail/config.h>
+#include <thrust/mr/memory_resource.h>
+
+struct emulator_thrust_memory : thrust::mr::memory_resource<> {
+    void *do_allocate(size_t bytes, size_t = 0) override {
+        void *made;
+        emulator_name_array("a vector of Thrust's");
+        if (cudaMalloc(&made, bytes) != cudaSuccess)
+            throw std::bad_alloc();
+        return made;
+    }
+    void do_deallocate(void *pointer, size_t, size_t = 0) override { cudaFree(pointer); }
+};
