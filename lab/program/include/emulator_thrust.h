@@ -15,6 +15,7 @@ __attribute__((weak, used)) char emulator_uses_thrust;
 
 #include <thrust/detail/config.h>
 #include <thrust/mr/memory_resource.h>
+#include <thrust/system_error.h>
 
 struct emulator_thrust_memory : thrust::mr::memory_resource<> {
     void *do_allocate(size_t bytes, size_t = 0) override {
