@@ -169,7 +169,7 @@ class EmulatedTest(OnEitherDevice, WithPrograms):
     def test_new_writes_a_program_that_passes(self):
         self.warplab("new", "mine.cu")
         self.assert_refused("new mine.cu", "mine.cu")
-        self.assertIn("mine.cu passes", self.warplab("check", "mine.cu", "N=40", *CPU).stdout)
+        self.assertIn("mine.cu N=40 passes", self.warplab("check", "mine.cu", "N=40", *CPU).stdout)
 
     def test_names_keep_their_case_in_a_file_and_resume_follows_the_text(self):
         self.warplab("run", "zdot", "n=100", *CPU, "--csv", "all.csv")
@@ -220,7 +220,7 @@ class EmulatedTest(OnEitherDevice, WithPrograms):
             self.assertRegex(t.idle("scale +1× <<<16, 256>>>"), "ADDED +9")
             t.press("z", "w")
             t.idle("traced on the emulator")
-            t.press("l")
+            t.press("v")
             t.wait(r"TILE 256, tile 128")
             t.press("q")
             self.assertEqual(t.exit_status(), 0)

@@ -107,9 +107,9 @@ record finding_encode(const finding *f) {
         const void *place = (const char *)f + m->offset;
         if (!has(f, m))
             continue;
-        if (m->form == AS_TEXT)
+        if (m->form == AS_TEXT && *(const char *)place)
             record_set(&r, m->name, place);
-        else if (m->form != AS_REALS)
+        else if (m->form < AS_REALS)
             record_setf(&r, m->name, "%d",
                         m->form == AS_INT ? *(const int *)place : *(const bool *)place);
         for (size_t i = 0; m->form == AS_REALS && i < m->size / sizeof(double); i++)

@@ -125,6 +125,9 @@ static char *build_injection(size_t *size, failure *why) {
     add_file(&build, "injection.c", embedded_text("lab/program/gpu/injection.c"));
     text_list_split(&build.arguments,
                     "-O2 -shared -Xcompiler=-fPIC -cudart=shared injection.c -lcupti -lcuda", " ");
+    char *descriptor = text_format("-DPROGRAM_EVENTS=%d", PROGRAM_EVENTS);
+    text_list_add(&build.arguments, descriptor);
+    free(descriptor);
     failure cause = {0};
     char *built = nvcc_run(&build, size, &cause);
     if (!built)

@@ -14,6 +14,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#ifndef PROGRAM_EVENTS
+#define PROGRAM_EVENTS (-1) // the build gives that of program.h
+#endif
+
 enum { BUFFER_BYTES = 1 << 20, MOST_AWAITED = 256, MOST_ERRORS = 16 };
 
 char *__cxa_demangle(const char *name, char *buffer, size_t *size, int *status);
