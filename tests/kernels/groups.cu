@@ -42,8 +42,8 @@ __global__ void tiles(int *report, int *) {
     CHECK(cg::invoke_one_broadcast(
               four, [](int a) { return a; }, t / 4) == t / 4);
     cg::invoke_one(warp, [&] { CHECK(cg::group_size(warp) == 32); });
-    cg::thread_group grid = cg::this_grid();
-    CHECK(grid.thread_rank() == cg::this_grid().thread_index().x);
+    cg::grid_group grid = cg::this_grid();
+    CHECK(grid.thread_rank() == grid.thread_index().x);
 }
 
 __global__ void partitions(int *report, int *) {
