@@ -37,7 +37,7 @@
 #define LINK_FLAGS                                                                                 \
     "-shared -fopenmp -o built.so -Wl,--wrap=malloc,--wrap=free,--wrap=_Znwm,--wrap=_Znam,"        \
     "--wrap=_ZdlPv,--wrap=_ZdlPvm,--wrap=_ZdaPv,--wrap=_ZdaPvm "
-#define RUN_LINK_FLAGS "-Wl,-z,defs,--warn-unresolved-symbols "
+#define RUN_LINK_FLAGS "-Wl,-z,defs,--warn-unresolved-symbols,--require-defined=main "
 #define TRACE_LINK_FLAGS "listing.s -Wl,--emit-relocs,-z,noexecstack,-z,muldefs,-T,quiet.ld "
 // The host's constructors have run in the other build.
 static const char NO_CONSTRUCTORS[] =
@@ -96,6 +96,10 @@ static bool run(compiler *c, char *flags, text_list *words) {
                                      &log, &b->why);
     shorten_paths(c, log);
     good = good && missing_none_undefined(log, &b->why);
+    if (!good && strstr(log, "required symbol `main'")) {
+        b->why = (failure){0};
+        failure_set(&b->why, WL_COMPILE_ERROR, "the program has no main()");
+    }
     if (good || b->why.status)
         free(log);
     else
@@ -178,8 +182,7 @@ static const char *kernel_attributes(bool traced) {
 #define FOR_RUNNING(more)                                                                          \
     "#define EMULATOR_BODY inline\n#define EMULATOR_KERNEL __attribute__((flatten" more "))\n"
     if (traced)
-        return "#define EMULATOR_BODY __attribute__((flatten, noipa))\n#define main "
-               "emulator_main\n";
+        return "#define EMULATOR_BODY __attribute__((flatten, noipa))\n";
 #ifdef __x86_64__ // A GPU fuses multiplications with additions, and the host's code does not.
     if (__builtin_cpu_supports("fma"))
         return FOR_RUNNING(", target(\"fma,popcnt,prefer-vector-width=128\")");

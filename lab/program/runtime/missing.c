@@ -97,8 +97,6 @@ bool missing_none_undefined(const char *log, failure *why) {
     for (const char *at = log; (at = strstr(at, MARK));) {
         char name[256] = "";
         sscanf(at += strlen(MARK), "%255[^'\n]", name);
-        if (text_equal(name, "main"))
-            return failure_set(why, WL_COMPILE_ERROR, "the program has no main()");
         if (!dlsym(RTLD_DEFAULT, name))
             return failure_set(why, WL_COMPILE_ERROR,
                                "nothing defines %s: name the file that does after the program's",

@@ -376,6 +376,10 @@ char *translate(const char *text, const char *host, translation how, failure *wh
                 replace(&s, i, "__attribute__((externally_visible))");
         } else if (thrice(&s, i, "<") && !source_is(&s, i - 1, "operator")) {
             i = rewrite_launch(&s, i);
+        } else if (how.traced && source_is(&s, i, "main") && among(&s, i + 1, "(")) {
+            size_t body = find_body(&s, i + 1); // the compiler then drops all of the host's code
+            if (among(&s, body, "{"))
+                insert(&s, source_at(&s, body).end, text_copy("__builtin_trap();"));
         } else if (!device_code && drops_result(&s, i)) {
             insert(&s, source_at(&s, i).start, text_copy("emulator_unchecked(), "));
         }

@@ -1,0 +1,67 @@
+// Each argument makes one mistake, on the line whose comment names it.
+#include "expect.cuh"
+#include <string>
+
+__global__ void copy(int *to, const int *from) {
+    to[threadIdx.x] = from[threadIdx.x] + 1; // out-of-bounds, uninitialised
+}
+__global__ void ignore(int *) {}
+__global__ void insist(int n) { assert(n == 1); }
+__global__ void greet() { printf("hello\n"); }
+
+#define SHOW(call) puts(cudaGetErrorName(call))
+
+int main(int, char **argv) {
+    std::string which = argv[1];
+    const auto IN = cudaMemcpyHostToDevice, OUT = cudaMemcpyDeviceToHost;
+    int host[8] = {}, *pinned, *managed, *fresh, *card = zeros<int>(4);
+    cudaMallocHost(&pinned, 16);
+    cudaMallocManaged(&managed, 16);
+    cudaMalloc(&fresh, 16);
+    if (which == "none") {
+        ignore<<<1, 1>>>(host);
+        copy<<<1, 4>>>(fresh, card);
+        copy<<<1, 2>>>(managed, fresh);
+        cudaMemcpyAsync(pinned, fresh, 16, OUT);
+        int unchanged = managed[3];
+        cudaStreamSynchronize(0);
+        printf("%d %d %d\n", unchanged, managed[0], pinned[0]);
+    } else if (which == "host-pointer") {
+        copy<<<1, 4>>>(card, host); // host-pointer
+        SHOW(cudaGetLastError());
+        SHOW(cudaDeviceSynchronize());
+        SHOW(cudaMalloc(&card, 4));
+        cudaDeviceReset();
+        SHOW(cudaMalloc(&card, 4));
+    } else if (which == "device-pointer") {
+        printf("%d\n", card[1]); // device-pointer
+    } else if (which == "too-long") {
+        SHOW(cudaMemcpy(card, host, 32, IN)); // too-long
+    } else if (which == "wrong-way") {
+        cudaMemcpy(host, card, 16, IN); // wrong-way
+    } else if (which == "freed") {
+        cudaFree(fresh);
+        copy<<<1, 4>>>(fresh, card); // freed
+    } else if (which == "refused") {
+        copy<<<1, 2000>>>(fresh, card); // refused
+    } else if (which == "seen") {
+        copy<<<1, 2000>>>(fresh, card);
+        SHOW(cudaGetLastError());
+    } else if (which == "early-copy") {
+        cudaMemcpyAsync(pinned, card, 16, OUT);
+        printf("%d\n", pinned[0]); // early-copy
+    } else if (which == "early-kernel") {
+        copy<<<1, 4>>>(managed, card);
+        printf("%d\n", managed[0]); // early-kernel
+    } else if (which == "out-of-bounds") {
+        copy<<<1, 5>>>(fresh, card);
+        SHOW(cudaDeviceSynchronize());
+    } else if (which == "uninitialised") {
+        copy<<<1, 4>>>(card, fresh);
+    } else if (which == "assert") {
+        insist<<<1, 1>>>(2); // assert
+        SHOW(cudaDeviceSynchronize());
+    } else if (which == "lost") {
+        greet<<<1, 1>>>();
+    }
+}
