@@ -36,6 +36,8 @@ class Packaging(ProgramTest):
             ("r", ["romberg", "run", "report"]),
             ("run --csv out.csv g", ["gemv"]),
             ("gemv ro", ["rows="]),
+            ("exec m", ["mine.cu"]),
+            ("tune m", ["mine.cu"]),
             ("run gemv memory=p", ["pinned", "prefetched"]),
             ("run gemv --sh", ["--shard"]),
             ("check gemv --source m", ["mine.cu"]),

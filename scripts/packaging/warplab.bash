@@ -1,5 +1,6 @@
 # Bash completion for warplab. Every name comes from the program's own --help and `list --names`.
 # Users' experiments are not completed, since a Tab must not compile and run a folder's code.
+# A program's constants are: they come from its text.
 # shellcheck shell=bash
 
 _warplab_offer() {
@@ -70,6 +71,7 @@ _warplab() {
         [[ $usage == *FILE* || $usage == *.csv* || $usage == *DIR* ]] && _warplab_files -f -- "$current"
     elif ((${#plain[@]} == 0)); then
         _warplab_offer "$current" < <("$program" list --names 2>/dev/null)
+        [[ $command != fork ]] && _warplab_files -f -X '!*.cu' -- "$current"
         ((${#words[@]} == 2)) && _warplab_offer "$current" <<<"$commands"
     elif [[ $command == fork && ${#plain[@]} == 1 ]]; then
         _warplab_setting "$program" "${plain[0]}" "variant=$current"
