@@ -36,7 +36,7 @@ class Packaging(ProgramTest):
             ("r", ["romberg", "run", "report"]),
             ("run --csv out.csv g", ["gemv"]),
             ("gemv ro", ["rows="]),
-            ("exec m", ["mine.cu"]),
+            ("exec m", ["mine.csv", "mine.cu"]),
             ("tune m", ["mine.cu"]),
             ("run gemv memory=p", ["pinned", "prefetched"]),
             ("run gemv --sh", ["--shard"]),
