@@ -138,7 +138,19 @@ double wl_now_us(void);
 
 // ---- The problem's arrays ----
 
-typedef enum { WL_INT32, WL_FLOAT, WL_DOUBLE, WL_COMPLEX, WL_LONG_DOUBLE } wl_type;
+typedef enum {
+    WL_INT32,
+    WL_FLOAT,
+    WL_DOUBLE,
+    WL_COMPLEX, // of doubles
+    WL_LONG_DOUBLE,
+    WL_INT8,
+    WL_UINT8,
+    WL_HALF,     // __half in a kernel, and its bits in a uint16_t on the host
+    WL_BFLOAT16, // likewise for __nv_bfloat16
+    WL_INT64,
+    WL_UINT64,
+} wl_type;
 typedef enum {
     WL_INPUT,     // a solve that changes one is `wrong`
     WL_OUTPUT,    // poisoned before each checked solve
@@ -151,7 +163,7 @@ typedef struct {
     wl_role role;
     wl_type type;
     int64_t rows, cols; // cols = 0 counts as 1
-    bool row_major;     // matters only to --dump
+    bool row_major;     // matters only to files
     bool dump;          // --dump writes inputs and outputs; set this to add a WL_HOST_ONLY array
 } wl_array;
 
@@ -165,12 +177,25 @@ void *wl_answer(wl_run *run, const char *name); // an output on the host
 void *wl_device(wl_run *run, const char *name); // what a kernel gets; follows `memory`
 // Fills an input with values in [low, high) that depend only on `seed`, the name and the index.
 void wl_fill_uniform(wl_run *run, const char *name, double low, double high);
+// Fills an input from a Matrix Market or .npy file of its shape; a vector may be a row or a column.
+// A file that cannot be read, or a value that the array's type cannot hold, ends the run.
+void wl_fill_from_file(wl_run *run, const char *name, const char *path);
+
+// The bits of 16-bit floats, to and from their values. They round to the nearest, ties to even.
+// Any thread may call them.
+float wl_from_half(uint16_t bits);
+float wl_from_bfloat16(uint16_t bits);
+uint16_t wl_to_half(double value);
+uint16_t wl_to_bfloat16(double value);
 
 // Lets a `wrong` row say where: `compare` calls this for each element that is outside the
 // tolerance. `index` counts in the order of memory. Real values convert by themselves. A hosted
 // solve that judges its results as they arrive may call it too, with any label as the name.
 void wl_differs(wl_run *run, const char *name, int64_t index, double _Complex is,
                 double _Complex should);
+// The same with all the digits of a 64-bit integer.
+void wl_differs_long(wl_run *run, const char *name, int64_t index, long double _Complex is,
+                     long double _Complex should);
 
 // 64 well-mixed bits for each (seed, index), so that any thread can make any element.
 static inline uint64_t wl_random(uint64_t seed, uint64_t index) {

@@ -3,6 +3,7 @@
 #include "lab/base/text.h"
 #include "lab/matrix/dump.h"
 #include "lab/matrix/matrix.h"
+#include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -51,8 +52,8 @@ static void assert_holds(int rows, int cols, const float *by_rows) {
     assert_string_equal(why.text, "");
     assert_int_equal(size.rows, rows);
     assert_int_equal(size.cols, cols);
-    matrix_read(path, size, MATRIX_ROW_MAJOR, first, &why);
-    matrix_read(path, size, MATRIX_COLUMN_MAJOR, second, &why);
+    matrix_read(path, size, MATRIX_ROW_MAJOR, WL_FLOAT, first, &why);
+    matrix_read(path, size, MATRIX_COLUMN_MAJOR, WL_FLOAT, second, &why);
     assert_string_equal(why.text, "");
     for (int i = 0; i < rows * cols; i++) {
         assert_true(first[i] == by_rows[i]);
@@ -66,7 +67,7 @@ static void assert_refused(const char *name, const char *words) {
     float values[16];
     if (matrix_read_size(name, &size, &why)) {
         assert_true(size.rows * size.cols <= 16);
-        assert_false(matrix_read(name, size, MATRIX_ROW_MAJOR, values, &why));
+        assert_false(matrix_read(name, size, MATRIX_ROW_MAJOR, WL_FLOAT, values, &why));
     }
     assert_int_equal(why.status, WL_BAD_INPUT);
     assert_non_null(strstr(why.text, name));
@@ -228,6 +229,26 @@ static void dumps_are_exact(void **state) {
     assert_non_null(strstr(why.text, "Not a directory"));
 }
 
+// Every value comes back, and a tie between two neighbours goes to the even one.
+static void short_floats_round_to_the_nearest(void **state) {
+    (void)state;
+    for (uint16_t bits = 0; bits < 0x7f7f; bits++) {
+        double brain = wl_from_bfloat16(bits), half = wl_from_half(bits);
+        float upper_half;
+        memcpy(&upper_half, &(uint32_t){(uint32_t)bits << 16}, sizeof upper_half);
+        assert_true(brain == upper_half && wl_to_bfloat16(-brain) == (bits | 0x8000));
+        assert_int_equal(wl_to_bfloat16((brain + wl_from_bfloat16(bits + 1)) / 2), bits + bits % 2);
+        if (bits >= 0x7bff)
+            continue;
+        assert_int_equal(wl_to_half(half), bits);
+        assert_int_equal(wl_to_half((half + wl_from_half(bits + 1)) / 2), bits + bits % 2);
+    }
+    assert_true(wl_from_half(1) == 0x1p-24 && wl_from_half(0xc100) == -2.5);
+    assert_true(wl_to_half(65519) == 0x7bff && wl_to_half(65520) == 0x7c00);
+    assert_true(wl_to_half(-1e300) == 0xfc00 && wl_to_bfloat16(1e300) == 0x7f80);
+    assert_true(isnan(wl_from_half(wl_to_half(NAN))) && isnan(wl_from_bfloat16(0xffff)));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_kind_is_read),
@@ -236,6 +257,7 @@ int main(void) {
         cmocka_unit_test(only_files_are_opened),
         cmocka_unit_test(a_list_is_split_and_a_changed_file_is_refused),
         cmocka_unit_test(dumps_are_exact),
+        cmocka_unit_test(short_floats_round_to_the_nearest),
     };
     return cmocka_run_group_tests(tests, make_folder, remove_folder);
 }

@@ -95,7 +95,7 @@ static void generate(wl_run *run) {
     failure why = {0};
     if (!*file)
         fill(run, "A", p->rows * p->cols);
-    else if (!matrix_read(file, (matrix_size){p->rows, p->cols}, MATRIX_COLUMN_MAJOR,
+    else if (!matrix_read(file, (matrix_size){p->rows, p->cols}, MATRIX_COLUMN_MAJOR, WL_FLOAT,
                           wl_host(run, "A"), &why))
         wl_fail(run, why.status, "%s", why.text);
     fill(run, "x", p->rows);

@@ -147,8 +147,10 @@ static void read_system(wl_run *run, const jacobi_problem *p, float *a, float *b
     int64_t n = p->n;
     failure why = {0};
     bool ok = p->file.bare ? matrix_read_split(file, p->file, a, n * n, b, &why)
-                           : matrix_read(file, p->file, MATRIX_ROW_MAJOR, a, &why);
-    if (!pass_on(run, ok && (!*rhs || matrix_read(rhs, p->rhs, MATRIX_ROW_MAJOR, b, &why)), &why))
+                           : matrix_read(file, p->file, MATRIX_ROW_MAJOR, WL_FLOAT, a, &why);
+    if (!pass_on(run,
+                 ok && (!*rhs || matrix_read(rhs, p->rhs, MATRIX_ROW_MAJOR, WL_FLOAT, b, &why)),
+                 &why))
         return;
     for (int64_t i = 0; i < n; i++)
         if (a[i * n + i] == 0) {

@@ -41,7 +41,7 @@ static bool take_reference(wl_run *run, const answer *given) {
             if (kept->info.role != WL_HOST_ONLY || array_length(kept) != array_length(a))
                 continue;
             for (int64_t i = 0; i < array_length(a); i++)
-                array_set_element(a, a->answer, i, array_element(kept, kept->host, i));
+                element_set(a->info.type, a->answer, i, array_element(kept, kept->host, i));
             if (check_accepts(run))
                 return true;
             restore(p, given);
@@ -54,8 +54,8 @@ static bool take_cpu_version(wl_run *run) {
     return run->experiment->cpu && run->experiment->cpu(run) == 1 && check_accepts(run);
 }
 
-static bool further_than(double complex is, double complex should, double share) {
-    return is != should && !(cabs(is - should) <= share * fmax(cabs(should), DBL_MIN));
+static bool further_than(element_value is, element_value should, double share) {
+    return is != should && !(cabsl(is - should) <= share * fmaxl(cabsl(should), DBL_MIN));
 }
 
 // Puts right each given element that is off by more than a share of its value, or only notes it.
@@ -64,15 +64,15 @@ static void mend(wl_run *run, const answer *given, const answer *right, double s
     for (size_t k = 0; k < run->problem->array_count; k++) {
         const array *a = &run->problem->arrays[k];
         for (int64_t i = 0; given->arrays[k] && i < array_length(a); i++) {
-            double complex is = array_element(a, given->arrays[k], i);
-            double complex should = array_element(a, right->arrays[k], i);
+            element_value is = array_element(a, given->arrays[k], i);
+            element_value should = array_element(a, right->arrays[k], i);
             // Both may have left an element unwritten that `compare` does not look at.
-            if (!further_than(is, should, share) || isnan(creal(should)))
+            if (!further_than(is, should, share) || isnan(creall(should)))
                 continue;
             if (note)
-                wl_differs(run, a->info.name, i, is, should);
+                wl_differs_long(run, a->info.name, i, is, should);
             else
-                array_set_element(a, a->answer, i, should);
+                element_set(a->info.type, a->answer, i, should);
         }
     }
 }

@@ -10,6 +10,12 @@ enum { VALUE_TEXT = 64, INPUT_PIECE = 16 << 20 };
 
 void wl_differs(wl_run *run, const char *name, int64_t index, double _Complex is,
                 double _Complex should) {
+    wl_differs_long(run, name, index, is, should);
+    run->mismatch.in_doubles = true;
+}
+
+void wl_differs_long(wl_run *run, const char *name, int64_t index, element_value is,
+                     element_value should) {
     mismatch *m = &run->mismatch;
     if (m->count == 0)
         snprintf(m->name, sizeof m->name, "%s", name);
@@ -34,18 +40,20 @@ static const array *declared(const wl_run *run, const mismatch *m) {
     return NULL;
 }
 
-static void format_value(char *text, double complex value, int digits) {
-    if (isnan(creal(value)) || isnan(cimag(value)))
+static void format_value(char *text, element_value value, int digits) {
+    if (isnan(creall(value)) || isnan(cimagl(value)))
         snprintf(text, VALUE_TEXT, "NaN");
-    else if (cimag(value) != 0)
-        snprintf(text, VALUE_TEXT, "%.*g%+.*gi", digits, creal(value), digits, cimag(value));
+    else if (cimagl(value) != 0)
+        snprintf(text, VALUE_TEXT, "%.*Lg%+.*Lgi", digits, creall(value), digits, cimagl(value));
     else
-        snprintf(text, VALUE_TEXT, "%.*g", digits, creal(value));
+        snprintf(text, VALUE_TEXT, "%.*Lg", digits, creall(value));
 }
 
 // With enough digits to tell the two apart.
 static void format_values(const array *a, const mismatch *m, char *is, char *should) {
-    int digits = a && a->info.type == WL_INT32 ? 10 : 6;
+    int digits = !a || !element_type_of(a->info.type)->integer ? 6
+                 : a->info.type == WL_INT32                    ? 10
+                                                               : 20;
     do {
         format_value(is, m->is, digits);
         format_value(should, m->should, digits);
@@ -53,16 +61,26 @@ static void format_values(const array *a, const mismatch *m, char *is, char *sho
 }
 
 // Outputs start with all bits set. A float keeps the first 35 of them when it becomes a double.
-static bool is_poison(const array *a, double value) {
+static bool is_poison(const array *a, const mismatch *m) {
+    static const any_element ones = {.int64 = -1};
+    if (a && element_type_of(a->info.type)->integer)
+        return m->is == array_element(a, &ones, 0);
+    if (a && (a->info.type == WL_HALF || a->info.type == WL_BFLOAT16))
+        return ((const uint16_t *)a->answer)[m->index] == UINT16_MAX;
+    double value = (double)creall(m->is);
     uint64_t bits;
     memcpy(&bits, &value, sizeof bits);
-    return a && a->info.type == WL_INT32 ? value == -1 : ~bits >> 29 == 0;
+    return ~bits >> 29 == 0;
 }
 
 static const char *remark(const array *a, const mismatch *m) {
     if (a && a->info.role == WL_IN_PLACE)
-        return m->is == array_element(a, a->host, m->index) ? ", as before the solve," : "";
-    return is_poison(a, creal(m->is)) ? ", as if never written," : "";
+        return m->is == array_element(a, a->host, m->index) ||
+                       (a->info.type == WL_LONG_DOUBLE &&
+                        m->is == (double)array_element(a, a->host, m->index))
+                   ? ", as before the solve,"
+                   : "";
+    return is_poison(a, m) ? ", as if never written," : "";
 }
 
 // "3 of 100 elements: the first, y[7],"
@@ -82,14 +100,26 @@ static char *extent_text(const array *a, const mismatch *m) {
     return text;
 }
 
+// wl_differs rounds a 64-bit integer to a double. The answer still has its digits, and gives them
+// back. Returns whether the right value may have lost some.
+static bool restore_digits(const array *a, mismatch *m) {
+    if (!a || !element_type_of(a->info.type)->integer)
+        return false;
+    element_value exact = array_element(a, a->answer, m->index);
+    if (m->is == (double)exact)
+        m->is = exact;
+    return cabsl(m->should) >= 0x1p53;
+}
+
 static void describe_answer(wl_run *run, bool should_is_known, failure *why) {
-    const mismatch *m = &run->mismatch;
+    mismatch *m = &run->mismatch;
     const array *a = declared(run, m);
+    const char *about = m->in_doubles && restore_digits(a, m) ? "about " : "";
     char is[VALUE_TEXT], should[VALUE_TEXT], *extent = extent_text(a, m);
     format_values(a, m, is, should);
     const char *aside = remark(a, m);
     char *values = should_is_known
-                       ? text_format("%s%s and should be %s", is, aside, should)
+                       ? text_format("%s%s and should be %s%s", is, aside, about, should)
                        : text_format("%s%.*s", is, (int)strlen(aside) - (*aside != 0), aside);
     failure_set(why, WL_WRONG, "%s is wrong in %s is %s%s%s%s", m->name, extent, values,
                 *m->next_name ? "; " : "", m->next_name, *m->next_name ? " is wrong too" : "");
@@ -103,9 +133,9 @@ static void note_what_is_not_finite(wl_run *run) {
     const problem *p = run->problem;
     for (const array *a = p->arrays; a < p->arrays + p->array_count; a++)
         for (int64_t i = 0; array_is_answer(a) && i < array_length(a); i++) {
-            double complex value = array_element(a, a->answer, i);
-            if (!isfinite(creal(value)) || !isfinite(cimag(value)))
-                wl_differs(run, a->info.name, i, value, NAN);
+            element_value value = array_element(a, a->answer, i);
+            if (!isfinite(creall(value)) || !isfinite(cimagl(value)))
+                wl_differs_long(run, a->info.name, i, value, NAN);
         }
 }
 
@@ -131,7 +161,8 @@ void mismatch_in_answer(wl_run *run, wl_verdict verdict, failure *why) {
     if (run->mismatch.count > 0) {
         describe_answer(run, should_is_known, why);
     } else if (number) {
-        format_value(is, array_element(number, number->answer, 0), 9);
+        format_value(is, array_element(number, number->answer, 0),
+                     element_type_of(number->info.type)->integer ? 20 : 9);
         failure_set(why, WL_WRONG, "%s[0] is %s, with an error of %.3g over the tolerance of %.3g",
                     number->info.name, is, verdict.error, verdict.tolerance);
     } else {
@@ -151,9 +182,9 @@ static void note_changes(wl_run *run, const array *a, const char *values, size_t
         return;
     for (size_t i = 0; i < bytes / size; i++)
         if (memcmp(values + i * size, original + i * size, size) != 0)
-            wl_differs(run, a->info.name, (int64_t)(offset / size + i),
-                       array_element(a, values, (int64_t)i),
-                       array_element(a, original, (int64_t)i));
+            wl_differs_long(run, a->info.name, (int64_t)(offset / size + i),
+                            array_element(a, values, (int64_t)i),
+                            array_element(a, original, (int64_t)i));
 }
 
 // In MEMORY_DEVICE the host's side is the original, so the device's comes back to a spare piece.

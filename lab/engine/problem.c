@@ -2,10 +2,8 @@
 #include "lab/base/files.h"
 #include "lab/engine/run.h"
 #include "lab/matrix/dump.h"
-#include <complex.h>
 #include <dlfcn.h>
 #include <errno.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -14,19 +12,16 @@
 
 enum { HUGE_PAGE = 2 << 20, CACHE_LINE = 64 };
 
-static size_t type_size(wl_type type) {
-    static const size_t sizes[] = {sizeof(int32_t), sizeof(float), sizeof(double),
-                                   2 * sizeof(double), sizeof(long double)};
-    return sizes[type];
-}
-
 void wl_declare(wl_run *run, wl_array array_info) {
     problem *p = run->problem;
     array a = {.info = array_info};
     a.info.cols = wl_or(a.info.cols, 1);
-    double bytes = (double)a.info.rows * (double)a.info.cols * (double)type_size(a.info.type);
+    if (!element_type_exists(a.info.type))
+        wl_fail(run, WL_INVALID, "%s has no type that warplab.h knows", a.info.name);
     if (wl_failed(run))
         return;
+    size_t size = element_type_of(a.info.type)->size;
+    double bytes = (double)a.info.rows * (double)a.info.cols * (double)size;
     if (p->allocated || !run->preparing || p->array_count == MOST_ARRAYS)
         wl_fail(run, WL_INVALID, "only `size` declares arrays, and at most %d", MOST_ARRAYS);
     else if (a.info.rows < 0 || a.info.cols < 0 || bytes > 0x1p56)
@@ -34,7 +29,7 @@ void wl_declare(wl_run *run, wl_array array_info) {
                 a.info.name, (long long)a.info.rows, (long long)a.info.cols);
     if (wl_failed(run))
         return;
-    a.bytes = (size_t)a.info.rows * (size_t)a.info.cols * type_size(a.info.type);
+    a.bytes = (size_t)a.info.rows * (size_t)a.info.cols * size;
     a.info.name = text_copy(a.info.name);
     p->arrays[p->array_count++] = a;
 }
@@ -42,7 +37,9 @@ void wl_declare(wl_run *run, wl_array array_info) {
 void wl_work(wl_run *run, double bytes, double flops, wl_type precision) {
     run->problem->bytes = bytes;
     run->problem->flops = flops;
-    run->problem->precision = precision;
+    // There are two ceilings, and the narrow types are held against that of floats.
+    bool narrow = element_type_exists(precision) && element_type_of(precision)->size < 4;
+    run->problem->precision = narrow ? WL_FLOAT : precision;
 }
 
 array *problem_array(wl_run *run, const char *name) {
@@ -60,40 +57,6 @@ array *problem_array(wl_run *run, const char *name) {
     return NULL;
 }
 
-double complex array_element(const array *a, const void *values, int64_t index) {
-    switch (a->info.type) {
-    case WL_INT32:
-        return ((const int32_t *)values)[index];
-    case WL_FLOAT:
-        return ((const float *)values)[index];
-    case WL_DOUBLE:
-        return ((const double *)values)[index];
-    case WL_COMPLEX:
-        return ((const double complex *)values)[index];
-    default:
-        return (double)((const long double *)values)[index];
-    }
-}
-
-void array_set_element(const array *a, void *values, int64_t index, double complex value) {
-    switch (a->info.type) {
-    case WL_INT32:
-        ((int32_t *)values)[index] = (int32_t)lrint(creal(value));
-        break;
-    case WL_FLOAT:
-        ((float *)values)[index] = (float)creal(value);
-        break;
-    case WL_DOUBLE:
-        ((double *)values)[index] = creal(value);
-        break;
-    case WL_COMPLEX:
-        ((double complex *)values)[index] = value;
-        break;
-    default:
-        ((long double *)values)[index] = creal(value);
-    }
-}
-
 void *wl_host(wl_run *run, const char *name) {
     array *a = problem_array(run, name);
     return a ? a->host : NULL;
@@ -102,34 +65,6 @@ void *wl_host(wl_run *run, const char *name) {
 void *wl_answer(wl_run *run, const char *name) {
     array *a = problem_array(run, name);
     return a ? a->answer : NULL;
-}
-
-void wl_fill_uniform(wl_run *run, const char *name, double low, double high) {
-    array *a = problem_array(run, name);
-    if (!a)
-        return;
-    wl_type type = a->info.type == WL_COMPLEX ? WL_DOUBLE : a->info.type;
-    int64_t count = (int64_t)(a->bytes / type_size(type)), chunk = 1 << 16;
-    uint64_t seed = text_hash_string(wl_random((uint64_t)wl_integer(run, "seed"), 0), name);
-    double width = high - low;
-#pragma omp parallel for schedule(static) if (count > chunk)
-    for (int64_t first = 0; first < count; first += chunk) {
-        if (!wl_progress(run, (double)first / (double)count))
-            continue;
-        int64_t end = first + chunk < count ? first + chunk : count;
-        // A float gets 24 bits, so that rounding cannot reach `high`.
-        for (int64_t i = first; i < end; i++) {
-            int64_t bits = (int64_t)(wl_random(seed, (uint64_t)i) >> 11);
-            if (type == WL_FLOAT)
-                ((float *)a->host)[i] = (float)(low + width * 0x1p-24 * (double)(bits >> 29));
-            else if (type == WL_DOUBLE)
-                ((double *)a->host)[i] = low + width * 0x1p-53 * (double)bits;
-            else if (type == WL_INT32)
-                ((int32_t *)a->host)[i] = (int32_t)floor(low + width * 0x1p-53 * (double)bits);
-            else
-                ((long double *)a->host)[i] = low + width * 0x1p-53 * (double)bits;
-        }
-    }
 }
 
 void *wl_compile_host(wl_run *run, const char *source, const char *symbol) {

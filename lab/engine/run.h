@@ -4,6 +4,7 @@
 #include "lab/device/device.h"
 #include "lab/device/hostcc.h"
 #include "lab/engine/engine.h"
+#include "lab/matrix/element.h"
 #include <pthread.h>
 #include <stdatomic.h>
 
@@ -19,6 +20,10 @@ typedef struct {
 } array;
 
 static inline int64_t array_length(const array *a) { return a->info.rows * a->info.cols; }
+// An element of values that have the array's type.
+static inline element_value array_element(const array *a, const void *values, int64_t index) {
+    return element_get(a->info.type, values, index);
+}
 static inline bool array_is_answer(const array *a) {
     return a->info.role == WL_OUTPUT || a->info.role == WL_IN_PLACE;
 }
@@ -96,7 +101,8 @@ typedef struct {
 typedef struct {
     char name[64], next_name[64];
     int64_t count, index;
-    double _Complex is, should;
+    element_value is, should;
+    bool in_doubles; // the two came through doubles
 } mismatch;
 
 struct wl_run {
@@ -167,9 +173,6 @@ bool problem_generate(wl_run *run);
 bool problem_reference(wl_run *run);
 bool problem_dump(wl_run *run);
 array *problem_array(wl_run *run, const char *name);
-// An element of values that have the array's type.
-double _Complex array_element(const array *a, const void *values, int64_t index);
-void array_set_element(const array *a, void *values, int64_t index, double _Complex value);
 size_t problem_device_bytes(const problem *p);
 void problem_reset_answers(problem *p);
 void problem_free(problem *p);

@@ -1,17 +1,21 @@
 #include "lab/matrix/matrix.h"
 
 #include "lab/base/text.h"
+#include "lab/matrix/element.h"
+#include "lab/matrix/npy.h"
 #include "lab/matrix/scanner.h"
+#include <complex.h>
 #include <ctype.h>
 #include <math.h>
 #include <string.h>
 #include <strings.h>
 
-typedef enum { GENERAL, SYMMETRIC, SKEW } symmetry;
+typedef enum { GENERAL, SYMMETRIC, SKEW, HERMITIAN } symmetry;
 
 typedef struct {
+    wl_type type; // that the values are wanted in
     matrix_size size;
-    bool coordinate, pattern;
+    bool coordinate, pattern, two_parts; // a complex value has two
     symmetry symmetry;
     int64_t entries; // lines of data
 } header;
@@ -28,9 +32,7 @@ static int read_keyword(scanner *s, const char *choices) {
     for (char *c = s->word; *c; c++)
         *c = (char)tolower(*c);
     int position = text_position(choices, s->word);
-    if (position < 0 && text_equal(s->word, "complex"))
-        scanner_fail(s, "the matrix is complex, and this experiment takes real numbers only");
-    else if (position < 0)
+    if (position < 0)
         scanner_fail(s, "the header has '%.40s' where it needs one of: %s", s->word, choices);
     return position;
 }
@@ -39,9 +41,13 @@ static bool read_banner(scanner *s, header *h) {
     // Only the first failure is kept, so there is no need to stop at it.
     read_keyword(s, "matrix");
     h->coordinate = read_keyword(s, "coordinate,array") == 0;
-    h->pattern = read_keyword(s, "pattern,real,double,integer,unsigned-integer") == 0;
+    int field = read_keyword(s, "pattern,complex,real,double,integer,unsigned-integer");
+    h->pattern = field == 0;
+    h->two_parts = field == 1;
     int kind = read_keyword(s, "general,symmetric,skew-symmetric,hermitian");
-    h->symmetry = kind == 0 ? GENERAL : kind == 2 ? SKEW : SYMMETRIC;
+    h->symmetry = kind < 0 ? GENERAL : (symmetry)kind;
+    if (h->two_parts && h->type != WL_COMPLEX)
+        scanner_fail(s, "the matrix is complex, and this experiment takes real numbers only");
     if (h->pattern && !h->coordinate)
         scanner_fail(s, "a pattern must be in coordinate format, not array");
     scanner_skip_line(s);
@@ -89,8 +95,8 @@ static bool read_size_line(scanner *s, header *h) {
 }
 
 // For a bare list, this leaves the first number as the scanner's word, and the size unknown.
-static bool read_header(scanner *s, header *h) {
-    *h = (header){0};
+static bool read_header(scanner *s, wl_type type, header *h) {
+    *h = (header){type};
     int64_t suspect = 0; // without its banner, Matrix Market could pass for a list
     while (scanner_next_raw(s)) {
         if (!scanner_is_comment(s)) {
@@ -110,32 +116,48 @@ static bool read_header(scanner *s, header *h) {
 // ---- Matrix Market's entries ----
 
 typedef struct {
-    float *values;
+    void *values;
     int64_t row_step, col_step;
     bool seen_above, seen_below; // the diagonal
 } dense;
 
 static bool add_entry(scanner *s, const header *h, dense *m, int64_t row, int64_t col,
-                      float value) {
-    float *cell = &m->values[row * m->row_step + col * m->col_step];
+                      element_value value) {
+    int64_t at = row * m->row_step + col * m->col_step;
+    if (!h->coordinate && h->symmetry == GENERAL) { // each element comes once
+        element_set(h->type, m->values, at, value);
+        return true;
+    }
+    element_value before = element_get(h->type, m->values, at), sum = before + value;
     if (h->symmetry == SKEW && row == col && value != 0)
         return scanner_fail(s, "a skew-symmetric matrix has only zeros on its diagonal");
     bool mirrored = h->symmetry != GENERAL && row != col;
     m->seen_above |= row < col;
     m->seen_below |= row > col;
     // Adding both halves would silently double the matrix.
-    if (mirrored && m->seen_above && m->seen_below && *cell != 0)
+    if (mirrored && m->seen_above && m->seen_below && before != 0)
         return scanner_fail(s,
                             "row %ld, column %ld is given twice; list one triangle, or change "
                             "the header to 'general'",
                             row + 1, col + 1);
-    *cell += value;
-    if (isinf(*cell))
-        return scanner_fail(s, "the entries for row %ld, column %ld add up beyond a float's range",
-                            row + 1, col + 1);
+    element_value mirror = h->symmetry == SKEW ? -sum : h->symmetry == HERMITIAN ? conjl(sum) : sum;
+    if (element_misfit(h->type, sum) || (mirrored && element_misfit(h->type, mirror)))
+        return scanner_fail(s, "the entries for row %ld, column %ld add up beyond the range of %s",
+                            row + 1, col + 1, element_type_of(h->type)->name);
+    element_set(h->type, m->values, at, sum);
     if (mirrored)
-        m->values[col * m->row_step + row * m->col_step] = h->symmetry == SKEW ? -*cell : *cell;
+        element_set(h->type, m->values, col * m->row_step + row * m->col_step, mirror);
     return true;
+}
+
+// Starts at the scanner's word.
+static bool read_value(scanner *s, const header *h, element_value *value) {
+    long double real = 0, imaginary = 0;
+    bool good = scanner_number(s, h->type, &real) &&
+                (!h->two_parts || (expect_word(s, "a real and an imaginary part") &&
+                                   scanner_number(s, h->type, &imaginary)));
+    *value = __builtin_complex(real, imaginary);
+    return good;
 }
 
 static bool read_index(scanner *s, const char *what, int64_t limit, int64_t *index) {
@@ -150,10 +172,10 @@ static bool read_index(scanner *s, const char *what, int64_t limit, int64_t *ind
 static bool read_coordinate_entry(scanner *s, const header *h, dense *m) {
     const char *form = h->pattern ? "a row and a column" : "a row, a column and a value";
     int64_t row, col;
-    float value = 1;
+    element_value value = 1;
     return read_index(s, "the row", h->size.rows, &row) && expect_word(s, form) &&
            read_index(s, "the column", h->size.cols, &col) &&
-           (h->pattern || (expect_word(s, form) && scanner_float(s, &value))) &&
+           (h->pattern || (expect_word(s, form) && read_value(s, h, &value))) &&
            expect_end(s, form) && add_entry(s, h, m, row, col, value);
 }
 
@@ -173,8 +195,8 @@ static bool read_entries(scanner *s, const header *h, dense *m) {
             continue;
         }
         // Several values on a line may be meant as a row, which would be read as a column.
-        float value;
-        if (!scanner_float(s, &value) || !expect_end(s, "one value a line, column by column") ||
+        element_value value;
+        if (!read_value(s, h, &value) || !expect_end(s, "one value a line, column by column") ||
             !add_entry(s, h, m, row, col, value))
             return false;
         if (++row == h->size.rows)
@@ -188,20 +210,21 @@ static bool read_entries(scanner *s, const header *h, dense *m) {
 // ---- Bare lists ----
 
 typedef struct {
-    float *head, *tail;
+    wl_type type;
+    void *head, *tail;
     int64_t head_count, count; // numbers beyond `count` are checked but not kept
 } destination;
 
 static bool read_list(scanner *s, destination to, matrix_size *size) {
     int64_t count = 0;
     do {
-        float value;
-        if (!scanner_float(s, &value))
+        long double value;
+        if (!scanner_number(s, to.type, &value))
             return false;
         if (count < to.head_count)
-            to.head[count] = value;
+            element_set(to.type, to.head, count, value);
         else if (count < to.count)
-            to.tail[count - to.head_count] = value;
+            element_set(to.type, to.tail, count - to.head_count, value);
         if (++count > MATRIX_ELEMENT_LIMIT)
             return scanner_fail(s, "too many numbers; the limit is 2^32");
     } while (scanner_next(s));
@@ -215,8 +238,17 @@ bool matrix_read_size(const char *path, matrix_size *size, failure *why) {
     scanner s;
     if (!scanner_open(&s, path, why))
         return false;
-    header h;
-    bool ok = read_header(&s, &h) && (!h.size.bare || read_list(&s, (destination){0}, &h.size));
+    // The widest type, since the values are judged when they are read.
+    header h = {0};
+    npy_header npy = {0};
+    bool ok;
+    if (npy_starts(s.file)) {
+        ok = npy_read_header(&s, &npy);
+        h.size = npy.size;
+    } else {
+        ok = read_header(&s, WL_COMPLEX, &h) &&
+             (!h.size.bare || read_list(&s, (destination){WL_COMPLEX}, &h.size));
+    }
     fclose(s.file);
     *size = h.size;
     return ok;
@@ -228,14 +260,18 @@ static bool check_unchanged(scanner *s, matrix_size now, matrix_size before) {
 }
 
 static bool read_body(scanner *s, matrix_size size, matrix_order order, destination to) {
+    npy_header npy;
+    if (npy_starts(s->file))
+        return npy_read_header(s, &npy) && check_unchanged(s, npy.size, size) &&
+               npy_read_values(s, &npy, order, to.type, to.head);
     header h;
-    if (!read_header(s, &h))
+    if (!read_header(s, to.type, &h))
         return false;
     if (h.size.bare)
         return read_list(s, to, &h.size) && check_unchanged(s, h.size, size);
     if (!check_unchanged(s, h.size, size))
         return false;
-    memset(to.head, 0, (size_t)to.count * sizeof(float));
+    memset(to.head, 0, (size_t)to.count * element_type_of(to.type)->size);
     bool by_rows = order == MATRIX_ROW_MAJOR;
     dense m = {to.head, by_rows ? size.cols : 1, by_rows ? 1 : size.rows};
     return read_entries(s, &h, &m);
@@ -251,15 +287,15 @@ static bool read_values(const char *path, matrix_size size, matrix_order order, 
     return ok;
 }
 
-bool matrix_read(const char *path, matrix_size size, matrix_order order, float *values,
+bool matrix_read(const char *path, matrix_size size, matrix_order order, wl_type type, void *values,
                  failure *why) {
     int64_t count = size.rows * size.cols;
-    return read_values(path, size, order, (destination){values, NULL, count, count}, why);
+    return read_values(path, size, order, (destination){type, values, NULL, count, count}, why);
 }
 
 bool matrix_read_split(const char *path, matrix_size size, float *head, int64_t head_count,
                        float *tail, failure *why) {
     size.bare = true;
-    destination to = {head, tail, head_count, size.rows};
+    destination to = {WL_FLOAT, head, tail, head_count, size.rows};
     return read_values(path, size, MATRIX_ROW_MAJOR, to, why);
 }

@@ -1,1 +1,1 @@
-sources += files('dump.c', 'matrix.c', 'scanner.c')
+sources += files('dump.c', 'element.c', 'matrix.c', 'npy.c', 'scanner.c')

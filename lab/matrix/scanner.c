@@ -1,5 +1,6 @@
 #include "lab/matrix/scanner.h"
 
+#include "lab/matrix/element.h"
 #include <errno.h>
 #include <math.h>
 #include <stdarg.h>
@@ -119,19 +120,24 @@ static void respell_for_c(const char *word, char *text, size_t size) {
         memcpy(text, word, strlen(word) + 1);
 }
 
-bool scanner_float(scanner *s, float *value) {
+bool scanner_number(scanner *s, wl_type type, long double *value) {
     char text[sizeof s->word + 1], *end;
     respell_for_c(s->word, text, sizeof text);
-    *value = strtof(text, &end);
-    // strtof also takes "nan", "inf" and hexadecimal.
+    // Each is read in its own precision, since rounding twice can give another value.
+    if (type == WL_FLOAT)
+        *value = strtof(text, &end);
+    else if (type == WL_DOUBLE || type == WL_COMPLEX)
+        *value = strtod(text, &end);
+    else
+        *value = strtold(text, &end);
+    // These also take "nan", "inf" and hexadecimal.
     if (*end || text[strspn(text, "0123456789+-.eE")])
         return scanner_fail(s, "'%.40s' is not a number%s", s->word,
                             strpbrk(s->word, ",;")
                                 ? "; write decimals with a point, and spaces between numbers"
                                 : "");
-    if (isinf(*value))
-        return scanner_fail(s, "%.40s is beyond the range of a float (3.4e38)", s->word);
-    return true;
+    const char *misfit = type == WL_FLOAT && isfinite(*value) ? NULL : element_misfit(type, *value);
+    return !misfit || scanner_fail(s, "%.40s %s %s", s->word, misfit, element_type_of(type)->name);
 }
 
 bool scanner_count(scanner *s, const char *what, int64_t *value) {

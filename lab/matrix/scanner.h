@@ -28,7 +28,7 @@ bool scanner_next_raw(scanner *s);     // also gives the first word of a comment
 void scanner_skip_line(scanner *s);
 bool scanner_is_comment(const scanner *s);
 
-// The last word as a finite float, written as in C or Fortran (1.5D+03), or else a failure.
-bool scanner_float(scanner *s, float *value);
+// The last word as a number that `type` holds, written as in C or Fortran (1.5D+03), or a failure.
+bool scanner_number(scanner *s, wl_type type, long double *value);
 // The last word as a whole number that is not negative, or else a failure that calls it `what`.
 bool scanner_count(scanner *s, const char *what, int64_t *value);

@@ -1,28 +1,31 @@
 // Matrix files: one that is accepted fills its array with finite values, the same in both orders.
-// fuzzes: lab/matrix/matrix.c lab/matrix/scanner.c lab/base/text.c
+// fuzzes: lab/matrix/matrix.c lab/matrix/scanner.c lab/matrix/npy.c lab/matrix/element.c
+// fuzzes: lab/base/text.c
 #include "lab/matrix/matrix.h"
+#include "lab/matrix/element.h"
 #include "tests/fuzz/fuzz.h"
-#include <math.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-static float *read_values(const char *path, matrix_size size, matrix_order order) {
-    size_t bytes = size.rows * size.cols * sizeof(float);
-    float *values = memset(allocate(bytes, 1), 0xff, bytes);
+static void *read_values(const char *path, matrix_size size, matrix_order order, wl_type type) {
+    size_t bytes = size.rows * size.cols * element_type_of(type)->size;
+    void *values = memset(allocate(bytes, 1), 0xff, bytes);
     failure why = {0};
-    if (succeeded(matrix_read(path, size, order, values, &why), &why))
+    if (succeeded(matrix_read(path, size, order, type, values, &why), &why))
         return values;
     free(values);
     return NULL;
 }
 
-static void check_values(const char *path, matrix_size size) {
-    float *by_rows = read_values(path, size, MATRIX_ROW_MAJOR);
-    float *by_cols = read_values(path, size, MATRIX_COLUMN_MAJOR);
+static void check_values(const char *path, matrix_size size, wl_type type) {
+    void *by_rows = read_values(path, size, MATRIX_ROW_MAJOR, type);
+    void *by_cols = read_values(path, size, MATRIX_COLUMN_MAJOR, type);
     REQUIRE(!by_rows == !by_cols);
-    for (int64_t i = 0; by_rows && i < size.rows * size.cols; i++)
-        REQUIRE(isfinite(by_rows[i]) &&
-                by_rows[i] == by_cols[i % size.cols * size.rows + i / size.cols]);
+    for (int64_t i = 0; by_rows && i < size.rows * size.cols; i++) {
+        element_value value = element_get(type, by_rows, i);
+        REQUIRE(!element_misfit(type, value) &&
+                value == element_get(type, by_cols, i % size.cols * size.rows + i / size.cols));
+    }
     free(by_rows);
     free(by_cols);
 }
@@ -36,8 +39,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (succeeded(matrix_read_size(path, &found, &why), &why)) {
         REQUIRE(found.rows >= 1 && found.cols >= 1);
         REQUIRE(found.rows <= MATRIX_ELEMENT_LIMIT / found.cols);
-        if (found.rows * found.cols <= 10000)
-            check_values(path, found);
+        if (found.rows * found.cols <= 10000) {
+            check_values(path, found, WL_FLOAT);
+            check_values(path, found, (wl_type)(size % (WL_UINT64 + 1)));
+        }
     }
     free(path);
     close(file);
