@@ -1,5 +1,6 @@
 // The check: two solves in a row, each compared with the reference. The second finds a kernel that
-// needs its scratch memory or its __device__ variables to be as they were at the start.
+// needs its scratch memory or its __device__ variables to be as they were at the start. A long
+// solve of a built-in kernel, which `warplab check` holds to that, is run once.
 #include "lab/engine/run.h"
 #include <fcntl.h>
 #include <math.h>
@@ -98,11 +99,23 @@ static round_trip check_second(wl_run *run) {
     return trip;
 }
 
+// A first solve's time stands for any other's, unless it has started cuBLAS or moved managed pages.
+// Only a second solve can give a timeline.
+static bool once_is_enough(const wl_run *run, double us) {
+    return us > UNREPEATED_SOLVE_US && run->variant_info->origin == ORIGIN_BUILT_IN &&
+           run->job->kind != JOB_CHECK && !(run->variant->flags & WL_CUBLAS) &&
+           run->mode != MEMORY_MANAGED &&
+           !(run->limits.emulated && (run->job->timeline || run_hosted(run)));
+}
+
 round_trip check_run(wl_run *run) {
     char *message = text_copy(record_get(run->row, "message"));
     run->wrong = (failure){0};
     round_trip trip = {.rest_us = check_first(run)};
-    if (check_stands(run)) {
+    if (check_stands(run) && once_is_enough(run, trip.rest_us)) {
+        if (run->limits.emulated)
+            trip = end_to_end_around(run, trip.rest_us);
+    } else if (check_stands(run)) {
         record_set(run->row, "message", message); // `compare` is about to warn again
         trip = check_second(run);
     }

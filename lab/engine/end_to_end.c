@@ -61,6 +61,23 @@ round_trip end_to_end_once(wl_run *run, const char *stage, bool inputs, bool on_
     return trip;
 }
 
+round_trip end_to_end_around(wl_run *run, double solve_us) {
+    round_trip trip = {.rest_us = solve_us};
+    run_stage(run, "copying");
+    // The answer comes back first, since the upload overwrites an array that is solved in place.
+    mark(run, BEFORE_DOWNLOAD);
+    placement_download(run);
+    mark(run, AFTER_DOWNLOAD);
+    solve_wait(run);
+    trip.out_us = until_next_mark_us(run, BEFORE_DOWNLOAD);
+    mark(run, BEFORE_UPLOAD);
+    placement_upload(run, true);
+    mark(run, BEFORE_SOLVE);
+    solve_wait(run);
+    trip.in_us = has_inputs(run->problem) ? until_next_mark_us(run, BEFORE_UPLOAD) : 0;
+    return trip;
+}
+
 static double total_us(const round_trip *trip) {
     return trip->in_us + trip->rest_us + trip->out_us;
 }

@@ -8,6 +8,7 @@ enum {
     MOST_IN_GRAPH = 20,
     GRAPH_US = 5000, // a hot graph holds solves up to about this long
     WARM_UP_US = 3000,
+    LONG_LAUNCH_US = 200, // with so much work to each, plain launches take as long as a graph
 };
 
 static bool cold(wl_run *run) { return text_equal(wl_text(run, "cache"), "cold"); }
@@ -120,7 +121,34 @@ static double time_on_emulator(wl_run *run, round_trip checked) {
     return checked.rest_us;
 }
 
+// A hosted solve does more work while it is checked, and managed pages start on the host.
+static bool is_unrepeated(const wl_run *run, double checked_us) {
+    return checked_us > UNREPEATED_SOLVE_US && !run_hosted(run) && run->mode != MEMORY_MANAGED;
+}
+
+static void report_whole_trip(wl_run *run, double checked_us, double time_us) {
+    // time_us must be long too: a checked solve may have been held up by something else.
+    if (is_unrepeated(run, checked_us) && time_us > LONG_SOLVE_US && !run->job->timeline) {
+        end_to_end_report(run, end_to_end_around(run, fmax(checked_us, time_us)));
+        return;
+    }
+    end_to_end_measure(run, time_us);
+    if (!run_hosted(run))
+        check_latest(run);
+}
+
+static double time_by_check(wl_run *run, double checked_us) {
+    report_time(run, &(samples){{checked_us}, 1});
+    record_set(run->row, "timer", "wall");
+    if (check_stands(run) && run->job->kind == JOB_MEASURE)
+        report_whole_trip(run, checked_us, checked_us);
+    return checked_us;
+}
+
 static double time_on_card(wl_run *run, double checked_us) {
+    if (is_unrepeated(run, checked_us) && checked_us > LONG_LAUNCH_US * (double)run->launches &&
+        !(run->variant->flags & WL_CUBLAS))
+        return time_by_check(run, checked_us);
     if (checked_us > LONG_SOLVE_US && !run_hosted(run)) {
         run_set(run, "time_us", checked_us);
         record_set(run->row, "timer", "wall");
@@ -139,9 +167,7 @@ static double time_on_card(wl_run *run, double checked_us) {
                  100 * clock);
     if (run->job->kind == JOB_MEASURE) {
         run_tell(run, EVENT_PROVISIONAL, run->row);
-        end_to_end_measure(run, time_us);
-        if (!run_hosted(run))
-            check_latest(run);
+        report_whole_trip(run, checked_us, time_us);
     }
     return time_us;
 }

@@ -12,6 +12,8 @@ enum { MOST_ARRAYS = 32, MOST_MODULES = 64, MOST_RESOURCES = 64, MOST_SPANS = 12
 
 // From here on, a solve needs no warming up, and launch cost hardly shows in it.
 enum { LONG_SOLVE_US = 40000 };
+// From here on, a solve that was checked is not run again for its time.
+enum { UNREPEATED_SOLVE_US = 1000000 };
 
 typedef struct {
     wl_array info;
@@ -212,6 +214,8 @@ typedef struct {
 } round_trip;
 // Without `inputs`, those that a solve only reads stay on the device as they are.
 round_trip end_to_end_once(wl_run *run, const char *stage, bool inputs, bool on_timeline);
+// Times the copies by themselves, to go with a solve that is not run again.
+round_trip end_to_end_around(wl_run *run, double solve_us);
 void end_to_end_report(wl_run *run, round_trip trip);
 void end_to_end_measure(wl_run *run, double time_us);
 
