@@ -119,6 +119,13 @@ class OnEitherDevice:
         self.assertEqual((good["status"], bad["status"]), ("ok", "fault"))
         self.assertRegex(bad["message"], "cudaErrorInvalid|mistakes.cu:")
 
+    def test_a_kernel_that_fails_after_the_last_call_is_a_fault(self):
+        text = "#include <cassert>\n__global__ void k(int n) { assert(n > 5); }\n"
+        (self.folder / "late.cu").write_text(text + "int main() { k<<<1, 1>>>(1); }\n")
+        (row,) = self.run_rows("late.cu", status=1)
+        self.assertEqual(row["status"], "fault")
+        self.assertIn("assert", row["message"].lower())
+
     def test_a_compile_error_names_the_line(self):
         (self.folder / "bad one.cu").write_text("\n\nint main() { return nothing; }\n")
         (row,) = self.run_rows("bad one.cu", status=1)
