@@ -21,7 +21,7 @@ static bool names_file(const char *word) {
            word[strcspn(word, "=/")] != '=';
 }
 
-static bool names_program(const text_list *words) {
+bool words_name_program(const text_list *words) {
     for (size_t i = 0; i < words->count && !text_equal(words->items[i], "--"); i++)
         if (names_file(words->items[i]) && is_program_name(words->items[i]) &&
             !(i > 0 && text_starts(words->items[i - 1], "--s"))) // --source
@@ -96,12 +96,18 @@ static void take_files(arguments *a, bool named) {
 }
 
 bool program_words_parse(arguments *a, const command *c, const text_list *words, failure *why) {
-    if (!takes_programs(c) || !names_program(words))
+    if (!takes_programs(c) || !words_name_program(words))
         return arguments_parse(a, c, words, why);
     text_list rest = {0};
     bool good =
         take_own_options(&a->client, words, &rest, why) && arguments_parse(a, c, &rest, why);
     text_list_free(&rest);
+    const char *first = a->words.count ? a->words.items[0] : "";
+    if (good && c != &lesson_command && *first && !names_file(first) && !strchr(first, '='))
+        good = failure_set(why, WL_BAD_INPUT,
+                           "a program takes the place of an experiment, so '%.60s' is one word too "
+                           "many; a kernel file for an experiment goes after --source",
+                           first);
     if (good)
         take_files(a, c != &lesson_command);
     for (size_t i = 1; good && a->client.files.count && i < a->words.count; i++)

@@ -3,6 +3,7 @@
 #pragma once
 #include "cli/command.h"
 
+bool words_name_program(const text_list *words);
 // As arguments_parse. If the words name a program, those parts go into a->client. Its experiment's
 // name then comes first in a->words, except for a lesson, and --kernel becomes variant=NAME.
 bool program_words_parse(arguments *a, const command *c, const text_list *words, failure *why);

@@ -1,5 +1,4 @@
-// Blurs an image in two ways: from global memory, and through a tile in
-// shared memory.
+// Blurs an image from global memory, and through a tile in shared memory.
 #include <cmath>
 #include <cstdio>
 #include <vector>
@@ -11,8 +10,8 @@ const int N = 512; // the image is N x N
 constexpr int SIDE = 2 * RADIUS + 1;
 
 // Beyond its edges the image is black.
-__host__ __device__ float pixel(const float *image, int x, int y) {
-    return x >= 0 && x < N && y >= 0 && y < N ? image[y * N + x] : 0;
+__host__ __device__ bool inside(int x, int y) {
+    return x >= 0 && x < N && y >= 0 && y < N;
 }
 
 __global__ void blur_plain(const float *in, float *out) {
@@ -21,8 +20,9 @@ __global__ void blur_plain(const float *in, float *out) {
     float sum = 0;
     for (int dy = -RADIUS; dy <= RADIUS; dy++)
         for (int dx = -RADIUS; dx <= RADIUS; dx++)
-            sum += pixel(in, x + dx, y + dy);
-    if (x < N && y < N)
+            if (inside(x + dx, y + dy))
+                sum += in[(y + dy) * N + x + dx];
+    if (inside(x, y))
         out[y * N + x] = sum / (SIDE * SIDE);
 }
 
@@ -30,16 +30,17 @@ __global__ void blur_tiled(const float *in, float *out) {
     __shared__ float tile[TILE + 2 * RADIUS][TILE + 2 * RADIUS];
     int left = blockIdx.x * TILE, top = blockIdx.y * TILE;
     for (int row = threadIdx.y; row < TILE + 2 * RADIUS; row += TILE)
-        for (int col = threadIdx.x; col < TILE + 2 * RADIUS; col += TILE)
-            tile[row][col] =
-                pixel(in, left + col - RADIUS, top + row - RADIUS);
+        for (int col = threadIdx.x; col < TILE + 2 * RADIUS; col += TILE) {
+            int x = left + col - RADIUS, y = top + row - RADIUS;
+            tile[row][col] = inside(x, y) ? in[y * N + x] : 0;
+        }
     __syncthreads();
     float sum = 0;
     for (int dy = 0; dy < SIDE; dy++)
         for (int dx = 0; dx < SIDE; dx++)
             sum += tile[threadIdx.y + dy][threadIdx.x + dx];
     int x = left + threadIdx.x, y = top + threadIdx.y;
-    if (x < N && y < N)
+    if (inside(x, y))
         out[y * N + x] = sum / (SIDE * SIDE);
 }
 
@@ -50,7 +51,8 @@ static int count_wrong(const std::vector<float> &image,
         float sum = 0;
         for (int dy = -RADIUS; dy <= RADIUS; dy++)
             for (int dx = -RADIUS; dx <= RADIUS; dx++)
-                sum += pixel(image.data(), i % N + dx, i / N + dy);
+                if (inside(i % N + dx, i / N + dy))
+                    sum += image[i + dy * N + dx];
         wrong += !(std::fabs(blurred[i] - sum / (SIDE * SIDE)) < 1e-2f);
     }
     return wrong;

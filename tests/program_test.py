@@ -170,6 +170,7 @@ class EmulatedTest(OnEitherDevice, WithPrograms):
         self.assert_refused("exec scale.cu N=2^40", "too large")
         self.assert_refused("exec scale.cu TILE=8,16", "not a number")
         self.assert_refused("exec scale.cu -D 1x", "-D takes")
+        self.assert_refused("run gemv scale.cu", "goes after --source")
         self.assert_refused("exec gemv", "takes a CUDA program")
         self.assert_refused("tune scale.cu", "needs candidates")
 

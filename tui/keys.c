@@ -1,5 +1,6 @@
 #include "tui/keys.h"
 
+#include "lab/model/program_rows.h"
 #include "tui/actions/actions.h"
 
 // Situations. A key works in any of those in its `when`.
@@ -17,6 +18,7 @@ enum {
     FREE = 1024,   // not in a lesson
     TEXT = 2048,   // the focus is on a view that scrolls
     CURSOR = 4096, // or on a plot
+    MODES = 8192,  // the result is in view, of an experiment that has memory modes
 };
 
 typedef struct {
@@ -79,7 +81,7 @@ static const key keys[] = {
     {"Esc", "cancel; else back to the form", ALWAYS, {runs_escape}, {INPUT_ESCAPE}},
     {"r", "run", ALWAYS, {runs_start}, {'r'}, "run", MANUAL, 1},
     {"L", "live: run on every change", ALWAYS, {runs_toggle_live}, {'L'}},
-    {"z", "zero-copy on and off", ALWAYS, {setting_toggle_zero_copy}, {'z'}, "zero-copy", RESULT, 9},
+    {"z", "zero-copy on and off", ALWAYS, {setting_toggle_zero_copy}, {'z'}, "zero-copy", MODES, 9},
     {"a", "run all variants", ALWAYS, {sweep_variants}, {'a'}, "all", RESULT, 4},
     {"s", "sweep one or two parameters", ALWAYS, {sweep_ask}, {'s'}, "sweep", RESULT, 4},
     {"t", "tune threads, blocks and tile", ALWAYS, {sweep_tune}, {'t'}, "tune", RESULT, 6},
@@ -117,6 +119,7 @@ static unsigned situation(const console *c) {
     unsigned now = ALWAYS | (c->lesson.lesson ? LESSON : FREE) | (c->work->live ? 0 : MANUAL);
     if (c->focus == PANE_RUNS)
         return now | RUNS | ROW;
+    now |= c->view == VIEW_RESULT && !is_program_name(c->work->tab->name) ? MODES : 0;
     return now | in_view[c->view] | (c->focus == PANE_FORM ? FORM : VIEW | on_view[c->view]);
 }
 

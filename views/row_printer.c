@@ -2,6 +2,7 @@
 // known, so their widths come from what was asked for.
 #include "views/table.h"
 
+#include "lab/model/program_rows.h"
 #include "lab/model/settings.h"
 
 #include <stdlib.h>
@@ -63,6 +64,9 @@ static void start(row_printer *p, const record *row) {
     const char *wanted = emulated  ? "speedup,gb_per_s,sectors,bank_conflicts,limited_by,error"
                          : counted ? "speedup,sectors,bank_conflicts,limited_by,error"
                                    : "noise_pct,speedup,gb_per_s,peak_pct,error";
+    if (row_of_program(row))
+        wanted = emulated || record_has(row, "sectors") ? "sectors,bank_conflicts,limited_by,error"
+                                                        : "total_us,registers,occupancy_pct,error";
     for (size_t i = 0; i < LAYOUT_EXTRAS; i++)
         if (text_position(wanted, layout_extras[i].name) >= 0)
             layout_add_extra(&p->layout, i, emulated);

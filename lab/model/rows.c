@@ -195,15 +195,15 @@ static void study_results(const record *row, field f, row_facts *facts) {
     facts->origin_key = settings_hash(facts->origin, "device", device);
 }
 
-// Nothing says which of a program's constants change its problem, but its copies show it. 0 if they
-// do not.
-static uint64_t program_problem_key(const record *row, const char *experiment) {
-    if (!is_program_name(experiment) || !(record_number(row, "bytes_in") > 0) ||
-        row_answer_differs(row))
-        return 0;
-    uint64_t key = settings_hash(0, "experiment", experiment);
-    key = settings_hash(key, PROGRAM_ARGUMENTS, record_get(row, PROGRAM_ARGUMENTS));
-    return settings_hash(key, "bytes_in", record_get(row, "bytes_in"));
+// Nothing says which of a program's constants change its problem, but its copies show it. Where
+// they do not, or the answer is another, all count.
+static uint64_t program_problem_key(const record *row) {
+    uint64_t key = settings_hash(0, "experiment", record_get(row, "experiment"));
+    bool shown = record_number(row, "bytes_in") > 0 && !row_answer_differs(row);
+    for (field f = {0}; row_next_parameter(row, &f);)
+        if (shown ? named(f, PROGRAM_ARGUMENTS) : !named(f, "variant"))
+            key = settings_hash(key, f.name, f.value);
+    return settings_hash(key, "bytes_in", shown ? record_get(row, "bytes_in") : "");
 }
 
 row_facts row_study(const record *row, const catalogue *c) {
@@ -221,7 +221,8 @@ row_facts row_study(const record *row, const catalogue *c) {
     if (!facts.ok || !is_time(facts.time))
         facts.time = NAN;
     facts.baseline = is_baseline(facts.info, facts.variant);
-    facts.comparison_key = (program_problem_key(row, facts.experiment) ?: key) + facts.origin_key;
+    facts.comparison_key =
+        (is_program_name(facts.experiment) ? program_problem_key(row) : key) + facts.origin_key;
     return facts;
 }
 

@@ -10,9 +10,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { EVENT_LIMIT = 1 << 20, LOOK_MS = 10, READ_BYTES = 64 << 10, LAST_READS = 64 };
+enum { MOST_DELAY = 4 }; // times the limit, for a program that waits for a core
 
 typedef struct {
     const observer *how;
@@ -139,13 +141,24 @@ static int start_program(const program_start *start, pid_t group, channels *c, p
     return error;
 }
 
+// On a busy host a program is late without being slow. One that computes goes on until it has had
+// its time on a core.
+static bool is_late(pid_t pid, double wall_s, double timeout_s) {
+    clockid_t clock;
+    struct timespec used = {0};
+    if (wall_s > timeout_s && clock_getcpuclockid(pid, &clock) == 0)
+        clock_gettime(clock, &used);
+    double cpu_s = (double)used.tv_sec + (double)used.tv_nsec / 1e9;
+    return wall_s > timeout_s && (cpu_s > timeout_s || cpu_s < wall_s / MOST_DELAY);
+}
+
 static bool follow(channels *c, pid_t pid, failure *why) {
     const observer *how = c->how;
     double began_us = wl_now_us();
     while (waitpid(pid, &c->seen->ending, WNOHANG) == 0) {
         c->seen->wall_s = (wl_now_us() - began_us) / 1e6;
         bool wanted = how->keep_going(how->context, &c->progress);
-        if (!wanted || c->seen->wall_s > how->timeout_s) {
+        if (!wanted || is_late(pid, c->seen->wall_s, how->timeout_s)) {
             kill(pid, SIGKILL);
             TEMP_FAILURE_RETRY(waitpid(pid, NULL, 0));
             return wanted ? failure_set(why, WL_TIMEOUT,

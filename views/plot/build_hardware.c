@@ -1,4 +1,5 @@
 // The roofline and the timeline: plots of how a run used the machine.
+#include "lab/model/program_rows.h"
 #include "views/plot/samples.h"
 
 #include "lab/base/index.h"
@@ -248,7 +249,8 @@ void build_timeline(plot *p, const sample_set *s) {
     for (size_t i = 0; i < p->count; i++)
         series_sort(&p->series[i]);
     p->x.high = p->x.high > p->x.low ? p->x.high : p->x.low + 1;
-    bool emulated = row_emulated(a->row);
+    // A program's spans are on the clock of its estimates.
+    bool emulated = row_emulated(a->row) && !(row_of_program(a->row) && row_estimated(a->row));
     axis_name(&p->x, emulated ? "step" : "time_us", emulated ? "step" : "time");
     axis_name(&p->y, "time_us", "time");
     samples_describe(s, &a, 1, NO_PARAMETER, NO_PARAMETER, "timeline", p);

@@ -2,6 +2,7 @@
 #include "lab/base/embedded.h"
 #include "lab/base/files.h"
 #include "lab/base/includes.h"
+#include "lab/base/tokens.h"
 #include "lab/program/gpu/nvcc.h"
 #include "lab/program/source.h"
 #include <errno.h>
@@ -97,6 +98,33 @@ static void add_libraries(nvcc_build *build) {
     }
 }
 
+static bool refuse_managed(const program *p, const char *use, failure *why) {
+    return failure_set(why, WL_UNAVAILABLE,
+                       "%s uses managed memory (%s), which WARPLAB_NO_MANAGED turns off on this "
+                       "GPU; --device cpu runs it",
+                       p->files.items[0], use);
+}
+
+// The runtime is linked as a shared library, so a program names just the calls that it can make. A
+// pool of managed memory needs no call of its own, and shows only in the text.
+static bool may_run(const program *p, const nvcc_build *build, const char *built, size_t size,
+                    failure *why) {
+    static const char *const calls[][2] = {{"cudaMallocManaged", "cudaMallocManaged"},
+                                           {"__cudaRegisterManagedVar", "__managed__"},
+                                           {"cuMemAllocManaged", "cuMemAllocManaged"}};
+    if (!switched_on("WARPLAB_NO_MANAGED"))
+        return true;
+    for (size_t i = 0; i < COUNT_OF(calls); i++)
+        if (memmem(built, size, calls[i][0], strlen(calls[i][0]) + 1))
+            return refuse_managed(p, calls[i][1], why);
+    for (size_t i = 0; i < build->texts.count; i++)
+        for (token t = token_code_at(build->texts.items[i]); t.kind; t = token_after(t))
+            if (token_is(t, "cudaMemAllocationTypeManaged") ||
+                token_is(t, "CU_MEM_ALLOCATION_TYPE_MANAGED"))
+                return refuse_managed(p, "a memory pool", why);
+    return true;
+}
+
 static char *build_program(const program *p, int architecture, size_t *size, failure *why) {
     nvcc_build build = {0};
     header_set headers = {.built_in = is_built_in, .hash = TEXT_HASH_START};
@@ -114,6 +142,10 @@ static char *build_program(const program *p, int architecture, size_t *size, fai
         add_file(&build, headers.names.items[i], headers.texts.items[i]);
     add_libraries(&build);
     char *built = good ? nvcc_run(&build, size, why) : NULL;
+    if (built && !may_run(p, &build, built, *size, why)) {
+        free(built);
+        built = NULL;
+    }
     headers_free(&headers);
     nvcc_build_free(&build);
     return built;
@@ -137,23 +169,6 @@ static char *build_injection(size_t *size, failure *why) {
                     cause.text);
     nvcc_build_free(&build);
     return built;
-}
-
-// The runtime is linked as a shared library, so a program names just the calls that it can make.
-static bool may_run(const char *program_file, size_t size, const char *name, failure *why) {
-    static const char *const uses[][2] = {
-        {"cudaMallocManaged", "cudaMallocManaged"},
-        {"__cudaRegisterManagedVar", "__managed__"},
-        {"cuMemAllocManaged", "cuMemAllocManaged"},
-        {"cudaMemGetDefaultMemPool", "cudaMemGetDefaultMemPool"},
-    };
-    for (size_t i = 0; switched_on("WARPLAB_NO_MANAGED") && i < COUNT_OF(uses); i++)
-        if (memmem(program_file, size, uses[i][0], strlen(uses[i][0]) + 1))
-            return failure_set(why, WL_UNAVAILABLE,
-                               "%s uses managed memory (%s), which WARPLAB_NO_MANAGED turns off on "
-                               "this GPU; --device cpu runs it",
-                               name, uses[i][1]);
-    return true;
 }
 
 // Running from memory works where the cache is read-only, or mounted noexec. The file lasts until
@@ -182,8 +197,7 @@ bool program_build_for_gpu(const program *p, int architecture, watch_level watch
     static int program_fd = -1, injection_fd = -1;
     size_t size;
     char *built = build_program(p, architecture, &size, why);
-    bool good = built && may_run(built, size, p->files.items[0], why) &&
-                add_path(&start->words, "", &program_fd, built, size, why);
+    bool good = built && add_path(&start->words, "", &program_fd, built, size, why);
     free(built);
     for (size_t i = 0; i < p->arguments.count; i++)
         text_list_add(&start->words, p->arguments.items[i]);
