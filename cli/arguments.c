@@ -172,7 +172,7 @@ static void print_options(const option_info *options) {
 static void print_overview(const command *const *all, size_t count) {
     puts("A lab for exploring and teaching CUDA kernels, with or without a GPU.\n\n"
          "usage: warplab [EXPERIMENT [name=value ...]]   the console\n"
-         "       warplab FILE.cu [NAME=value ...]        the console, on a whole CUDA program\n"
+         "       warplab FILE.cu [NAME=value ...]        the console, on a CUDA program\n"
          "       warplab COMMAND ...                     warplab COMMAND --help tells more\n\n"
          "commands:");
     for (size_t i = 1; i < count; i++)

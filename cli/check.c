@@ -279,7 +279,7 @@ static int run(const arguments *a) {
 
 const command check_command = {
     .name = "check",
-    .usage = "EXPERIMENT --source FILE.cu [name=value ...], or FILE.cu [NAME=values ...]",
+    .usage = "EXPERIMENT --source FILE.cu | FILE.cu [name=value ...]",
     .summary = "grade a kernel on awkward sizes and launch shapes",
     .details =
         "Each case is traced on the emulator for faults, and then run and compared with the "

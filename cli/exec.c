@@ -90,13 +90,13 @@ static int run(const arguments *a) {
 
 const command exec_command = {
     .name = "exec",
-    .usage = "FILE.cu [FILE ...] [-I DIR] [-D NAME[=VALUE]] [NAME=value ...] [-- ARGUMENT ...]",
+    .usage = "FILE.cu [FILE ...] [NAME=value ...] [-- ARGUMENT ...]",
     .summary = "build a whole CUDA program and run it, with or without a GPU",
-    .details =
-        "As nvcc FILE.cu && ./a.out would: stdin, stdout and the exit status are the "
-        "program's own. NAME=value changes one of its constants, in a copy of the text. The "
-        "console, list, run, tune, explain and check take a program in the same words, and "
-        "--kernel NAME for one of its kernels. There is no time limit here without --timeout.",
+    .details = "As nvcc FILE.cu && ./a.out would: stdin, stdout and the exit status are the "
+               "program's own, and it has no time limit without --timeout. -I DIR and -D "
+               "NAME[=VALUE] are as for nvcc. NAME=value changes a constant, in a copy of the "
+               "text. The console, list, run, tune, explain and check take a program in the same "
+               "words, and --kernel NAME for one of its kernels.",
     .uses_worker = true,
     .run = run,
 };

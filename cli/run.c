@@ -287,10 +287,14 @@ const command tune_command = {
     .details =
         "A list or range for threads, blocks or tile gives its candidates, and one value "
         "fixes it. The baseline is the first run, with the automatic launch. The last row is "
-        "the winner, measured again. The exit status is 0 if there is one.",
-    .options =
-        (const option_info[]){
-            {"budget", 0, "SECONDS", "how long to search (10)"}, CSV_OPTION, COUNTS_OPTION, {0}},
+        "the winner, measured again. The exit status is 0 if there is one. Of a whole program it "
+        "searches the constants that are given candidates, and passes over a run whose answer "
+        "differs.",
+    .options = (const option_info[]){{"budget", 0, "SECONDS",
+                                      "how long to search (10; for a program, 120)"},
+                                     CSV_OPTION,
+                                     COUNTS_OPTION,
+                                     {0}},
     .uses_worker = true,
     .run = tune,
 };

@@ -33,7 +33,7 @@ class CommandsTest(ProgramTest):
 
     def test_help_fits_a_terminal_and_covers_every_command(self):
         overview = self.warplab("--help").stdout
-        for name in "list devices run tune bench show compare report explain fork check lesson new".split():
+        for name in "list devices run exec tune bench show compare report explain fork check lesson new".split():
             self.assertRegex(overview, rf"\n  {name} ")
             text = self.warplab(name, "--help").stdout
             self.assertTrue(text.startswith(f"usage: warplab {name}"))

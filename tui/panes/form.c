@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { VALUE_COLUMN = 11, WIDE_VALUE_COLUMN = 15, WIDE_FORM = 32 };
+enum { VALUE_COLUMN = 11, WIDE_VALUE_COLUMN = 15, WIDE_FORM = 32, NUMBER_ROOM = 9 };
 
 char *form_help(const tab *t) {
     const wl_parameter *p = tab_selected(t);
@@ -62,13 +62,24 @@ static int draw_value(const form_view *f, const canvas *line, int x, int which, 
     return right + 1;
 }
 
-static int draw_name(const form_view *f, const canvas *line, int x, int which) {
+static int draw_name(const form_view *f, const canvas *line, int x, int which, int most) {
     bool selected = which == f->work->tab->selected;
     style s = !selected ? ROLE_PLAIN : STYLE_BOLD | (f->focused ? ROLE_ACCENT : 0);
     if (!selected && f->strip) // on one line, names must stand apart from values
         s = ROLE_FAINT;
-    return canvas_textf(line, x, 0, s, "%s%s", selected ? "▸" : " ",
-                        f->work->tab->experiment->parameters[which].name);
+    const char *name = f->work->tab->experiment->parameters[which].name;
+    x = canvas_text(line, x, 0, s, selected ? "▸" : " ");
+    return canvas_field(line, x, 0, clamp(text_width(name), 0, most), ALIGN_LEFT, s, name);
+}
+
+// A program's constants may have long names. Their values stand in a column that leaves them room.
+static int value_column(const experiment_info *e, const wl_parameter *p, int width) {
+    int usual = width >= WIDE_FORM ? WIDE_VALUE_COLUMN : VALUE_COLUMN, column = usual;
+    bool constant = e->variants->origin == ORIGIN_PROGRAM && p->kind <= WL_REAL;
+    for (size_t i = 0; constant && i < e->parameter_count; i++)
+        if (e->parameters[i].kind <= WL_REAL)
+            column = clamp(text_width(e->parameters[i].name) + 4, column, INT32_MAX);
+    return clamp(column, 0, clamp(width - NUMBER_ROOM, usual, INT32_MAX));
 }
 
 // The list of variants, for a form that has room under its parameters.
@@ -98,12 +109,14 @@ static void draw_form(const form_view *f, const canvas *area) {
     t->first_line = clamp(t->first_line, t->selected - height + 1, t->selected);
     t->first_line = clamp(t->first_line, 0, count - height);
     const record *row = workspace_current_row(f->work);
-    int column = inside.width >= WIDE_FORM ? WIDE_VALUE_COLUMN : VALUE_COLUMN;
     for (int y = 0, which = t->first_line; y < height && which < count; y++, which++) {
         canvas line = canvas_part(&inside, 0, y, inside.width, 1);
         hotspot_add(f->spots, &line, (rect){0, 0, line.width, 1}, CLICK_PARAMETER, which);
-        int x = draw_name(f, &line, 0, which) + (has_arrows(f, which) ? 3 : 1);
         char *text = value_text(t, &e->parameters[which], row);
+        int column = value_column(e, &e->parameters[which], line.width);
+        int gap = has_arrows(f, which) ? 3 : 1;
+        int most = line.width - gap - 2 - clamp(text_width(text), 0, NUMBER_ROOM);
+        int x = draw_name(f, &line, 0, which, clamp(most, VALUE_COLUMN, INT32_MAX)) + gap;
         draw_value(f, &line, x > column ? x : column, which, text);
         free(text);
     }
@@ -141,7 +154,7 @@ static int draw_strip_from(const form_view *f, const canvas *line, int first, in
             return canvas_text(line, x, 0, ROLE_FAINT, "…");
         }
         hotspot_add(f->spots, line, (rect){x, 0, width, 1}, CLICK_PARAMETER, which);
-        draw_value(f, line, draw_name(f, line, x, which) + gap, which, text);
+        draw_value(f, line, draw_name(f, line, x, which, INT32_MAX) + gap, which, text);
         x += width;
         free(text);
     }
