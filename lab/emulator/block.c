@@ -3,14 +3,9 @@
 #include "lab/base/text.h"
 #include "lab/emulator/collectives.h"
 #include "lab/emulator/fiber.h"
-#include <signal.h>
 #include <stdarg.h>
-#include <stdlib.h>
-#include <string.h>
 
 enum { POLLS_BEFORE_YIELD = 16 };
-
-#define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
 
 // Kernels know these as threadIdx, blockIdx, blockDim and gridDim.
 THREAD_LOCAL index3 emulator_thread_index, emulator_block_index, emulator_block_size,
@@ -20,19 +15,6 @@ THREAD_LOCAL struct emulator_relay emulator_relay;
 THREAD_LOCAL bool emulator_looping; // see emulator_kernel.loops
 
 static THREAD_LOCAL block_runner *running;
-
-static index3 split_index(int64_t number, const int64_t extent[3]) {
-    return (index3){number % extent[0], number / extent[0] % extent[1],
-                    number / extent[0] / extent[1]};
-}
-
-index_name name_index(int64_t number, const int64_t extent[3]) {
-    index_name name;
-    index3 i = split_index(number, extent);
-    const char *format = extent[2] > 1 ? "(%u,%u,%u)" : extent[1] > 1 ? "(%u,%u)" : "%u";
-    snprintf(name.text, sizeof name.text, format, i.x, i.y, i.z);
-    return name;
-}
 
 // ---- Choosing the next thread ----
 
@@ -121,7 +103,7 @@ static inline void report_switch(block_runner *r, const thread *t) {
 // The kernel's own loop has come to a thread that needs the runner. Those before it have ended.
 __attribute__((noinline)) static void leave_loop(block_runner *r) {
     index3 i = emulator_thread_index, size = emulator_block_size;
-    emulator_looping = false;
+    emulator_looping = r->never_waits = false;
     char *stack = r->threads[0].stack;
     r->threads[0].stack = NULL;
     r->current = i.x + size.x * (i.y + size.y * i.z);
@@ -152,12 +134,26 @@ static inline block_runner *current_runner(void) {
     return running;
 }
 
+static inline bool next_row(block_runner *r) {
+    if (++r->strip_at == r->strip_count) {
+        r->strip_at = 0;
+        if ((r->row += emulator_block_size.x) == r->thread_count)
+            return false;
+    }
+    r->block = r->strip_first + r->strip_at;
+    emulator_block_index = r->strip[r->strip_at];
+    emulator_thread_index = r->threads[r->row].index;
+    return true;
+}
+
 // Runs thread after thread on one stack, until the next one has a stack of its own.
 static void run_threads(void) {
     block_runner *r = running;
     for (;;) {
         r->launch.kernel->call(r->launch.arguments);
-        if (emulator_looping) { // the whole block has ended
+        if (emulator_looping && next_row(r))
+            continue;
+        if (emulator_looping) { // all of the strip has ended
             emulator_looping = false;
             r->spare_stacks[r->spare_count++] = r->threads[0].stack;
             r->threads[0].stack = NULL;
@@ -325,15 +321,6 @@ const char *block_stack_top(void) {
     return r->threads[r->current].stack;
 }
 
-bool block_index_at(const void *address) {
-    const index3 *all[] = {&emulator_thread_index, &emulator_block_index, &emulator_block_size,
-                           &emulator_grid_size};
-    for (size_t i = 0; i < COUNT_OF(all); i++)
-        if ((uintptr_t)address - (uintptr_t)all[i] < sizeof(index3))
-            return true;
-    return false;
-}
-
 void block_take_stacks(block_runner *r) {
     for (thread *t = r->threads; t < r->threads + r->thread_count; t++)
         if (t->stack) {
@@ -353,7 +340,7 @@ bool block_resume(block_runner *r) {
     return !r->stopped;
 }
 
-bool block_run(block_runner *r, int64_t block, failure *why) {
+bool block_run_strip(block_runner *r, int64_t block, unsigned count, unsigned row, failure *why) {
     for (unsigned number = 0; number < r->warp_count; number++) {
         unsigned lanes = r->thread_count - number * WARP_LANES;
         uint32_t live = lanes < WARP_LANES ? (1U << lanes) - 1 : ~0U;
@@ -365,8 +352,17 @@ bool block_run(block_runner *r, int64_t block, failure *why) {
     r->stopped = false;
     r->votes = 0;
     r->polls = 0;
-    emulator_block_index = split_index(block, r->launch.shape->grid);
-    bool relay = r->has_barriers && !r->launch.observer;
+    r->strip_first = block;
+    r->strip_count = count;
+    r->strip_at = 0;
+    r->row = row;
+    emulator_block_index = r->strip[0] = split_index(block, r->launch.shape->grid);
+    for (unsigned i = 1; i < count; i++) {
+        r->strip[i] = r->strip[i - 1];
+        if (++r->strip[i].x == emulator_grid_size.x)
+            r->strip[i] = split_index(block + i, r->launch.shape->grid);
+    }
+    bool relay = r->has_barriers && !r->launch.observer && count == 1 && row == 0;
     for (thread *t = r->threads; t < r->threads + (relay ? r->thread_count : 1); t++)
         if (!give_stack(r, t)) {
             block_take_stacks(r);
@@ -375,39 +371,7 @@ bool block_run(block_runner *r, int64_t block, failure *why) {
     report_switch(r, next_thread(r));
     if (relay)
         begin_relay(r);
-    emulator_looping = r->launch.kernel->loops && !relay;
+    emulator_looping = r->never_waits = r->launch.kernel->loops && !relay;
+    emulator_thread_index = r->threads[row].index;
     return block_resume(r);
-}
-
-void block_runner_begin(block_runner *r, const grid_launch *launch) {
-    const int64_t *block = launch->shape->block, *grid = launch->shape->grid;
-    r->launch = *launch;
-    r->has_barriers = false;
-    r->thread_count = (unsigned)extent_volume(block);
-    r->warp_count = (unsigned)wl_ceil_div(r->thread_count, WARP_LANES);
-    thread *t = r->threads;
-    for (unsigned z = 0; z < block[2]; z++)
-        for (unsigned y = 0; y < block[1]; y++)
-            for (unsigned x = 0; x < block[0]; x++)
-                t++->index = (index3){x, y, z};
-    emulator_block_size = (index3){block[0], block[1], block[2]};
-    emulator_grid_size = (index3){grid[0], grid[1], grid[2]};
-
-    // A thread that overflows its stack leaves no room there for the signal's handler.
-    stack_t present, own = {.ss_sp = r->signal_stack, .ss_size = sizeof r->signal_stack};
-    r->has_signal_stack = sigaltstack(NULL, &present) == 0 && present.ss_flags & SS_DISABLE &&
-                          sigaltstack(&own, NULL) == 0;
-}
-
-void block_runner_end(block_runner *r) {
-    if (r->has_signal_stack)
-        sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
-}
-
-block_runner *block_runner_make(void) { return allocate(1, sizeof(block_runner)); }
-
-void block_runner_free(block_runner *r) {
-    while (r && r->spare_count)
-        fiber_stack_free(r->spare_stacks[--r->spare_count]);
-    free(r);
 }

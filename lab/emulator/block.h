@@ -39,6 +39,7 @@ typedef struct {
     const block_observer *observer; // or NULL
     // For a cooperative launch: adds the kernel's shared variables, as the calling thread has them.
     void (*list_shared)(const wl_shape *shape, region_list *shared);
+    bool has_no_shared; // it is known to use no shared memory
 } grid_launch;
 
 typedef struct block_runner block_runner;
@@ -50,6 +51,7 @@ void block_runner_begin(block_runner *r, const grid_launch *launch);
 void block_runner_end(block_runner *r);
 // Blocks and threads are numbered with x running fastest. False if the block did not finish.
 bool block_run(block_runner *r, int64_t block, failure *why);
+bool block_run_several(block_runner *r, int64_t block, int64_t end, failure *why);
 
 // "7" in one dimension, "(7,2)" in two.
 typedef struct {

@@ -1,4 +1,4 @@
-// The inside of a block_runner, for block.c, collectives.c and cooperative.c.
+// The inside of a block_runner, for block.c, runner.c, collectives.c and cooperative.c.
 #pragma once
 #include "lab/emulator/block.h"
 
@@ -10,7 +10,7 @@ typedef struct {
     uint32_t live, ready, in_collective, paused, yielded;
 } warp;
 
-enum { SIGNAL_STACK_BYTES = 64 * 1024 };
+enum { SIGNAL_STACK_BYTES = 64 * 1024, STRIP_BLOCKS = 256 };
 
 struct block_runner {
     grid_launch launch;
@@ -23,15 +23,28 @@ struct block_runner {
     bool stopped, has_signal_stack;
     bool at_grid_barrier;
     bool has_barriers; // in an earlier block of the launch, all threads have met at one
+    bool never_waits;  // no thread of the latest block did
+    // Blocks that never wait run as a strip: the first row of each, then the second, and so on.
+    // That walks through an image as a plain loop would. `row` is the number of the row's first
+    // thread.
+    int64_t strip_first;
+    unsigned strip_count, strip_at, row;
     size_t stack_count, spare_count;
     char *spare_stacks[BLOCK_THREADS];
+    index3 strip[STRIP_BLOCKS];
     warp warps[BLOCK_WARPS];
     thread threads[BLOCK_THREADS];
     char signal_stack[SIGNAL_STACK_BYTES];
 };
 
-extern __thread index3 emulator_thread_index, emulator_block_index;
+#define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
+extern THREAD_LOCAL index3 emulator_thread_index, emulator_block_index, emulator_block_size,
+    emulator_grid_size;
 
+index3 split_index(int64_t number, const int64_t extent[3]);
+// The threads before `row` have already run. It returns early if a thread waits, once the block of
+// that thread has ended.
+bool block_run_strip(block_runner *r, int64_t block, unsigned count, unsigned row, failure *why);
 // Lets the current thread go on, until its block ends or waits for the grid. False if it failed.
 bool block_resume(block_runner *r);
 // Takes the stacks from the threads, as if they had all ended.

@@ -45,8 +45,7 @@ static void run_share(machine *m, grid_work *work) {
             break;
         if (work->progress && omp_get_thread_num() == 0)
             work->progress(work->context, (double)block / (double)work->blocks);
-        while (block < end && block < work->blocks && block_run(runner, block, &why))
-            block++;
+        block_run_several(runner, block, end < work->blocks ? end : work->blocks, &why);
     }
     block_runner_end(runner);
     if (why.status && !atomic_exchange(&work->failed, true))
@@ -62,6 +61,10 @@ bool emulator_run(machine *m, const grid_launch *launch,
     grid_work work = {*launch, extent_volume(launch->shape->grid), .progress = progress,
                       .context = context, .why = why};
     work.batch = work.blocks < 1 << 16 ? wl_ceil_div(work.blocks, 1 << 10) : 64;
+    // Long strips are quicker, and no caller of such a kernel asks between batches whether to go
+    // on.
+    if (launch->kernel->loops)
+        work.batch = work.blocks < 1 << 15 ? wl_ceil_div(work.blocks, 1 << 7) : 256;
     machine_catch_crashes(m);
 #pragma omp parallel num_threads(team_size()) if (work.blocks > 1)
     run_share(m, &work);

@@ -50,6 +50,14 @@ __global__ void reverse(int *out, unsigned first) {
     out[t] += held[104 + first - t];
 }
 
+// No thread waits before some in the middle of a late block.
+__global__ void waits_late(int *out) {
+    int block = blockIdx.x + gridDim.x * blockIdx.y;
+    if (block % 500 == 499 && threadIdx.y == 1)
+        __syncwarp(0b1100);
+    atomicAdd(out + 2 * threadIdx.y + threadIdx.x, block + 1);
+}
+
 __global__ void scan_in_step(int *out) {
     __shared__ volatile int sums[32];
     sums[threadIdx.x] = 1;
@@ -93,7 +101,7 @@ int main(int argc, char **argv) {
     ONE_THREAD(set, out, 7);
     EXPECT(fetch(out) == 7);
     if (argc)
-        space::sum<64><<<1, 64 >> 1>>>(out, 1, 'a');
+        space::sum<64> < <<1, 64>> 1 >>> (out, 1, 'a');
     EXPECT(fetch(out) == 162);
     space::sum<64><<<1, 65>>>(out);
     EXPECT(cudaGetLastError() != cudaSuccess);
@@ -123,6 +131,10 @@ int main(int argc, char **argv) {
         scan_in_step<<<1, 32>>>(out);
         EXPECT(fetch(out + 20) == 21 && fetch(out + 31) == 32);
     }
+    cudaMemset(out, 0, 6 * sizeof(int));
+    waits_late<<<dim3(70, 100), dim3(2, 3)>>>(out);
+    for (int i = 0; i < 6; i++)
+        EXPECT(fetch(out + i) == 7000 * 7001 / 2);
     int rounds = 3;
     void *arguments[] = {&out, &rounds};
     cudaLaunchCooperativeKernel(rotate, 10, 40, arguments);

@@ -29,7 +29,7 @@ struct emulator_kernel {
     void (*call)(const void *const *arguments);
     const unsigned long *sizes;      // of the parameters; ends with 0
     const unsigned long *alignments; // of what they point to; 0 for a parameter that does not
-    // While emulator_looping is set, `call` goes on to the block's next thread by itself. The first
+    // While emulator_looping is set, `call` goes on along x, to the end of the row. The first
     // thread that waits clears it.
     bool loops;
 };

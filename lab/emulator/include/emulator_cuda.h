@@ -76,11 +76,9 @@ struct emulator_dynamic_view {
 // The program changes these only between threads, so to any one thread they are constants.
 #define EMULATOR_PLACE(type, name, symbol)                                                         \
     extern __thread const type name __asm(symbol) __attribute__((tls_model("initial-exec")))
-#if defined EMULATOR_PROGRAM &&                                                                    \
-    !defined EMULATOR_TRACING // but here a kernel loops over its threads
-extern __thread uint3 emulator_own_index __asm("emulator_thread_index")
+#if defined EMULATOR_PROGRAM && !defined EMULATOR_TRACING // but here a kernel loops over threads
+extern __thread uint3 threadIdx __asm("emulator_thread_index")
     __attribute__((tls_model("initial-exec")));
-#define threadIdx (static_cast<const uint3 &>(emulator_own_index))
 #else
 EMULATOR_PLACE(uint3, threadIdx, "emulator_thread_index");
 #endif

@@ -43,17 +43,13 @@ extern __thread char emulator_anchor __attribute__((externally_visible));
 #else
 #define EMULATOR_LOOPS true
 extern "C" __thread bool emulator_looping __attribute__((tls_model("initial-exec")));
-EMULATOR_INLINE bool emulator_next_row() {
-    if (++emulator_own_index.y < blockDim.y)
-        return true;
-    emulator_own_index.y = 0;
-    return ++emulator_own_index.z < blockDim.z;
-}
 #endif
 
 EMULATOR_INLINE void emulator_configure(dim3 grid, dim3 block, size_t shared_bytes = 0) {
     emulator_configure(grid, block, shared_bytes, 0);
 }
+
+void emulator_inline_ptx() __attribute__((error("no inline PTX")));
 
 // Lets the other lanes of the warp catch up.
 template <class T> EMULATOR_INLINE T emulator_in_step(T value) {
@@ -78,11 +74,11 @@ template <class Body, class... Parameter> struct emulator_stub<Body, void (*)(Pa
     }
 #else
     static EMULATOR_KERNEL void run(emulator_held<Parameter>... values) {
-        for (unsigned x = emulator_own_index.x;; emulator_own_index.x = x) {
+        // All of it is set each time, so that the compiler knows what does not change.
+        for (unsigned x = threadIdx.x, y = threadIdx.y, z = threadIdx.z;;) {
+            threadIdx.x = x, threadIdx.y = y, threadIdx.z = z;
             Body::warplab_run(values...);
-            if (!emulator_looping)
-                return;
-            if (++x == blockDim.x && (x = 0, !emulator_next_row()))
+            if (__builtin_expect(!emulator_looping || ++x == blockDim.x, 0))
                 return;
         }
     }

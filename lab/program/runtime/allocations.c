@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 
 #define MOST_SPACE ((size_t)1 << 39)
-enum { GAP_BYTES = 256 << 10, SLACK_BYTES = 2 << 20, FREED_KEPT = 2048 };
+enum { GAP_BYTES = 256 << 10, SLACK_BYTES = 2 << 20, HUGE_BYTES = 8 << 20, FREED_KEPT = 2048 };
 
 // Only the part up to `top`, and some slack, can be accessed.
 typedef struct {
@@ -104,6 +104,8 @@ allocation *allocation_make(cudaMemoryType type, size_t bytes, const char *name)
     s->top = s->next > s->top ? s->next : s->top;
     if (s == &host_space && !protect(s, PROT_READ | PROT_WRITE))
         return NULL;
+    if (bytes >= HUGE_BYTES)
+        madvise(start, with_gap(bytes), MADV_HUGEPAGE);
     device_bytes += s == &device_space ? bytes : 0;
     return add((allocation){{name, start, bytes}, type});
 }

@@ -98,7 +98,7 @@ static void note_error(cudaError_t error) {
         unseen[unseen_count++] = present;
 }
 
-// A kernel may call the runtime too, while the thread that launched it holds the lock.
+// A kernel may call the runtime too, but the thread that launched it holds the lock.
 cudaError_t call_begin(uintptr_t caller) {
     if (block_running())
         return cudaErrorNotSupported;
@@ -116,7 +116,7 @@ cudaError_t call_begin(uintptr_t caller) {
 
 cudaError_t call_end(cudaError_t error) {
     if (block_running())
-        return cudaSuccess;
+        return error;
     if (--depth == 0) {
         if (error)
             note_error(error);

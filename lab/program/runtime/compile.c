@@ -24,7 +24,7 @@
     "-fvisibility=hidden -fno-gnu-unique -fstack-clash-protection -fno-stack-protector "           \
     "-U_FORTIFY_SOURCE -gdwarf-4 -g1 -fmax-errors=5 " CAST_FLAGS
 #define RUN_FLAGS                                                                                  \
-    "-O2 -fno-plt -fno-optimize-sibling-calls -fsanitize=unreachable "                             \
+    "-O2 -funswitch-loops -fno-plt -fno-optimize-sibling-calls -fsanitize=unreachable "            \
     "-fsanitize-undefined-trap-on-error "
 // As for a kernel file in lab/emulator/module.c. The host's code is parsed, since it instantiates
 // the kernels, and then dropped.
@@ -207,8 +207,7 @@ static char *translate_unit(compiler *c, translation how, bool *timed) {
     bool twice = is_cuda(file) && files_mention(host, "__CUDA_ARCH__");
     char *device = twice ? preprocess(c, file, true) : NULL, *text = NULL;
     if (device || !twice)
-        text = translate(twice ? device : host, twice ? host : NULL, how, &b->why);
-    shorten_paths(c, b->why.text);
+        text = translate(twice ? device : host, twice ? host : NULL, how);
     char *whole =
         text ? text_format("%s%s%s", KEYWORDS, kernel_attributes(how.traced), text) : NULL;
     free(text);

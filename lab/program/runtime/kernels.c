@@ -55,6 +55,9 @@ static void read_symbols(kernel_info *k) {
         char *name = s->kind == SYMBOL_SHARED ? demangled(s->name) : NULL;
         if (name && strncmp(name, body, (size_t)(last - body) + strcspn(last, ",")) == 0)
             k->static_shared_bytes += s->bytes;
+        k->may_use_shared |=
+            k->static_shared_bytes || (name && !strstr(name, "::warplab_body") &&
+                                       !text_equal(name, "emulator_dynamic_shared"));
         free(name);
     }
     free(text);
@@ -119,6 +122,10 @@ cudaError_t kernel_make_task(kernel_info *k, dim3 grid, dim3 block, size_t share
         return refuse(cudaErrorInvalidValue,
                       "the launch was refused: the __launch_bounds__ of %s allow %d threads",
                       k->name, most_threads);
+    if (k->static_shared_bytes > USUAL_SHARED_BYTES)
+        return refuse(cudaErrorInvalidValue,
+                      "%s declares %zu bytes of shared memory, and a GPU allows %d", k->name,
+                      k->static_shared_bytes, USUAL_SHARED_BYTES);
     if (shared_bytes > k->most_dynamic_bytes)
         return refuse(cudaErrorInvalidValue,
                       "the launch was refused: %s may have %zu bytes of dynamic shared memory, not "

@@ -9,6 +9,7 @@ struct kernel_info {
     const symbol *symbol;
     char *name; // "blur", or "reduce<float, 256>"
     size_t static_shared_bytes, most_dynamic_bytes;
+    bool may_use_shared; // its own, or that of a function which it may call
     // A task's `values` hold each argument at its offset.
     size_t parameter_count, offsets[ARGUMENT_LIMIT], value_bytes;
     kernel_info *next;

@@ -169,8 +169,12 @@ static void run_one(const task *t, int stream) {
         if (k->compiled->pointers[i])
             look_at_pointer(&l, i, (void **)(l.values + k->offsets[i]));
     }
-    grid_launch grid = {&k->compiled->code, l.pointers, &t->shape, NULL,
-                        t->shape.cooperative ? list_shared : NULL};
+    grid_launch grid = {&k->compiled->code,
+                        l.pointers,
+                        &t->shape,
+                        NULL,
+                        t->shape.cooperative ? list_shared : NULL,
+                        !k->may_use_shared && !t->shape.shared_bytes};
     launch_trace *trace = tracing_sample(k, &grid, l.values);
     failure why = {0};
     list_regions(&runtime.machine->regions);

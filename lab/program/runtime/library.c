@@ -124,7 +124,7 @@ void device_heap_prepare(void) {
     guard_open();
 }
 
-static void *device_malloc(size_t bytes) {
+void *device_malloc(size_t bytes) {
     size_t size_class = 4;
     while (size_class < 60 && (size_t)1 << size_class < bytes)
         size_class++;
@@ -142,7 +142,7 @@ static void *device_malloc(size_t bytes) {
     return block ? block + 1 : NULL;
 }
 
-void emulator_device_free(void *pointer) {
+void device_free(void *pointer) {
     if ((char *)pointer <= heap || (char *)pointer >= heap_next)
         return;
     heap_block *block = (heap_block *)pointer - 1;
@@ -160,7 +160,7 @@ void emulator_device_free(void *pointer) {
 WRAPPER(void *, malloc, size_t bytes) {
     return block_running() ? device_malloc(bytes) : malloc(bytes);
 }
-WRAPPER(void, free, void *pointer) { (block_running() ? emulator_device_free : free)(pointer); }
+WRAPPER(void, free, void *pointer) { (block_running() ? device_free : free)(pointer); }
 
 // Only the library's own can throw.
 WRAPPER(void *, _Znwm, size_t bytes) {

@@ -43,6 +43,8 @@ static cudaError_t make_pitched(void **pointer, size_t *pitch, size_t width, siz
 }
 
 cudaError_t cudaMalloc(void **pointer, size_t bytes) {
+    if (block_running())
+        return (*pointer = device_malloc(bytes)) ? cudaSuccess : cudaErrorMemoryAllocation;
     return CALL(make(pointer, bytes, cudaMemoryTypeDevice));
 }
 cudaError_t cudaMallocAsync(void **pointer, size_t bytes, cudaStream_t stream) {
@@ -90,7 +92,7 @@ static cudaError_t release(void *pointer, bool pinned) {
 
 cudaError_t cudaFree(void *pointer) {
     if (block_running())
-        emulator_device_free(pointer);
+        return device_free(pointer), cudaSuccess;
     return CALL((pointer ? streams_wait_all() : cudaSuccess) ?: release(pointer, false));
 }
 cudaError_t cudaFreeHost(void *pointer) {

@@ -59,6 +59,8 @@ static char *name_lack(const char *error) {
         return what ? text_format("the emulator has no %s (%s); this needs a GPU", what, name)
                     : NULL;
     }
+    if (strstr(error, "emulator_inline_ptx"))
+        return text_copy("the emulator cannot run inline PTX");
     bool unknown = strstr(error, "not declared") || strstr(error, "not been declared") ||
                    strstr(error, "does not name a type") || strstr(error, "no arguments to");
     if (!unknown || !strchr(error, '\'') || sscanf(strchr(error, '\''), "'%127[^']", name) != 1)

@@ -156,7 +156,7 @@ static cudaError_t wait_for_stream(cudaStream_t s) {
 
 cudaError_t cudaStreamCreate(cudaStream_t *stream) { return CALL(make_stream(stream, 0, 0)); }
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags) {
-    return CALL(make_stream(stream, flags, 0));
+    return block_running() ? GIVE(stream, NULL) : CALL(make_stream(stream, flags, 0));
 }
 cudaError_t cudaStreamCreateWithPriority(cudaStream_t *stream, unsigned flags, int priority) {
     return CALL(make_stream(stream, flags, priority));
@@ -173,7 +173,9 @@ cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaStreamAttrID attribu
     return CALL(attribute && value ? stream_check(stream) : cudaErrorInvalidValue);
 }
 cudaError_t cudaCtxResetPersistingL2Cache(void) { return CALL(cudaSuccess); }
-cudaError_t cudaStreamDestroy(cudaStream_t stream) { return CALL(drop_stream(stream)); }
+cudaError_t cudaStreamDestroy(cudaStream_t stream) {
+    return block_running() ? cudaSuccess : CALL(drop_stream(stream));
+}
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
     return CALL(stream_check(stream) ?: wait_for_stream(find_stream(stream)));
 }

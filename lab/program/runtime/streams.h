@@ -48,7 +48,8 @@ void graph_add(cudaGraph_t g, const task *t);
 void device_output_flush(void);
 void device_output_order(void); // a launch has ended
 void device_output_finish(void);
-void emulator_device_free(void *pointer);
+void *device_malloc(size_t bytes);
+void device_free(void *pointer);
 bool device_assert_failed(void);       // since it was last asked
 void device_heap_prepare(void);        // before a launch
 size_t *device_limit(cudaLimit limit); // NULL for an unknown one

@@ -2,7 +2,7 @@
 // function becomes a stub that hands its arguments to the runtime, so templates, overloads and
 // pointers to kernels need no help.
 #pragma once
-#include "lab/base/failure.h"
+#include "lab/program/runtime/declaration.h"
 
 typedef struct {
     bool traced;
@@ -11,5 +11,11 @@ typedef struct {
 } translation;
 
 // `host` is the same file preprocessed without __CUDA_ARCH__, or NULL if that makes no difference.
-// The caller frees the result. It is NULL if the code has inline PTX.
-char *translate(const char *text, const char *host, translation how, failure *why);
+// The caller frees the result.
+char *translate(const char *text, const char *host, translation how);
+
+// Its parts, in bodies.c and stubs.c.
+char *rewrite_bodies(const char *text, const char *host_text);
+void wrap_kernel(source *s, const declaration *d, int unit);
+bool thrice(const source *s, size_t i, const char *mark);
+size_t rewrite_launch(source *s, size_t open); // returns the last `>`
