@@ -13,8 +13,8 @@ enum {
 };
 
 typedef struct {
-    cudaError_t error;
     uintptr_t caller;
+    cudaError_t error;
     char detail[300];
 } failed_call;
 

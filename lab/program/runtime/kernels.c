@@ -35,7 +35,8 @@ kernel_info *kernels_all(void) { return kernels; }
 static char *demangled(const char *mangled) {
     static const char HIDDEN[] = "(anonymous namespace)::";
     static char *(*demangle)(const char *, char *, size_t *, int *);
-    demangle = demangle ?: dlsym(dlopen("libstdc++.so.6", RTLD_LAZY), "__cxa_demangle");
+    if (!demangle)
+        demangle = dlsym(dlopen("libstdc++.so.6", RTLD_LAZY), "__cxa_demangle");
     char *text = (demangle ? demangle(mangled, NULL, NULL, NULL) : NULL) ?: text_copy(mangled);
     for (char *at; (at = strstr(text, HIDDEN));)
         memmove(at, at + strlen(HIDDEN), strlen(at + strlen(HIDDEN)) + 1);
@@ -91,8 +92,10 @@ cudaError_t kernel_of_function(const void *function, kernel_info **k) {
     if (s && s->kind == SYMBOL_FUNCTION && s->start == function)
         ((void (*)(void))function)();
     asking = NULL;
-    if (!compiled)
-        return refuse(cudaErrorInvalidDeviceFunction, "the function is no kernel");
+    if (!compiled) {
+        refuse(cudaErrorInvalidDeviceFunction, "the function is no kernel");
+        return cudaErrorInvalidDeviceFunction;
+    }
     *k = kernel_of(compiled);
     return cudaSuccess;
 }
@@ -205,9 +208,10 @@ static cudaError_t launch_function(const void *function, configuration c, void *
                                    bool cooperative) {
     kernel_info *k = NULL;
     task t;
-    cudaError_t error = kernel_of_function(function, &k);
-    if (error || (error = kernel_make_task(k, c.grid, c.block, c.shared_bytes,
-                                           (const void *const *)arguments, &t)))
+    cudaError_t error = kernel_of_function(function, &k)
+                            ?: kernel_make_task(k, c.grid, c.block, c.shared_bytes,
+                                                (const void *const *)arguments, &t);
+    if (error)
         return error;
     int room =
         runtime.card.limits.sms * resident_blocks(k, extent_volume(t.shape.block), c.shared_bytes);
