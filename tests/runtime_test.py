@@ -73,7 +73,7 @@ class RuntimeTest(ProgramTest):
         self.assertEqual(self.events("finding", type=FAULT), [])
         self.assertEqual(self.events("error", looked_at=""), [])
         managed = self.events("launch", managed="1")
-        self.assertEqual([(e["kernel"], "us" in e) for e in managed], [("add", False)])
+        self.assertEqual([(e["kernel"], "us" in e) for e in managed], [("increase", False)])
 
     def test_a_hosts_mistake_has_its_line_and_the_cards_error(self):
         illegal, invalid = "cudaErrorIllegalAddress", "cudaErrorInvalidValue"
@@ -145,7 +145,7 @@ class RuntimeTest(ProgramTest):
             int main() {
                 thrust::device_vector<int> x(4, 1);
                 count<<<1, 4>>>(x.data().get());
-                return thrust::reduce(x.begin(), x.end());
+                return thrust::reduce(thrust::cuda::par.on(0), x.begin(), x.end());
             }""")
         self.assertIn("run on the CPU", self.start(NOTHING, "a.cu", status=10).stderr)
 

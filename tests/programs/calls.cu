@@ -9,6 +9,7 @@ __global__ void weigh() { shared_total = total += weights[2]; }
 __global__ void add(int *x, int by) {
     x[blockIdx.x * blockDim.x + threadIdx.x] += by;
 }
+__global__ void increase(int &x) { x++; }
 __global__ void big(int *out) {
     __shared__ int fixed[1000];
     fixed[threadIdx.x] = 1;
@@ -38,7 +39,7 @@ void memory() {
     cudaPointerAttributes about;
     cudaMallocManaged(&place, 4);
     *place = 1;
-    add<<<1, 1>>>(place, 1);
+    increase<<<1, 1>>>(*place);
     cudaDeviceSynchronize();
     cudaPointerGetAttributes(&about, place);
     EXPECT(*place == 2 && about.type == cudaMemoryTypeManaged);

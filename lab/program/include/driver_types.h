@@ -4,6 +4,7 @@
 #include <stddef.h>
 
 #define CUDART_VERSION 13000
+#define CUDA_VERSION CUDART_VERSION
 #define CUDARTAPI
 #define CUDART_CB
 

@@ -60,13 +60,25 @@ template <class T> EMULATOR_INLINE T emulator_in_step(T value) {
 template <class T> constexpr bool emulator_is_pointer = false;
 template <class T> constexpr bool emulator_is_pointer<T *> = !std::is_function<T>::value;
 
+// A reference travels as a pointer.
+template <class T> struct emulator_passed {
+    typedef T type;
+    static EMULATOR_INLINE T &at(const void *place) { return *(T *)place; }
+    static EMULATOR_INLINE const void *place(const void *const &address) { return address; }
+};
+template <class T> struct emulator_passed<T &> {
+    typedef T *type;
+    static EMULATOR_INLINE T &at(const void *place) { return **(T **)place; }
+    static EMULATOR_INLINE const void *place(const void *const &address) { return &address; }
+};
+
 // Numbers and pointers stay in registers from thread to thread.
 template <class T> using emulator_held = std::conditional_t<std::is_scalar<T>::value, T, T &>;
 
 // The translation moves a kernel's code into the function `warplab_run` of a local class, `Body`.
 template <class Body, class Signature = decltype(&Body::warplab_run)> struct emulator_stub;
 template <class Body, class... Parameter> struct emulator_stub<Body, void (*)(Parameter...)> {
-    typedef emulator_signature<void (*)(Parameter...)> signature;
+    typedef emulator_signature<void (*)(typename emulator_passed<Parameter>::type...)> signature;
 
 #ifdef EMULATOR_TRACING
     __attribute__((no_sanitize_thread)) static void run(emulator_held<Parameter>... values) {
@@ -86,12 +98,13 @@ template <class Body, class... Parameter> struct emulator_stub<Body, void (*)(Pa
     template <class... Taken>
     __attribute__((no_sanitize_thread)) static void call(const void *const *rest, Taken... taken) {
         if constexpr (sizeof...(Taken) == sizeof...(Parameter))
-            run(*(Parameter *)taken...);
+            run(emulator_passed<Parameter>::at(taken)...);
         else
             call(rest + 1, taken..., *rest);
     }
 
-    static constexpr bool pointers[] = {emulator_is_pointer<Parameter>..., false};
+    static constexpr bool pointers[] = {
+        emulator_is_pointer<typename emulator_passed<Parameter>::type>..., false};
     __attribute__((used)) static constexpr emulator_program_kernel emulator_kernel_of = {
         {call<>, signature::sizes, signature::alignments, EMULATOR_LOOPS},
         pointers,
@@ -100,7 +113,9 @@ template <class Body, class... Parameter> struct emulator_stub<Body, void (*)(Pa
 
     // It reads no argument, since the runtime also calls a kernel with none, to learn which it is.
     template <class... Given> static EMULATOR_INLINE void launch(Given &...given) {
-        const void *arguments[] = {(const void *)__builtin_addressof(given)..., 0};
+        const void *addresses[] = {(const void *)__builtin_addressof(given)..., 0};
+        [[maybe_unused]] int i = 0;
+        const void *arguments[] = {emulator_passed<Parameter>::place(addresses[i++])..., 0};
         emulator_launch(&emulator_kernel_of, arguments);
     }
 };

@@ -27,3 +27,14 @@ struct emulator_thrust_memory : thrust::mr::memory_resource<> {
     }
     void do_deallocate(void *pointer, size_t, size_t = 0) override { cudaFree(pointer); }
 };
+
+#include <thrust/system/cpp/execution_policy.h>
+
+// The work is done at once, whichever stream it is for.
+THRUST_NAMESPACE_BEGIN
+namespace cuda {
+constexpr struct emulator_policy : std::decay_t<decltype(cpp::par)> {
+    auto on(cudaStream_t) const { return cpp::par; }
+} par, par_nosync;
+} // namespace cuda
+THRUST_NAMESPACE_END

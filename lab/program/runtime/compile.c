@@ -208,8 +208,14 @@ static char *translate_unit(compiler *c, translation how, bool *timed) {
     char *device = twice ? preprocess(c, file, true) : NULL, *text = NULL;
     if (device || !twice)
         text = translate(twice ? device : host, twice ? host : NULL, how);
+    // With atomics or fences for the whole system, the host may use what a running kernel does.
+    bool meets_host = is_cuda(file) && files_mention(host, "_system(");
     char *whole =
-        text ? text_format("%s%s%s", KEYWORDS, kernel_attributes(how.traced), text) : NULL;
+        text
+            ? text_format(
+                  "%s%s%s%s", KEYWORDS, kernel_attributes(how.traced),
+                  meets_host ? "__attribute__((weak, used)) char emulator_meets_host;\n" : "", text)
+            : NULL;
     free(text);
     free(device);
     free(host);

@@ -63,7 +63,7 @@ void guard_close(void) {
 }
 
 char *guard_remember(const allocation *a) {
-    if (a->registered || results_made >= RESULT_BUDGET ||
+    if (a->registered || runtime.host_meets_kernels || results_made >= RESULT_BUDGET ||
         a->region.bytes > REMEMBERED_BYTES - remembered_bytes)
         return NULL;
     remembered_bytes += a->region.bytes;

@@ -22,6 +22,7 @@ const symbol_table *program_symbols(void) {
         runtime.library.handle = dlopen(runtime.library.path, RTLD_LAZY | RTLD_NOLOAD);
         table = symbols_read(&runtime.library);
         runtime.host_runs_device_code = symbol_named(&table, "emulator_uses_thrust", "");
+        runtime.host_meets_kernels = symbol_named(&table, "emulator_meets_host", "");
         if (runtime.host_runs_device_code)
             report_note("Thrust's algorithms run on the CPU, and are not in the times");
     }

@@ -18,6 +18,7 @@ typedef struct {
     schedule clocks;
     uintptr_t caller;           // where the program has made the present call
     bool host_runs_device_code; // as Thrust does here, so it may use device memory
+    bool host_meets_kernels;    // by atomics, so it may use their memory while they run
 } runtime_state;
 
 // The runtime's calls get no context, so this is global.
