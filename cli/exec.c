@@ -65,7 +65,8 @@ static void become(program_start *start, double timeout_s, failure *why) {
     for (size_t i = 0; i < start->environment.count; i++)
         putenv(start->environment.items[i]);
     char **words = allocate(start->words.count + 1, sizeof(char *));
-    memcpy(words, start->words.items, start->words.count * sizeof(char *));
+    for (size_t i = 0; i < start->words.count; i++)
+        words[i] = start->words.items[i];
     signal(SIGXFSZ, SIG_DFL);
     alarm(timeout_s > 0 ? (unsigned)(timeout_s + 0.999) : 0);
     execv(words[0], words);

@@ -43,6 +43,7 @@ static void a_change_keeps_the_type_and_the_lines(void **state) {
     (void)state;
     static const char *const cases[][3] = {
         {"#define N (1 << 20) // big\nint M = N;", "8", "#define N 8 // big\nint M = N;"},
+        {"#define N-5", "2", "#define N 2"},
         {"#define N 0.5f\n", "2", "#define N 2.0f\n"},
         {"#define N 1ull << 3\n", "5", "#define N 5ull\n"},
         {"const int N = 4, NN = 4;", "-1", "const int N = (-1), NN = 4;"},

@@ -216,6 +216,8 @@ char *outline_change(const char *text, const char *name, const char *value) {
         if (!text_equal(c->name, name) || !*c->value || c->start < done)
             continue;
         fwrite(text + done, 1, c->start - done, out);
+        if (!strchr(" \t={", text[c->start - 1]))
+            fputc(' ', out); // `#define N-5`
         write_value(out, c, value);
         for (done = c->start; done < c->end; done++)
             if (text[done] == '\n')

@@ -44,6 +44,8 @@ static void add_constants(program_source *s, const char *file, const char *text)
 }
 
 static void drop_unknown(program_source *s) {
+    if (!s->parameters)
+        return;
     size_t kept = 0;
     for (size_t i = 0; i < s->parameter_count; i++) {
         program_parameter *p = &s->parameters[i];
