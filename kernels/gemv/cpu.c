@@ -2,7 +2,9 @@
 #include "kernels/gemv/gemv.h"
 
 #include "kernels/common.h"
+#include "kernels/input_files.h"
 #include <float.h>
+#include <inttypes.h>
 #include <math.h>
 #include <omp.h>
 
@@ -22,6 +24,19 @@ VECTORISED static void add_in_double(const float *a, const float *x, int64_t cou
     *magnitude += sizes;
 }
 
+// Whatever the order of the additions, none of them may leave a float's range.
+static void refuse_overflow(wl_run *run) {
+    const gemv_problem *p = wl_state(run);
+    const float *old = wl_host(run, "y");
+    const double *magnitudes = wl_host(run, "magnitudes");
+    for (int64_t col = 0; col < p->cols && !wl_failed(run); col++)
+        if (fmaxf(fabsf(p->alpha), 1) * magnitudes[col] + fabs((double)p->beta * old[col]) >
+            FLT_MAX)
+            wl_fail(run, WL_INVALID,
+                    "the terms of y[%" PRId64 "] add up beyond a float's range; scale the inputs",
+                    col);
+}
+
 void gemv_reference(wl_run *run) {
     const gemv_problem *p = wl_state(run);
     const float *a = wl_host(run, "A"), *x = wl_host(run, "x");
@@ -36,6 +51,8 @@ void gemv_reference(wl_run *run) {
         for (int64_t col = 0; col < p->cols; col++)
             add_in_double(a + col * p->rows + row, x + row, count, &sums[col], &magnitudes[col]);
     }
+    if (has_file(run, "x") || has_file(run, "y"))
+        refuse_overflow(run);
 }
 
 typedef struct {
@@ -63,10 +80,13 @@ wl_verdict gemv_compare(wl_run *run) {
         largest = fmax(largest, e.scale);
     }
     // Integers up to 2^24 add without rounding in any order, so one lost term shows.
-    bool exact = p->integers && !*wl_text(run, "file") && p->alpha == rintf(p->alpha) &&
-                 p->beta == rintf(p->beta) && largest <= 0x1p24;
+    bool exact = p->integers && !has_file(run, "file") && !has_file(run, "x") &&
+                 !has_file(run, "y") && p->alpha == rintf(p->alpha) && p->beta == rintf(p->beta) &&
+                 largest <= 0x1p24;
     double u = 0x1p-24, rows = (double)p->rows;
-    verdict.tolerance = exact ? 0 : u * (8 + 2 * sqrt(rows)) + pow(u * rows, 2) / 8;
+    // Roundings cancel where x is random. A file's may all be equal, and then they add up.
+    double roundings = has_file(run, "x") ? rows : 2 * sqrt(rows);
+    verdict.tolerance = exact ? 0 : u * (8 + roundings) + pow(u * rows, 2) / 8;
     for (int64_t col = 0; !(verdict.error <= verdict.tolerance) && col < p->cols; col++) {
         column_error e = error_in(p, y[col], old[col], sums[col], magnitudes[col]);
         if (!(e.difference / e.scale <= verdict.tolerance))

@@ -1,8 +1,7 @@
 // The gemv experiment: its parameters, and the problem that they describe.
 #include "kernels/gemv/gemv.h"
 
-#include "lab/matrix/matrix.h"
-#include <inttypes.h>
+#include "kernels/input_files.h"
 
 static const wl_parameter parameters[] = {
     {"rows", "rows of A, and the length of x", WL_INTEGER, "11948", 1, 0x1p40, .set_by = "file"},
@@ -11,7 +10,9 @@ static const wl_parameter parameters[] = {
     {"beta", "the factor of the old y, which is not read at 0", WL_REAL, "1", -1e18, 1e18, 0.5},
     {"values", "entries in [0, 1), or integers that sum exactly", WL_CHOICE, "uniform",
      .choices = "uniform,integers"},
-    {"file", "a Matrix Market file to read A from", WL_PATH, ""},
+    {"file", "a Matrix Market or .npy file with A", WL_PATH, ""},
+    {"x", "a Matrix Market or .npy file with x", WL_PATH, ""},
+    {"y", "a Matrix Market or .npy file with the old y", WL_PATH, ""},
     {0},
 };
 
@@ -26,31 +27,26 @@ static const char *const checks[] = {
     NULL,
 };
 
-static void take_from_file(wl_run *run, const char *name, int64_t found) {
-    int64_t asked = wl_integer(run, name);
-    if (asked != WL_AUTO && asked != found)
-        wl_fail(run, WL_BAD_INPUT, "%s=%" PRId64 " disagrees with %s, where it is %" PRId64, name,
-                asked, wl_text(run, "file"), found);
-    wl_resolve(run, name, found);
-}
-
-static void size_from_file(wl_run *run, const char *file) {
+static void size_from_files(wl_run *run) {
     matrix_size found;
-    failure why = {0};
-    if (!matrix_read_size(file, &found, &why)) {
-        wl_fail(run, why.status, "%s", why.text);
-    } else if (found.bare) {
-        wl_fail(run, WL_BAD_INPUT, "%s does not start with a %%%%MatrixMarket line", file);
-    } else {
-        take_from_file(run, "rows", found.rows);
-        take_from_file(run, "cols", found.cols);
+    if (has_file(run, "file") && input_size(run, "file", &found)) {
+        if (found.bare) {
+            wl_fail(run, WL_BAD_INPUT,
+                    "%s does not start with a %%%%MatrixMarket line, and is no .npy file",
+                    wl_text(run, "file"));
+            return;
+        }
+        input_resolve(run, "file", "rows", found.rows);
+        input_resolve(run, "file", "cols", found.cols);
     }
+    if (has_file(run, "x"))
+        input_resolve(run, "x", "rows", input_length(run, "x"));
+    if (has_file(run, "y"))
+        input_resolve(run, "y", "cols", input_length(run, "y"));
 }
 
 static void size(wl_run *run) {
-    const char *file = wl_text(run, "file");
-    if (*file)
-        size_from_file(run, file);
+    size_from_files(run);
     gemv_problem *p = wl_state(run);
     p->rows = wl_integer(run, "rows");
     p->cols = wl_integer(run, "cols");
@@ -91,15 +87,13 @@ static void fill(wl_run *run, const char *name, int64_t count) {
 
 static void generate(wl_run *run) {
     const gemv_problem *p = wl_state(run);
-    const char *file = wl_text(run, "file");
-    failure why = {0};
-    if (!*file)
+    if (has_file(run, "file"))
+        wl_fill_from_file(run, "A", wl_text(run, "file"));
+    else
         fill(run, "A", p->rows * p->cols);
-    else if (!matrix_read(file, (matrix_size){p->rows, p->cols}, MATRIX_COLUMN_MAJOR, WL_FLOAT,
-                          wl_host(run, "A"), &why))
-        wl_fail(run, why.status, "%s", why.text);
-    fill(run, "x", p->rows);
-    if (p->beta != 0)
+    if (!input_fill(run, "x"))
+        fill(run, "x", p->rows);
+    if (!input_fill(run, "y") && p->beta != 0)
         fill(run, "y", p->cols);
 }
 

@@ -34,6 +34,11 @@ static int64_t steps_per_poll(int64_t n) { return wl_ceil_div(1 << 25, n * n + 4
 #define NAMED(name) name##_in_float
 #include "kernels/jacobi/cpu_steps.h" // NOLINT(readability-duplicate-include): another precision
 
+void jacobi_step_in_double(int64_t n, const float *a, const float *b, double *vectors,
+                           int64_t step) {
+    take_steps_in_double(&(linear_system){n, a, b}, vectors, step, step + 1);
+}
+
 // An answer that is this far off, as a share of its size, gets a warning.
 #define CONVERGED 1e-3
 #define HINT "Jacobi is sure to converge only if the diagonal dominates each row"
@@ -103,9 +108,13 @@ static bool settles_later(wl_run *run, const double *x) {
 // A small residual is no proof where convergence is slow. So the way from `earlier` to x is also
 // continued as a geometric series, at the rate at which the steps have shrunk.
 static void warn_unless_converged(wl_run *run, const double *earlier, const double *x) {
-    const jacobi_problem *p = wl_state(run);
+    jacobi_problem *p = wl_state(run);
     linear_system s = system_of(run, NULL);
     shortfall before = shortfall_of(&s, earlier), now = shortfall_of(&s, x);
+    p->reference_residual = now.residual;
+    // A `tol` that is missed has its own warning, and a loose one asks for no more.
+    if (p->tol > 0 && (now.residual > p->tol || p->tol >= CONVERGED))
+        return;
     double rate = fmin(wl_relative(now.next_step, before.next_step), 0.9999);
     double way_left =
         wl_relative(distance(s.n, earlier, x) * rate / (1 - rate), largest_of(s.n, x));
@@ -169,7 +178,10 @@ wl_verdict jacobi_compare(wl_run *run) {
     }
     verdict.error = verdict.error_max_abs / scale;
     linear_system s = system_of(run, NULL);
-    wl_report(run, "residual", shortfall_of(&s, widened).residual);
+    double residual = shortfall_of(&s, widened).residual;
+    wl_report(run, "residual", residual);
+    if (p->tol > 0)
+        jacobi_judge_tol(run, residual);
     // The tolerance follows the largest x of any step, which may dwarf the last.
     if (verdict.error_max_abs > 10 * CONVERGED * fmax(largest_of(p->n, reference), FLT_MIN))
         wl_warn(run,

@@ -2,14 +2,16 @@
 #include "kernels/jacobi/jacobi.h"
 
 #include "kernels/common.h"
+#include "kernels/input_files.h"
 #include <inttypes.h>
 #include <math.h>
 
 static const wl_parameter parameters[] = {
     {"n", "unknowns; A is n by n", WL_INTEGER, "512", 1, 1 << 20, .set_by = "file"},
     {"iterations", "steps; auto is 10000, or fewer when emulated", WL_INTEGER, "auto", 1, 1000000},
-    {"file", "Matrix Market, or a list of A by rows and then b", WL_PATH, ""},
-    {"rhs", "a file with b, for a Matrix Market A", WL_PATH, ""},
+    {"tol", "a residual to reach; `iterations` is then the most", WL_REAL, "", 1e-16, 1},
+    {"file", "Matrix Market, .npy, or a list of A by rows and then b", WL_PATH, ""},
+    {"rhs", "a file with b, for a Matrix Market or .npy A", WL_PATH, ""},
     {0},
 };
 
@@ -25,16 +27,9 @@ static const char *const checks[] = {
     "n=130 iterations=2", "n=257 iterations=9", "n=500 iterations=3", NULL,
 };
 
-static bool pass_on(wl_run *run, bool ok, const failure *why) {
-    if (!ok)
-        wl_fail(run, why->status, "%s", why->text);
-    return ok;
-}
-
 // The n of a file, or 0 after a failure.
 static int64_t unknowns_in_file(wl_run *run, const char *file, matrix_size *found) {
-    failure why = {0};
-    if (!pass_on(run, matrix_read_size(file, found, &why), &why))
+    if (!input_size(run, "file", found))
         return 0;
     int64_t n = found->bare ? (int64_t)sqrt((double)found->rows) : found->rows;
     if (found->bare && n * (n + 1) != found->rows)
@@ -44,19 +39,16 @@ static int64_t unknowns_in_file(wl_run *run, const char *file, matrix_size *foun
     else if (!found->bare && found->rows != found->cols)
         wl_fail(run, WL_BAD_INPUT, "%s is %" PRId64 " by %" PRId64 ", but A must be square", file,
                 found->rows, found->cols);
-    int64_t asked = wl_integer(run, "n");
-    if (asked != WL_AUTO && asked != n)
-        wl_fail(run, WL_BAD_INPUT, "n=%" PRId64 " disagrees with %s, where it is %" PRId64, asked,
-                file, n);
+    input_resolve(run, "file", "n", n);
     return wl_failed(run) ? 0 : n;
 }
 
 static void size_rhs(wl_run *run, const char *rhs, jacobi_problem *p) {
-    failure why = {0};
     if (p->file.rows == 0 || p->file.bare)
-        wl_fail(run, WL_BAD_INPUT, "rhs needs a Matrix Market `file` for A: %s has its own b",
+        wl_fail(run, WL_BAD_INPUT,
+                "rhs needs a Matrix Market or .npy `file` for A: %s has its own b",
                 p->file.bare ? "a list of numbers" : "a generated system");
-    else if (pass_on(run, matrix_read_size(rhs, &p->rhs, &why), &why) &&
+    else if (input_size(run, "rhs", &p->rhs) &&
              (p->rhs.rows * p->rhs.cols != p->n || smaller(p->rhs.rows, p->rhs.cols) != 1))
         wl_fail(run, WL_BAD_INPUT, "%s is %" PRId64 " by %" PRId64 ", but b must be %d by 1", rhs,
                 p->rhs.rows, p->rhs.cols, p->n);
@@ -85,13 +77,16 @@ static void size(wl_run *run) {
         return;
     }
     p->n = (int)n;
-    p->iterations = (int)wl_or(wl_integer(run, "iterations"), automatic_iterations(run, n));
-    p->only_timed =
-        !*file && (wl_integer(run, "iterations") == WL_AUTO || p->iterations == SHORT_RUN);
+    p->tol = wl_real(run, "tol");
     wl_resolve(run, "n", n);
-    wl_resolve(run, "iterations", p->iterations);
     if (*rhs)
         size_rhs(run, rhs, p);
+    int64_t asked = wl_integer(run, "iterations");
+    p->iterations =
+        (int)(p->tol > 0 ? jacobi_steps_for_tol(run) : wl_or(asked, automatic_iterations(run, n)));
+    p->only_timed = !*file && p->tol == 0 && (asked == WL_AUTO || asked == SHORT_RUN);
+    if (!wl_failed(run))
+        wl_resolve(run, "iterations", p->iterations);
 
     wl_declare(run, (wl_array){"A", WL_INPUT, WL_FLOAT, n, n, .row_major = true});
     wl_declare(run, (wl_array){"b", WL_INPUT, WL_FLOAT, n});
@@ -163,13 +158,15 @@ static void read_system(wl_run *run, const jacobi_problem *p, float *a, float *b
         sum_rows(run, n, a, b);
 }
 
-static void generate(wl_run *run) {
+void jacobi_make_system(wl_run *run, float *a, float *b) {
     const jacobi_problem *p = wl_state(run);
-    if (*wl_text(run, "file"))
-        read_system(run, p, wl_host(run, "A"), wl_host(run, "b"));
+    if (has_file(run, "file"))
+        read_system(run, p, a, b);
     else
-        generate_random(run, p->n, wl_host(run, "A"), wl_host(run, "b"));
+        generate_random(run, p->n, a, b);
 }
+
+static void generate(wl_run *run) { jacobi_make_system(run, wl_host(run, "A"), wl_host(run, "b")); }
 
 static void summarise(wl_run *run, double time_us) {
     const jacobi_problem *p = wl_state(run);

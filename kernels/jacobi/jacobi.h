@@ -8,7 +8,9 @@ typedef struct {
     int n, iterations;
     matrix_size file, rhs; // as found, where these are given
     bool only_timed;       // the steps were chosen for their time, and not to solve the system
-    double largest;        // the largest |x| of any step of the reference
+    double tol;            // 0 for none
+    double reference_residual;
+    double largest; // the largest |x| of any step of the reference
 } jacobi_problem;
 
 extern const wl_variant jacobi_variants[];
@@ -41,6 +43,13 @@ bool jacobi_fit_cluster(wl_run *run, wl_plan *plan);
 void jacobi_solve_cluster(wl_run *run, const wl_plan *plan);
 void jacobi_plan_tuned(wl_run *run, wl_plan *plan);
 void jacobi_solve_tuned(wl_run *run, const wl_plan *plan);
+
+void jacobi_make_system(wl_run *run, float *a, float *b); // generates it, or reads it
+// `vectors` has room for two: after k steps, x is the one at k % 2.
+void jacobi_step_in_double(int64_t n, const float *a, const float *b, double *vectors,
+                           int64_t step);
+int64_t jacobi_steps_for_tol(wl_run *run);
+void jacobi_judge_tol(wl_run *run, double residual); // warns if the device's is above it
 
 void jacobi_reference(wl_run *run);
 wl_verdict jacobi_compare(wl_run *run);

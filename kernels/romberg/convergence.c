@@ -70,30 +70,38 @@ static double apart(const integral *p, long double other, long double magnitude)
     return wl_relative((double)fabsl(p->reference - other), size);
 }
 
-void integral_judge_method(wl_run *run, long double coarser) {
+method_verdict integral_judge_method(wl_run *run) {
     const integral *p = wl_state(run);
+    double wanted = p->tol > 0 ? fmin(p->tol, CONVERGED) : CONVERGED;
     // Where the two rules disagree, the second is refined until it has more points than the first.
     int64_t cells = FIRST_CELLS;
     survey look = look_off_the_grid(run, cells);
-    while (apart(p, look.value, look.magnitude) > CONVERGED && cells * NODES < 4 * p->intervals &&
+    while (apart(p, look.value, look.magnitude) > wanted && cells * NODES < 4 * p->intervals &&
            cells < MOST_CELLS)
         look = look_off_the_grid(run, cells *= 4);
     double error = apart(p, look.value, look.magnitude);
     // With fewer points it may be the worse rule, and then the table's last two rows say more.
-    if (cells * NODES < p->intervals && !isnan(coarser))
-        error = fmin(error, apart(p, coarser, 0));
-    bool saw_nothing = p->scale == 0 && p->a != p->b && strcmp(p->f, "0.0") != 0;
-    wl_report(run, "method_error", saw_nothing || isfinite(look.bad_x) ? NAN : error);
+    if (cells * NODES < p->intervals && !isnan(p->coarser))
+        error = fmin(error, apart(p, p->coarser, 0));
+    return (method_verdict){error,
+                            wl_relative(0x1p-51 * p->scale, integral_size(p->reference, p->scale)),
+                            look.bad_x, 2 * p->scale >= look.magnitude,
+                            fabsl(p->reference - look.value) <= p->tolerance * p->scale};
+}
 
-    bool only_rounding = fabsl(p->reference - look.value) <= p->tolerance * p->scale;
+void integral_report_method(wl_run *run) {
+    integral *p = wl_state(run);
+    method_verdict v = p->method = integral_judge_method(run);
+    bool saw_nothing = p->scale == 0 && p->a != p->b && strcmp(p->f, "0.0") != 0;
+    wl_report(run, "method_error", saw_nothing || isfinite(v.bad_x) ? NAN : v.error);
     if (saw_nothing)
         wl_warn(run, "f was 0 at every point, so a peak between two of them would be missed");
-    else if (isfinite(look.bad_x))
-        wl_warn(run, "f is not finite at x = %.6g, between the points", look.bad_x);
-    else if (error > CONVERGED && !only_rounding)
+    else if (isfinite(v.bad_x))
+        wl_warn(run, "f is not finite at x = %.6g, between the points", v.bad_x);
+    else if (p->tol == 0 && v.error > CONVERGED && !v.within_tolerance)
         wl_warn(
             run,
             "not converged: a look off the grid differs by %.3g%%; add levels or panels, unless "
             "f has a pole",
-            100 * error);
+            100 * v.error);
 }

@@ -101,13 +101,14 @@ static int64_t add_batch(const integral *p, int64_t first, long double *sums) {
 }
 
 // Extrapolation is linear, so one table over the sums of all panels equals the sum of their tables.
-void integral_reference(wl_run *run) {
+bool integral_add_up(wl_run *run) {
     integral *p = wl_state(run);
     char *source = text_format(integrand_source, p->f);
-    p->compiled = wl_compile_host(run, source, "integrand");
+    if (!p->compiled)
+        p->compiled = wl_compile_host(run, source, "integrand");
     free(source);
     if (!p->compiled)
-        return;
+        return false;
 
     // A fixed number of parts, added in order, gives the same bits at every thread count.
     enum { PARTS = 128 };
@@ -133,9 +134,15 @@ void integral_reference(wl_run *run) {
         p->reference = p->h * extrapolate_precisely(sums, p->levels);
         p->scale = (double)(sums[MOST_LEVELS] * fabs(p->h));
         p->tolerance = tolerance(p);
-        integral_judge_method(
-            run, p->levels > 1 ? 2 * p->h * extrapolate_precisely(sums, p->levels - 1) : NAN);
+        p->coarser = p->levels > 1 ? 2 * p->h * extrapolate_precisely(sums, p->levels - 1) : NAN;
     }
+    return !wl_failed(run);
+}
+
+void integral_reference(wl_run *run) {
+    const integral *p = wl_state(run);
+    if (p->tol > 0 || integral_add_up(run)) // the search for the levels has added it up already
+        integral_report_method(run);
 }
 
 wl_verdict integral_compare(wl_run *run) {
@@ -150,6 +157,8 @@ wl_verdict integral_compare(wl_run *run) {
     if (!(error <= p->tolerance))
         wl_differs(run, "output", 0, *(const double *)wl_answer(run, "output"),
                    (double)p->reference);
+    else if (p->tol > 0)
+        integral_judge_tol(run, difference);
     return (wl_verdict){result, error, difference, p->tolerance};
 }
 

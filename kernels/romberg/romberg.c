@@ -7,16 +7,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MOST_INTERVALS ((int64_t)1 << 36)
-
 static void size(wl_run *run) {
     integral *p = wl_state(run);
     p->a = wl_real(run, "a");
     p->b = wl_real(run, "b");
     p->panels = wl_integer(run, "panels");
-    p->levels = (int)wl_integer(run, "levels");
-    p->intervals = p->panels << (p->levels - 1);
-    p->h = (p->b - p->a) / (double)p->intervals;
+    p->tol = wl_real(run, "tol");
+    int levels = p->tol > 0 ? 1 : (int)wl_integer(run, "levels");
+    if (levels == WL_AUTO) {
+        wl_fail(run, WL_INVALID, "levels can be auto only when tol chooses it");
+        return;
+    }
+    integral_set_levels(p, levels);
 
     failure why = {0};
     char *f = expression_translate(wl_text(run, "f"), &why);
@@ -30,6 +32,8 @@ static void size(wl_run *run) {
     else if (!isfinite(p->h))
         wl_fail(run, WL_INVALID, "b - a is too large for a double");
     free(f);
+    if (p->tol > 0)
+        integral_choose_levels(run);
     wl_declare(run, (wl_array){"output", WL_OUTPUT, WL_DOUBLE, 1});
     wl_work(run, 0, 0, WL_DOUBLE); // the operations depend on f
 }
@@ -256,7 +260,9 @@ static const wl_parameter parameters[] = {
     {"a", "where the integral starts", WL_REAL, "0", .step = 1},
     {"b", "where it ends", WL_REAL, "15", .step = 1},
     {"panels", "equal parts, each with its own table", WL_INTEGER, "128", 1, 1 << 24},
-    {"levels", "rows of a panel's Romberg table", WL_INTEGER, "13", 1, MOST_LEVELS, 1},
+    {"levels", "rows of a panel's Romberg table", WL_INTEGER, "13", 1, MOST_LEVELS, 1,
+     .set_by = "tol"},
+    {"tol", "a relative error to reach; `levels` is then the most", WL_REAL, "", 1e-16, 1},
     {"cpu_share", "percent of panels that the CPU extrapolates", WL_INTEGER, "25", 0, 100, 5,
      .only = "hybrid"},
     {0},

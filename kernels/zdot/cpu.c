@@ -2,6 +2,8 @@
 #include "kernels/zdot/zdot.h"
 
 #include "kernels/common.h"
+#include "kernels/input_files.h"
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -17,13 +19,16 @@ static range range_of(const zdot_problem *p, int64_t piece) {
 
 static zdot_exact exact_product(const complex_number *x, const complex_number *y, int64_t length,
                                 bool conjugate) {
-    long double re = 0, im = 0;
-    double magnitude = 0;
+    long double re = 0, im = 0, magnitude = 0;
     for (int64_t i = 0; i < length; i++) {
         complex_number a = {x[i].re, conjugate ? -x[i].im : x[i].im}, b = y[i];
         re += (long double)a.re * b.re - (long double)a.im * b.im;
         im += (long double)a.re * b.im + (long double)a.im * b.re;
-        magnitude += sqrt((a.re * a.re + a.im * a.im) * (b.re * b.re + b.im * b.im));
+        // A file's values may be too large or too small to be squared in double.
+        double aa = a.re * a.re + a.im * a.im, bb = b.re * b.re + b.im * b.im;
+        magnitude += isnormal(aa) && isnormal(bb) && isnormal(aa * bb)
+                         ? sqrt(aa * bb)
+                         : hypotl(a.re, a.im) * hypotl(b.re, b.im);
     }
     return (zdot_exact){re, im, magnitude};
 }
@@ -41,13 +46,22 @@ void zdot_reference(wl_run *run) {
         range s = range_of(p, piece);
         exact[piece] = exact_product(x + s.first, y + s.first, s.length, p->conjugate);
     }
+    long double magnitude = 0;
+    for (int64_t piece = 0; piece < pieces; piece++) {
+        magnitude = exact[piece].magnitude + (piece % zdot_pieces(p) ? magnitude : 0);
+        if (magnitude > DBL_MAX / 2)
+            wl_fail(run, WL_INVALID, "the terms add up beyond a double's range; scale the inputs");
+    }
 }
 
 wl_verdict zdot_compare(wl_run *run) {
     const zdot_problem *p = wl_state(run);
     const complex_number *products = wl_answer(run, "products");
     const zdot_exact *piece = wl_host(run, "exact");
-    wl_verdict verdict = {products[0].re, .tolerance = 0x1p-53 * (8 + 2 * sqrt((double)p->n))};
+    // Roundings cancel where a vector is random. Two files' terms may all be equal.
+    double n = (double)p->n,
+           roundings = has_file(run, "x") && has_file(run, "y") ? 2 * n : 2 * sqrt(n);
+    wl_verdict verdict = {products[0].re, .tolerance = 0x1p-53 * (8 + roundings)};
     wl_report(run, "result_imag", products[0].im);
     for (int64_t k = 0; k < p->count; k++) {
         zdot_exact sum = {0};
@@ -55,7 +69,8 @@ wl_verdict zdot_compare(wl_run *run) {
             sum = (zdot_exact){sum.re + piece->re, sum.im + piece->im,
                                sum.magnitude + piece->magnitude};
         double difference = (double)hypotl(products[k].re - sum.re, products[k].im - sum.im);
-        double error = wl_relative(difference, (double)sum.magnitude);
+        // Below DBL_MIN a double has fewer digits.
+        double error = wl_relative(difference, fmax((double)sum.magnitude, n * DBL_MIN));
         if (!(error <= verdict.tolerance))
             wl_differs(run, "products", k, __builtin_complex(products[k].re, products[k].im),
                        __builtin_complex((double)sum.re, (double)sum.im));

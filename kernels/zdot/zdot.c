@@ -2,13 +2,18 @@
 #include "kernels/zdot/zdot.h"
 
 #include "kernels/common.h"
+#include "kernels/input_files.h"
+#include <inttypes.h>
+#include <string.h>
 
 static const wl_parameter parameters[] = {
-    {"n", "complex doubles in each vector", WL_INTEGER, "1048576", 0, 0x1p40},
+    {"n", "complex doubles in each vector", WL_INTEGER, "1048576", 0, 0x1p40, .set_by = "x"},
     {"count", "how many products", WL_INTEGER, "1", 1, 0x1p20},
     {"pitch", "elements from one vector's start to the next; auto is n", WL_INTEGER, "auto", 1,
      0x1p40},
     {"conjugate", "conjugate the first vector", WL_CHOICE, "off", .choices = "off,on"},
+    {"x", "a Matrix Market or .npy file with the first vectors, end to end", WL_PATH, ""},
+    {"y", "the same for the second vectors", WL_PATH, ""},
     {0},
 };
 
@@ -27,7 +32,29 @@ static const char *const checks[] = {
     NULL,
 };
 
+// A file holds all `count` vectors, as they lie in memory.
+static void size_from_file(wl_run *run, const char *parameter) {
+    int64_t length = input_length(run, parameter), count = wl_integer(run, "count");
+    int64_t pitch = wl_integer(run, "pitch");
+    int64_t n = pitch == WL_AUTO ? length / count : length - (count - 1) * pitch;
+    if (n < 1 || (pitch == WL_AUTO && length % count != 0))
+        wl_fail(run, WL_BAD_INPUT,
+                "%s has %" PRId64 " elements, which do not make count=%" PRId64
+                " vectors at pitch=%s",
+                wl_text(run, parameter), length, count, wl_text(run, "pitch"));
+    else
+        input_resolve(run, parameter, "n", n);
+}
+
 static void size(wl_run *run) {
+    if (has_file(run, "x"))
+        size_from_file(run, "x");
+    if (has_file(run, "y"))
+        size_from_file(run, "y");
+    if (wl_integer(run, "n") == WL_AUTO && strcmp(wl_text(run, "n"), "auto") == 0)
+        wl_fail(run, WL_INVALID, "n can be auto only when a file gives it");
+    if (wl_failed(run))
+        return;
     zdot_problem *p = wl_state(run);
     p->n = wl_integer(run, "n");
     p->count = wl_integer(run, "count");
@@ -49,8 +76,10 @@ static void size(wl_run *run) {
 }
 
 static void generate(wl_run *run) {
-    wl_fill_uniform(run, "x", -1, 1);
-    wl_fill_uniform(run, "y", -1, 1);
+    if (!input_fill(run, "x"))
+        wl_fill_uniform(run, "x", -1, 1);
+    if (!input_fill(run, "y"))
+        wl_fill_uniform(run, "y", -1, 1);
 }
 
 const wl_experiment zdot_experiment = {
