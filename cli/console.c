@@ -77,7 +77,8 @@ static int run(const arguments *a) {
         return complain("%s", why.text);
     }
     if (record_has(&c->work->device, "notice") && !c->work->notice)
-        notify(c->work, "no GPU, so kernels run on the emulator%s",
+        notify(c->work, "no GPU, so times are estimated for %s%s",
+               record_get(&c->work->device, "card"),
                tab_has_recordings(c->work->tab) ? "; R shows a real card's results" : "");
     return console_play(c);
 }

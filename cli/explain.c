@@ -163,6 +163,7 @@ static int report(const explain_state *q, bool listed) {
 // A kernel with a fault is kept off the card, where it might never end. False on Ctrl-C.
 static bool investigate(explain_state *q, job j, bool whole) {
     j.kind = whole ? JOB_TRACE_ALL : JOB_TRACE;
+    j.counts |= whole;
     if (!workbench_run(&q->bench, &j, NULL, &q->trace, &q->findings))
         return false;
     j.kind = JOB_TIME;

@@ -104,6 +104,7 @@ static void a_measured_run_is_traced_only_while_nothing_else_runs(void **state) 
     for (field f = {0}; record_next(desk_shown(d), &f);)
         if (column_is_counted(f.name))
             record_set(&row, f.name, "");
+    record_set(&row, "limited_by", "cpu");
     size_t at = desk_runs(d);
     run_table_take(w->tab->own, &row, true);
     w->trace_client = client_open(&w->options, NULL);
@@ -118,6 +119,8 @@ static void a_measured_run_is_traced_only_while_nothing_else_runs(void **state) 
     assert_true(record_is(&w->tab->own->traced[at], "backend", "cuda"));
     assert_true(record_number(&w->tab->own->traced[at], "sectors") > 0);
     assert_false(record_has(&w->tab->own->rows.items[at], "sectors"));
+    assert_string_equal(record_get(&w->tab->own->rows.items[at], "limited_by"),
+                        record_get(&w->tab->own->rows.items[at - 1], "limited_by"));
     assert_shows(d, "latency");
 }
 

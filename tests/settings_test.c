@@ -95,6 +95,13 @@ static void assert_step(const wl_parameter *p, const char *from, int direction, 
 
 static void arrows_step_within_limits(void **state) {
     (void)state;
+    const wl_parameter tol = {"tol", "", WL_REAL, "", 1e-16, 1};
+    char *first = value_step(&tol, "", "", -1);
+    assert_string_equal(first, "1e-08");
+    free(first);
+    assert_step(&tol, "1e-08", -1, "1e-09");
+    assert_step(&tol, "1e-15", -1, "1e-16");
+    assert_step(&tol, "1", 1, "");
     assert_step(&count, "auto", 1, "192");
     assert_step(&count, "auto", -1, "48");
     assert_step(&count, "3000", 1, "4096");

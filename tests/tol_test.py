@@ -27,6 +27,8 @@ class Tol(ProgramTest):
         row = self.row("romberg f=sqrt(x) b=1 panels=1 tol=1e-8 levels=5")
         self.assertIn("tol=1e-08 was not reached: the error is about 0.0016 at levels=5", row["message"])
         self.assertIn("only when tol", self.row("romberg levels=auto", 1)["message"])
+        table = self.warplab("run", "romberg", "tol=1e-8,1e-9", "levels=2").stdout
+        self.assertEqual(table.count("was not reached"), 2)
 
     def test_jacobi_takes_the_fewest_steps(self):
         # The residual halves at each step, and 2^-10 is the first under 0.001.

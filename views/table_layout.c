@@ -214,7 +214,7 @@ void layout_print_heading(const table_layout *l, const display *d, FILE *stream)
 void layout_print_row(const table_layout *l, const display *d, FILE *stream, const record *row,
                       size_t number, const char *mark) {
     enum { INDENT = 4 };
-    const char *message = !row_ok(row) || row_answer_differs(row) ? record_get(row, "message")
+    const char *message = record_has(row, "message")              ? record_get(row, "message")
                           : row_time_origin(row) == TIME_EMULATED ? record_get(row, "estimate_note")
                                                                   : "";
     // Only a terminal needs the message wrapped; in a file, a search should find it whole.

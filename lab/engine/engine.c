@@ -11,15 +11,7 @@
 #include <string.h>
 #include <time.h>
 
-typedef struct {
-    engine engine;
-    card_model card;
-    program_state programs;
-} whole_engine;
-
-const card_model *engine_card(const engine *e) { return &((const whole_engine *)e)->card; }
-
-static program_state *programs_of(engine *e) { return &((whole_engine *)e)->programs; }
+const card_model *engine_card(const engine *e) { return &e->card; }
 
 static device *open_device(const char *name, record *description, failure *why) {
     if (text_starts(name, "cuda"))
@@ -36,7 +28,7 @@ static device *open_device(const char *name, record *description, failure *why) 
 
 // The emulator plans as that card would.
 static void take_card(engine *e, const card_model *card) {
-    ((whole_engine *)e)->card = *card;
+    e->card = *card;
     record_set(&e->description, "card", card->name);
     if (!e->device->limits.emulated)
         return;
@@ -56,9 +48,10 @@ engine *engine_open(const registry *r, const char *device_name, failure *why) {
     record_set(&description, "device", d->name);
     record_set(&description, "driver", d->driver);
     record_setf(&description, "sms", "%d", d->limits.sms);
-    engine *e = allocate(1, sizeof(whole_engine));
+    engine *e = allocate(1, sizeof *e);
     *e = (engine){r, d, description, .cpu_threads = omp_get_max_threads()};
-    programs_of(e)->device_name = text_copy(device_name ? device_name : "auto");
+    e->programs = allocate(1, sizeof *e->programs);
+    e->programs->device_name = text_copy(device_name ? device_name : "auto");
     card_model card;
     if (d->limits.emulated ? card_load(&card, USUAL_CARD, why) : card_for_device(&card, d->name))
         take_card(e, &card);
@@ -75,15 +68,16 @@ bool engine_use_card(engine *e, const char *name, failure *why) {
             "%s is a card for %s, and this GPU is %s: add --device cpu to estimate for it", name,
             card.device, e->device->name);
     take_card(e, &card);
-    free(programs_of(e)->card);
-    programs_of(e)->card = text_copy(name);
+    free(e->programs->card);
+    e->programs->card = text_copy(name);
     return true;
 }
 
 void engine_close(engine *e) {
     if (!e)
         return;
-    program_state_free(programs_of(e));
+    program_state_free(e->programs);
+    free(e->programs);
     placement_free(&e->placement);
     problem_free(&e->problem);
     for (size_t i = 0; i < MOST_MODULES; i++)
@@ -153,7 +147,7 @@ static void run_experiment(wl_run *run) {
     if (!valid)
         return;
     if (run->variant_info->origin == ORIGIN_PROGRAM) {
-        program_run(run, programs_of(run->engine));
+        program_run(run, run->engine->programs);
         return;
     }
     if (run->job->kind == JOB_TRACE || run->job->kind == JOB_TRACE_ALL) {

@@ -19,7 +19,7 @@ typedef struct {
 } latest_run;
 
 // What the engine keeps between a program's runs. Starts as zeros.
-typedef struct {
+typedef struct program_state {
     char *device_name, *card; // as for --device, and --card or NULL
     program_gpu gpu;          // its architecture is 0 until it is chosen
     known_answers own;        // with the program's own values

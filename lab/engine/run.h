@@ -4,6 +4,7 @@
 #include "lab/device/device.h"
 #include "lab/device/hostcc.h"
 #include "lab/engine/engine.h"
+#include "lab/estimate/card.h"
 #include "lab/matrix/element.h"
 #include <pthread.h>
 #include <stdatomic.h>
@@ -75,6 +76,8 @@ struct engine {
     loaded_module modules[MOST_MODULES]; // the oldest is replaced
     size_t modules_loaded;
     ceilings ceilings;
+    card_model card; // has no name if this GPU has none
+    struct program_state *programs;
 };
 
 // Scratch memory, a buffer or a texture that a solve asked for by name.

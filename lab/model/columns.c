@@ -39,7 +39,7 @@ const column_info result_columns[] = {
     {"device", "device", "", false, "the card, or the emulator and its CPU"},
     {"driver", "driver", "", false, "the CUDA versions of the driver and the compiler"},
     {"source", "source", "", false, "the kernel file that ran"},
-    {"source_hash", "source hash", "", false, "of that file's text"},
+    {"source_hash", "source hash", "", false, "of its text and headers"},
     {"folder", "folder", "", false, "of an experiment that --load added"},
     {"timestamp", "when", "", false, "ISO 8601, in UTC"},
     {"version", "version", "", false, "of warplab"},

@@ -119,10 +119,10 @@ bool value_check_limits(const wl_parameter *p, const char *value, failure *why) 
         return true;
     long double asked = p->kind == WL_REAL ? strtod(value, NULL) : strtold(value, NULL);
     if (asked < p->min)
-        return failure_set(why, WL_INVALID, "%s=%s is too small: the least is %.17g", p->name,
+        return failure_set(why, WL_INVALID, "%s=%s is too small: the least is %.15g", p->name,
                            value, p->min);
     if (asked > p->max)
-        return failure_set(why, WL_INVALID, "%s=%s is too large: the most is %.17g", p->name, value,
+        return failure_set(why, WL_INVALID, "%s=%s is too large: the most is %.15g", p->name, value,
                            p->max);
     return true;
 }
@@ -239,6 +239,14 @@ static long double step_by_factor(const wl_parameter *p, long double value, int 
     return p->kind == WL_INTEGER ? truncl(value / 2) : value / 2;
 }
 
+// By powers of ten, from the middle of its range. Beyond either end it is unset, which `now` gives
+// as 0.
+static char *step_tolerance(const wl_parameter *p, long double now, int direction) {
+    double power = round(now > 0 ? log10((double)now) + direction : log10(p->min * p->max) / 2);
+    bool within = power >= round(log10(p->min)) && power <= round(log10(p->max));
+    return within ? spell_number(p, pow(10, power)) : text_copy("");
+}
+
 char *value_step(const wl_parameter *p, const char *value, const char *used, int direction) {
     if (p->kind == WL_CHOICE)
         return step_choice(p, value, direction);
@@ -246,7 +254,10 @@ char *value_step(const wl_parameter *p, const char *value, const char *used, int
         return text_copy(value);
     bool limited = p->min != 0 || p->max != 0;
     long double now = 0;
-    if (!read_number(value, p->kind, &now) && !read_number(used, p->kind, &now))
+    bool is_set = read_number(value, p->kind, &now) || read_number(used, p->kind, &now);
+    if (p->kind == WL_REAL && !*p->initial && p->min > 0)
+        return step_tolerance(p, is_set ? now : 0, direction);
+    if (!is_set)
         return spell_number(p, p->min);
     long double next = p->step > 0 ? tidy(p, now + direction * p->step, p->step)
                                    : step_by_factor(p, now, direction);

@@ -32,6 +32,14 @@ static void keep_counts(run_table *s, size_t at, const record *trace) {
     for (field f = {0}; record_next(trace, &f);)
         if (column_is_counted(f.name) && !record_has(&s->traced[at], f.name))
             record_set(&s->traced[at], f.name, f.value);
+    // The bars name the limit better than the guess from the time alone, as with --counts.
+    if (record_has(trace, "limit_launch_us")) {
+        static const char *const verdict[] = {"limited_by", "diagnosis"};
+        for (size_t i = 0; i < COUNT_OF(verdict); i++) {
+            record_set(&s->traced[at], verdict[i], record_get(trace, verdict[i]));
+            record_set(&s->rows.items[at], verdict[i], record_get(trace, verdict[i]));
+        }
+    }
 }
 
 void tracer_update(tracer *t, const workspace *w, bool idle) {
