@@ -149,8 +149,10 @@ static inline bool next_row(block_runner *r) {
 // Runs thread after thread on one stack, until the next one has a stack of its own.
 static void run_threads(void) {
     block_runner *r = running;
-    for (;;) {
-        r->launch.kernel->call(r->launch.arguments);
+    void (*call)(const void *const *) = r->launch.kernel->call;
+    for (const void *const *argument = r->launch.arguments;;) {
+        __asm__("" : "+r"(call)); // there must be one such place; see below
+        call(argument);
         if (emulator_looping && next_row(r))
             continue;
         if (emulator_looping) { // all of the strip has ended
@@ -165,9 +167,15 @@ static void run_threads(void) {
             r->warps[number / WARP_LANES].live &= ~(1U << number % WARP_LANES);
             r->spare_stacks[r->spare_count++] = t->stack;
             t->stack = NULL;
+            __builtin_prefetch(t[3].context);
+            __builtin_prefetch((char *)t[3].context + 64);
             emulator_relay.current = t + 1;
             emulator_thread_index = t[1].index;
-            fiber_switch(&t->context, t[1].context, 0);
+            // The next thread's kernel is about to return, and the CPU expects a return to the
+            // place of the latest call.
+            call = fiber_leave;
+            argument = t[1].context;
+            continue;
         }
         t = &r->threads[current_runner()->current];
         r->warps[r->current / WARP_LANES].live &= ~(1U << r->current % WARP_LANES);
@@ -182,7 +190,8 @@ static void run_threads(void) {
         r->spare_stacks[r->spare_count++] = stack;
         if (next)
             report_switch(r, next);
-        fiber_switch(&t->context, next ? next->context : r->host_context, next ? next->result : 0);
+        fiber_switch(&t->context, next ? next->context : r->host_context,
+                     r->calls[r->current].result);
     }
 }
 
@@ -198,11 +207,11 @@ static bool give_stack(block_runner *r, thread *t) {
 __attribute__((noinline)) static uint64_t wait_for_any(block_runner *r, thread *self) {
     thread *next = next_thread(r);
     if (next == self)
-        return self->result;
+        return r->calls[r->current].result;
     if (!next->stack && !give_stack(r, next))
         block_stop(NULL);
     report_switch(r, next);
-    return fiber_switch(&self->context, next->context, next->result);
+    return fiber_switch(&self->context, next->context, r->calls[r->current].result);
 }
 
 // Returns the thread's `result`. Mostly the neighbouring lane is next, and then this is all the
@@ -216,7 +225,7 @@ static inline uint64_t wait_for_turn(block_runner *r) {
     *ready ^= bit;
     r->current = current + 1;
     emulator_thread_index = next->index;
-    return fiber_switch(&self->context, next->context, next->result);
+    return fiber_switch(&self->context, next->context, r->calls[r->current].result);
 }
 
 __attribute__((noinline, format(printf, 3, 4))) static void
@@ -239,7 +248,7 @@ void emulator_bad_width(int width) {
 unsigned long long emulator_meet(enum emulator_collective what, unsigned mask,
                                  unsigned long long value, unsigned source) {
     block_runner *r = current_runner();
-    thread *self = &r->threads[r->current];
+    lane_call *self = &r->calls[r->current];
     if (!(mask >> r->current % WARP_LANES & 1) && what != EMULATOR_ACTIVE)
         stop_at_misuse(FAULT_BAD_MASK, __builtin_return_address(0),
                        "passes the mask 0x%08x, which lacks its own lane %u", mask,

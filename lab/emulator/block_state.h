@@ -5,6 +5,13 @@
 typedef struct emulator_index index3;
 typedef struct emulator_thread thread;
 
+// A thread's latest warp collective. It is apart from the thread, so that a relay touches less.
+typedef struct {
+    uint64_t value, result;
+    uint32_t mask;
+    uint8_t collective, source;
+} lane_call;
+
 // Masks of lanes. A live lane that is in none of the others is running, or at a barrier.
 typedef struct {
     uint32_t live, ready, in_collective, paused, yielded;
@@ -33,7 +40,8 @@ struct block_runner {
     char *spare_stacks[BLOCK_THREADS];
     index3 strip[STRIP_BLOCKS];
     warp warps[BLOCK_WARPS];
-    thread threads[BLOCK_THREADS];
+    thread threads[BLOCK_THREADS + 8]; // a relay looks ahead
+    lane_call calls[BLOCK_THREADS];
     char signal_stack[SIGNAL_STACK_BYTES];
 };
 

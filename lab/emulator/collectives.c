@@ -1,25 +1,25 @@
 #include "lab/emulator/collectives.h"
 
-static uint32_t lanes_with_value(const thread *lanes, uint32_t group, uint64_t value) {
+static uint32_t lanes_with_value(const lane_call *lanes, uint32_t group, uint64_t value) {
     uint32_t found = 0;
     FOR_LANES(lane, group) { found |= (uint32_t)(lanes[lane].value == value) << lane; }
     return found;
 }
 
 // What a shuffle reads from an absent lane is undefined. NVIDIA's cards give 0.
-static uint64_t read_absent_lane(const block_runner *r, const thread *reader) {
+static uint64_t read_absent_lane(const block_runner *r, const lane_call *reader) {
     if (reader->source >= EMULATOR_CONSTANT_VALUE)
         return reader->value;
     if (!r->launch.observer)
         return 0;
-    unsigned number = (unsigned)(reader - r->threads), lane = reader->source;
+    unsigned number = (unsigned)(reader - r->calls), lane = reader->source;
     const char *reason = number - number % WARP_LANES + lane >= r->thread_count ? "does not exist"
                          : reader->mask >> lane & 1                             ? "has ended"
                                                     : "is outside the mask";
     return r->launch.observer->absent_source(number, lane, reason);
 }
 
-static void set_results(const block_runner *r, thread *lanes, uint32_t group,
+static void set_results(const block_runner *r, lane_call *lanes, uint32_t group,
                         enum emulator_collective what) {
     if (what == EMULATOR_SHUFFLE) {
         FOR_LANES(lane, group) {
@@ -31,14 +31,15 @@ static void set_results(const block_runner *r, thread *lanes, uint32_t group,
         uint32_t ballot = group & ~lanes_with_value(lanes, group, 0);
         FOR_LANES(lane, group) { lanes[lane].result = ballot; }
     } else if (what != EMULATOR_SYNC) {
-        FOR_LANES(lane, group) {
-            lanes[lane].result = lanes_with_value(lanes, group, lanes[lane].value);
+        for (uint32_t left = group, same; left; left &= ~same) {
+            same = lanes_with_value(lanes, left, lanes[__builtin_ctz(left)].value);
+            FOR_LANES(lane, same) { lanes[lane].result = same; }
         }
     }
 }
 
 // The waiting lanes that called the same collective as `leader`.
-static uint32_t participants(const thread *lanes, const warp *w, const thread *leader) {
+static uint32_t participants(const lane_call *lanes, const warp *w, const lane_call *leader) {
     uint32_t group = 0;
     FOR_LANES(lane, w->in_collective) {
         bool same =
@@ -50,9 +51,9 @@ static uint32_t participants(const thread *lanes, const warp *w, const thread *l
 
 void complete_warp_collectives(block_runner *r, unsigned number, bool stalled) {
     warp *w = &r->warps[number];
-    thread *lanes = &r->threads[number * WARP_LANES];
+    lane_call *lanes = &r->calls[number * WARP_LANES];
     for (uint32_t left = w->in_collective, group; left; left &= ~group) {
-        const thread *leader = &lanes[__builtin_ctz(left)];
+        const lane_call *leader = &lanes[__builtin_ctz(left)];
         group = participants(lanes, w, leader);
         if (leader->collective == EMULATOR_ACTIVE ? !stalled : leader->mask & w->live & ~group)
             continue;
@@ -66,7 +67,7 @@ void complete_warp_collectives(block_runner *r, unsigned number, bool stalled) {
 
 void report_deadlock(block_runner *r, unsigned number) {
     const warp *w = &r->warps[number];
-    const thread *lanes = &r->threads[number * WARP_LANES];
+    const lane_call *lanes = &r->calls[number * WARP_LANES];
     unsigned lane = (unsigned)__builtin_ctz(w->in_collective);
     uint32_t missing = lanes[lane].mask & w->live & ~participants(lanes, w, &lanes[lane]);
     unsigned absent = number * WARP_LANES + (unsigned)__builtin_ctz(missing);

@@ -28,6 +28,7 @@ static size_t copy_block(resident_blocks *b, copy_step step, char *copy) {
     at = copy_part(step, copy, at, r->spare_stacks, r->spare_count * sizeof(char *));
     at = copy_part(step, copy, at, r->warps, r->warp_count * sizeof(warp));
     at = copy_part(step, copy, at, r->threads, r->thread_count * sizeof(thread));
+    at = copy_part(step, copy, at, r->calls, r->thread_count * sizeof(lane_call));
     at = copy_part(step, copy, at, &emulator_thread_index, sizeof(index3));
     at = copy_part(step, copy, at, &emulator_block_index, sizeof(index3));
     for (thread *t = r->threads; t < r->threads + r->thread_count; t++)

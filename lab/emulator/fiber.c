@@ -7,18 +7,22 @@
 #include <sanitizer/asan_interface.h>
 #endif
 
-// A switch pushes the registers that a call must keep, and pops those of the other side.
+// A switch pushes the registers that a call must keep, and pops those of the other side. On x86-64
+// the top of a stack says where it goes on, so that __syncthreads can save less.
 // clang-format off
 #define FUNCTION(name, body)                                                                       \
     __asm__(".pushsection .text\n.p2align 4\n.globl " name "\n.hidden " name "\n"                  \
             ".type " name ", %function\n" name ":\n" body ".size " name ", .-" name "\n.popsection")
 #if defined(__x86_64__)
-enum { FRAME_WORDS = 8, RETURN_WORD = 6 };
+enum { FRAME_WORDS = 2, RETURN_WORD = 0 };
 FUNCTION("fiber_switch",
          "push %rbp\n push %rbx\n push %r12\n push %r13\n push %r14\n push %r15\n"
-         "mov %rsp, (%rdi)\n mov %rsi, %rsp\n mov %rdx, %rax\n"
-         "pop %r15\n pop %r14\n pop %r13\n pop %r12\n pop %rbx\n pop %rbp\n pop %rcx\n jmp *%rcx\n");
+         "lea 1f(%rip), %rcx\n push %rcx\n"
+         "mov %rsp, (%rdi)\n mov %rsi, %rsp\n mov %rdx, %rax\n pop %rcx\n jmp *%rcx\n"
+         "1: pop %r15\n pop %r14\n pop %r13\n pop %r12\n pop %rbx\n pop %rbp\n pop %rcx\n jmp *%rcx\n");
+FUNCTION("fiber_leave", "mov %rdi, %rsp\n pop %rcx\n jmp *%rcx\n");
 #elif defined(__aarch64__)
+FUNCTION("fiber_leave", "mov x1, x0\n sub x0, sp, 176\n b fiber_switch\n");
 enum { FRAME_WORDS = 20, RETURN_WORD = 1 };
 FUNCTION("fiber_switch",
          "stp x29, x30, [sp, -160]!\n stp x19, x20, [sp, 16]\n stp x21, x22, [sp, 32]\n"

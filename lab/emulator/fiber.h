@@ -20,3 +20,5 @@ void *fiber_prepare(char *top, void (*start)(void));
 // Goes on at `to`. When somebody switches to the place that it stored in `from`, it returns their
 // `gift`.
 unsigned long long fiber_switch(void **from, void *to, unsigned long long gift);
+// Goes on at `to` with no gift, and never comes back. Its type is that of a kernel's call.
+void fiber_leave(const void *const *to);

@@ -42,10 +42,7 @@ struct emulator_index {
 struct emulator_thread {
     void *context; // where it resumes
     struct emulator_index index;
-    unsigned mask;
     char *stack; // NULL until it starts, and after it ends
-    unsigned long long value, result;
-    unsigned char collective, source;
 };
 
 // In a relay, the threads from `current` to `last` are ready and have stacks. One that comes to a

@@ -15,27 +15,30 @@ EMULATOR_INLINE unsigned long long emulator_sync_lanes(emulator_collective what,
 }
 
 #if defined __x86_64__ && !defined EMULATOR_TRACING
-// The frame is that of fiber_switch. This saves only what the compiler cannot, which is much less.
-// The stacks do not all fit in the L1, so it fetches one that comes soon. It needs -mno-red-zone.
-extern "C" __thread char emulator_index_bytes[] __asm("emulator_thread_index")
-    __attribute__((tls_model("initial-exec")));
+// This is a fiber_switch that saves only what the compiler cannot. The stacks do not
+// all fit in the L1, so no address here comes from one, and one that is soon needed is fetched. It
+// needs -mno-red-zone.
 EMULATOR_INLINE void __syncthreads() {
-    emulator_thread *self = emulator_relay.current, *next = self + 1;
-    if (__builtin_expect(self == emulator_relay.last, 0))
-        return emulator_barrier(0);
-    emulator_relay.current = next;
-    char *index = emulator_index_bytes;
-    __asm volatile("mov %c3(%1), %%rax; prefetcht0 (%%rax); prefetcht0 64(%%rax);"
-                   "lea -56(%%rsp), %%rsp; mov %%rbp, 40(%%rsp); lea 1f(%%rip), %%rax;"
-                   "mov %%rax, 48(%%rsp); mov %%rsp, (%0); mov (%1), %%rsp;"
-                   "mov 8(%1), %%rax; mov %%rax, (%2); mov 16(%1), %%eax; mov %%eax, 8(%2);"
-                   "pop %%r15; pop %%r14; pop %%r13; pop %%r12; pop %%rbx; pop %%rbp; pop %%rcx;"
-                   "jmp *%%rcx; 1:"
-                   : "+D"(self), "+S"(next), "+d"(index)
-                   : "i"(3 * sizeof(emulator_thread))
-                   : "rax", "rbx", "rcx", "r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15",
-                     "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9",
-                     "xmm10", "xmm11", "xmm12", "xmm13", "xmm14", "xmm15", "cc", "memory");
+    __asm goto(
+        "mov emulator_relay@gottpoff(%%rip), %%rdx; mov %%fs:(%%rdx), %%rdi;"
+        "cmp %%fs:8(%%rdx), %%rdi; je %l1;"
+        "lea %c0(%%rdi), %%rsi; mov %%rsi, %%fs:(%%rdx);"
+        "push %%rbp; lea 1f(%%rip), %%rax; push %%rax; mov %%rsp, (%%rdi); mov (%%rsi), %%rsp;"
+        "mov 6 * %c0(%%rsi), %%rax; prefetcht0 16(%%rax);"
+        "mov emulator_thread_index@gottpoff(%%rip), %%rdx;"
+        "mov 8(%%rsi), %%rax; mov %%rax, %%fs:(%%rdx);"
+        "mov 16(%%rsi), %%eax; mov %%eax, %%fs:8(%%rdx);"
+        "pop %%rcx; jmp *%%rcx; 1: pop %%rbp"
+        :
+        : "i"(sizeof(emulator_thread))
+        : "rax", "rbx", "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r11", "r12", "r13", "r14",
+          "r15", "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9",
+          "xmm10", "xmm11", "xmm12", "xmm13", "xmm14", "xmm15", "cc", "memory"
+        : last);
+    return;
+last:
+    __attribute__((cold));
+    emulator_barrier(0);
 }
 #else
 EMULATOR_INLINE void __syncthreads() { emulator_sync_threads(0); }

@@ -183,6 +183,9 @@ static void run_one(const task *t, int stream) {
 
     launch_time time =
         schedule_launch(&runtime.clocks, *trace->obstacle ? NULL : &trace->counts, &t->shape);
+    // A grid that leaves SMs idle lets kernels of other streams run beside it.
+    runtime.clocks.kernels_us -=
+        time.us * fmax(0, 1 - (double)extent_volume(t->shape.grid) / runtime.card.limits.sms);
     bool traced_fault = tracing_account(k, trace, &t->shape, time.us, !used_poison(&l, &why));
     send_launch(&l, trace, time, stream);
     if (why.status)

@@ -142,10 +142,35 @@ static const char *texel_at(const struct cudaArray *a, long x, long y, long z) {
     return place_in(a, (size_t)x * a->texel_bytes, (size_t)z * a->texels.ysize + (size_t)y);
 }
 
+// The usual case: the middle of a texel, or any place in it without a filter.
+static const char *plain_texel(const texture *t, double x, double y, double z, int filtered) {
+    const struct cudaArray *a = &t->array;
+    const cudaTextureDesc *s = &t->sampling;
+    if (s->normalizedCoords && filtered) {
+        x *= (double)a->texels.xsize;
+        y *= filtered > 1 ? (double)a->texels.ysize : 1;
+        z *= filtered > 2 ? (double)a->depth : 1;
+    }
+    if (s->readMode || !(x >= 0 && x < (double)a->texels.xsize && y >= 0 &&
+                         y < (double)a->texels.ysize && z >= 0 && z < (double)a->depth))
+        return NULL;
+    bool between = (filtered > 0 && x - (double)(long)x != 0.5) ||
+                   (filtered > 1 && y - (double)(long)y != 0.5) ||
+                   (filtered > 2 && z - (double)(long)z != 0.5);
+    return between && s->filterMode == cudaFilterModeLinear
+               ? NULL
+               : texel_at(a, (long)x, (long)y, (long)z);
+}
+
 void emulator_sample(cudaTextureObject_t handle, double x, double y, double z, int filtered,
                      void *texel, int channels, int bytes) {
     const texture *t = (const void *)(uintptr_t)handle;
     const cudaTextureDesc *s = &t->sampling;
+    const char *plain = plain_texel(t, x, y, z, filtered);
+    if (plain && t->array.texel_bytes == sizeof(float) && channels * bytes == sizeof(float)) {
+        memcpy(texel, plain, sizeof(float));
+        return;
+    }
     long sizes[] = {(long)t->array.texels.xsize, (long)t->array.texels.ysize, (long)t->array.depth};
     long index[3][2];
     double place[] = {x, y, z}, weight[3] = {0}, sums[4] = {0};
