@@ -56,7 +56,7 @@ static int dispatch(int argc, char **argv) {
     failure why = {0};
     arguments a = {0};
     bool jacobi = c == &run_command && text_list_find(&words, "jacobi") < words.count &&
-                  !words_name_program(&words);
+                  (text_equal(words.items[0], "jacobi") || !words_name_program(&words));
     int status = EXIT_ALL_OK;
     if ((jacobi && !jacobi_flags_translate(&words, &why)) ||
         !program_words_parse(&a, c, &words, &why) || (!named && !check_first_word(&a, &why)))

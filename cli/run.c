@@ -20,6 +20,9 @@ typedef struct {
     row_printer *printer; // NULL for a single run
     size_t not_ok;
     record first;
+    record best;   // of a sweep
+    size_t ranked; // its rows that have a time
+    bool mixed;    // they are of several problems, so none is the best
     bool searching;
     record_list searched; // the rows of a search
 } batch;
@@ -80,6 +83,24 @@ static void show(batch *b, const record *row, bool bad_input) {
         complain("%s", record_get(row, "message"));
 }
 
+static void keep_best(batch *b, const record *row) {
+    if (isnan(row_time(row)) || row_answer_differs(row))
+        return;
+    const catalogue *c = client_catalogue(b->bench.client);
+    if (b->ranked++ > 0)
+        b->mixed |= row_comparison_key(row, c) != row_comparison_key(&b->best, c);
+    if (b->ranked == 1 || row_time(row) < row_time(&b->best)) {
+        record_free(&b->best);
+        b->best = record_copy(row);
+    }
+}
+
+static void print_best(const batch *b) {
+    char *repeat = row_command(&b->best);
+    printf("\nThe best of %zu takes %s:\n%s\n", b->ranked, format_row_time(&b->best).text, repeat);
+    free(repeat);
+}
+
 // False if it was interrupted, or a row could not be saved.
 static bool run_series(batch *b, failure *why) {
     bool going = true;
@@ -96,6 +117,7 @@ static bool run_series(batch *b, failure *why) {
         b->not_ok += !row_ok(&row);
         if (b->first.size == 0)
             b->first = record_copy(&row);
+        keep_best(b, &row);
         if (b->searching)
             record_list_take(&b->searched, &row);
         record_free(&row);
@@ -117,6 +139,7 @@ static int finish(batch *b, bool complete, bool all_well, const failure *why) {
     csv_append_close(b->csv);
     series_free(b->series);
     record_free(&b->first);
+    record_free(&b->best);
     record_list_free(&b->searched);
     workbench_close(&b->bench);
     return status;
@@ -135,11 +158,19 @@ static bool shard(batch *b, failure *why) {
     return true;
 }
 
+static void add_condition(batch *b) {
+    char *range = text_format(WHERE_PREFIX "%s", option(b, "where"));
+    if (record_has(&b->arguments->options, "where"))
+        text_list_add(&b->bench.settings, range);
+    free(range);
+}
+
 static int run(const arguments *a) {
     batch b = {a};
     if (!workbench_open(&b.bench, a, true))
         return EXIT_USAGE;
     failure why = {0};
+    add_condition(&b);
     b.series = series_sweep(b.bench.experiment, NULL, &b.bench.settings, b.bench.device, &why);
     bool several = b.series && series_measure(b.series).total > 1;
     if (several && *option(&b, "dump"))
@@ -149,9 +180,13 @@ static int run(const arguments *a) {
     if (ready && several && !b.quiet)
         b.printer = row_printer_new(b.bench.experiment, &b.bench.settings, stdout);
     bool complete = ready && run_series(&b, &why);
+    if (complete && b.printer && b.ranked > 1 && !b.mixed && !*option(&b, "resume"))
+        print_best(&b);
     return finish(&b, complete, b.not_ok == 0, &why);
 }
 
+#define WHERE_OPTION                                                                               \
+    { "where", 0, "CONDITION", "only where this holds, as in 'BM * BN <= 4096'" }
 #define CSV_OPTION                                                                                 \
     { "csv", 0, "FILE", "add the rows to FILE as they finish; - is stdout" }
 
@@ -167,6 +202,7 @@ const command run_command = {
     .options =
         (const option_info[]){
             CSV_OPTION,
+            WHERE_OPTION,
             {"resume", 0, NULL, "skip the runs that FILE has from this device and this code"},
             {"shard", 0, "K/N", "run the K-th of N parts of the sweep"},
             {"dump", 0, "DIR", "write the inputs and the output as Matrix Market files"},
@@ -178,10 +214,8 @@ const command run_command = {
 };
 
 static bool same_launch(const record *a, const record *b) {
-    if (row_of_program(a))
-        return record_is(a, "request", record_get(b, "request"));
-    for (const common_parameter *c = FIRST_LAUNCH; c->role == PARAMETER_LAUNCH; c++)
-        if (!record_is(a, c->parameter.name, record_get(b, c->parameter.name)))
+    for (field f = {0}; row_next_parameter(a, &f);)
+        if (!record_is(b, f.name, f.value))
             return false;
     return true;
 }
@@ -248,7 +282,7 @@ static const char *why_no_winner(const record_list *rows) {
     if (ok > 1 || !row_ok(rows->items) ||
         (rows->count > 1 && same_launch(rows->items, &rows->items[rows->count - 1])))
         return "the fastest launch was not ok when it ran again";
-    return rows->count == 1 ? "the budget ended before any candidate ran"
+    return rows->count == 1 ? "no candidate ran within the budget and the condition"
                             : "only the automatic launch was ok, and it is not a candidate";
 }
 
@@ -260,39 +294,36 @@ static int tune(const arguments *a) {
         return complain("%s", why.text);
     if (!workbench_open(&b.bench, a, true))
         return EXIT_USAGE;
+    add_condition(&b);
     b.series =
         series_tune(b.bench.experiment, NULL, &b.bench.settings, b.bench.device, budget_s, &why);
     bool ready = b.series && open_csv(&b, &why);
-    text_list searched = {0};
-    text_list_split(&searched, "threads=1,2 blocks=1,2 tile=1,2", " ");
+    if (!is_program_name(b.bench.experiment->name))
+        text_list_split(&b.bench.settings, "threads=1,2 blocks=1,2 tile=1,2", " "); // shows them
     if (ready && !b.quiet)
-        b.printer = row_printer_new(
-            b.bench.experiment,
-            is_program_name(b.bench.experiment->name) ? &b.bench.settings : &searched, stdout);
+        b.printer = row_printer_new(b.bench.experiment, &b.bench.settings, stdout);
     bool complete = ready && run_series(&b, &why);
     const record *winner = complete ? series_winner(b.series) : NULL;
     if (winner)
         print_winner(&b, winner);
     else if (complete)
         complain("there is no winner: %s", why_no_winner(&b.searched));
-    int status = finish(&b, complete, winner != NULL, &why);
-    text_list_free(&searched);
-    return status;
+    return finish(&b, complete, winner != NULL, &why);
 }
 
 const command tune_command = {
     .name = "tune",
     .usage = "EXPERIMENT|FILE.cu [name=values ...]",
-    .summary = "search threads, blocks and tile for the fastest launch",
+    .summary = "search for the fastest launch or constants",
     .details =
-        "A list or range for threads, blocks or tile gives its candidates, and one value "
-        "fixes it. The baseline is the first run, with the automatic launch. The last row is "
-        "the winner, measured again. The exit status is 0 if there is one. Of a whole program it "
-        "searches the constants that are given candidates, and passes over a run whose answer "
-        "differs.",
+        "A list or range gives any parameter its candidates. Threads, blocks and tile are searched "
+        "too, unless one value fixes them. The baseline is the first run, with the defaults. The "
+        "last row is the winner, measured again. The exit status is 0 if there is one. A run that "
+        "changes a whole program's answer is passed over.",
     .options = (const option_info[]){{"budget", 0, "SECONDS",
                                       "how long to search (10; for a program, 120)"},
                                      CSV_OPTION,
+                                     WHERE_OPTION,
                                      COUNTS_OPTION,
                                      {0}},
     .uses_worker = true,

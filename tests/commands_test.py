@@ -156,6 +156,14 @@ class CommandsTest(ProgramTest):
         self.assertIn(rows[-1]["request"], [row["request"] for row in rows[:-1]])
         self.assertIn("warplab run gemv", self.warplab("tune", *SMALL, "--budget=0.1").stdout)
 
+    def test_a_sweep_keeps_to_its_condition_and_names_the_best_of_one_problem(self):
+        words = ["run", "gemv", "variant=tree", "cols=20", "--device", "cpu"]
+        rows = self.rows(*words, "rows=8,64", "threads=8,64", "--where", "rows == threads")
+        self.assertEqual([(r["rows"], r["threads"]) for r in rows], [("8", "8"), ("64", "64")])
+        self.assertNotIn("best", self.warplab(*words, "rows=8,64").stdout)
+        said = self.warplab(*words, "threads=32,256").stdout
+        self.assertRegex(said, "The best of 2 takes .*\nwarplab run gemv variant=tree threads=256 ")
+
     def test_a_full_output_is_an_error(self):
         with open("/dev/full", "w") as full:
             for words in (["list"], ["run", *SMALL], ["run", *SMALL, "--csv", "-"]):

@@ -99,6 +99,87 @@ static void resume_heeds_the_card_and_the_latest_status(void **state) {
     record_free(&emulator);
 }
 
+static series *start_where(const char *words, const char *condition, bool tune, failure *why) {
+    const experiment_info *gemv = catalogue_experiment(&experiments.catalogue, "gemv", NULL);
+    text_list ranges = {0};
+    text_list_split(&ranges, words, " ");
+    char *where = text_format(WHERE_PREFIX "%s", condition);
+    text_list_add(&ranges, where);
+    series *s = tune ? series_tune(gemv, NULL, &ranges, &card, 1000, why)
+                     : series_sweep(gemv, NULL, &ranges, &card, why);
+    free(where);
+    text_list_free(&ranges);
+    return s;
+}
+
+static void a_condition_keeps_the_runs_for_which_c_finds_it_true(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"rows == cols", "2/2 4/4"},
+        {"rows * cols <= 4 || rows / cols == 2", "2/2 4/2"},
+        {"rows / cols && !(rows % 4)", "4/2 4/4"},
+        {"cols == 2 || rows / (cols - 2) > 1", "2/2 4/2 4/4"},
+        {"rows / (cols - 2) != 1", "4/4"},
+        {"rows / 8.0 > alpha / 4 && 1 << cols & 16", "4/4"},
+        {"variant == \"tuned\" && memory != 'pinned' && rows < cols", "2/4"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_runs(start_where("rows=2,4 cols=2,4", cases[i][0], false, &(failure){0}), "rows",
+                    "cols", cases[i][1]);
+}
+
+static void a_bad_condition_names_its_fault(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"row < 3", "did you mean rows"},
+        {"rows = 2", "=="},
+        {"rows < 2^20", "1 << 20"},
+        {"(rows < 3", "not whole"},
+        {"", "not whole"},
+        {"rows 3", "from '3' on"},
+        {"cpu_threads > 1", "is auto"},
+        {"alpha % 2", "an integer"},
+        {"memory == 'x", "cannot be read"},
+    };
+    for (size_t i = 0; i < 2 * COUNT_OF(cases); i++) {
+        failure why = {0};
+        assert_null(start_where("rows=2,4", cases[i / 2][0], i % 2, &why));
+        if (!strstr(why.text, cases[i / 2][1]))
+            fail_msg("%s: %s", cases[i / 2][0], why.text);
+    }
+    failure why = {0};
+    assert_null(start_where("rows=2,4", "rows > 4", false, &why));
+    assert_string_equal(why.text, "no combination meets the condition");
+}
+
+static void tune_searches_any_parameter_within_a_condition(void **state) {
+    (void)state;
+    series *s =
+        start_where("threads=32:1024:x2 blocks=1 tile=1,2,4,8 seed=1:9 memory=device,pinned",
+                    "threads * tile <= 1024", true, &(failure){0});
+    size_t runs = 0;
+    for (job j; series_next(s, &j); runs++) {
+        record row = {0};
+        request_parse(j.request, &row, NULL);
+        double product = record_number(&row, "threads") * record_number(&row, "tile");
+        assert_true(runs == 0 || product <= 1024);
+        double time = 1 + 1000 / product + 0.1 / record_number(&row, "tile") +
+                      0.1 * fabs(record_number(&row, "seed") - 7) +
+                      0.3 * record_is(&row, "memory", "device");
+        record_set(&row, "request", j.request);
+        record_set(&row, "status", "ok");
+        record_set(&row, "backend", "cuda");
+        record_setf(&row, "time_us", "%g", runs ? time : 99);
+        series_tell(s, &row);
+        record_free(&row);
+    }
+    const char *request = record_get(series_winner(s), "request");
+    assert_non_null(strstr(request, "threads=128 blocks=1 tile=8 memory=pinned"));
+    assert_non_null(strstr(request, "seed=7"));
+    assert_true(runs <= 18 * 18 / 4);
+    series_free(s);
+}
+
 static void mistakes_are_refused(void **state) {
     (void)state;
     const struct {
@@ -109,7 +190,7 @@ static void mistakes_are_refused(void **state) {
         {"thread=1", "did you mean threads"},
         {"rows=1 rows=2", "twice"},
         {"rows", "name=value"},
-        {"rows=1,2", "one value", true},
+        {"rows=1:100 cols=1:100", "the limit is", true},
         {"variant=cublas", "nothing to tune", true},
     };
     for (size_t i = 0; i < COUNT_OF(mistakes); i++) {
@@ -188,6 +269,9 @@ int main(void) {
         cmocka_unit_test(resume_skips_rows_of_this_device_only),
         cmocka_unit_test(resume_heeds_the_card_and_the_latest_status),
         cmocka_unit_test(mistakes_are_refused),
+        cmocka_unit_test(a_condition_keeps_the_runs_for_which_c_finds_it_true),
+        cmocka_unit_test(a_bad_condition_names_its_fault),
+        cmocka_unit_test(tune_searches_any_parameter_within_a_condition),
         cmocka_unit_test(tune_finds_the_best_in_a_quarter_of_the_runs),
         cmocka_unit_test(tune_has_no_winner_when_nothing_is_ok),
     };

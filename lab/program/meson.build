@@ -1,3 +1,3 @@
-sources += files('answers.c', 'arithmetic.c', 'observation.c', 'observer.c', 'outline.c', 'source.c',
+sources += files('answers.c', 'observation.c', 'observer.c', 'outline.c', 'source.c',
   'gpu/build.c', 'gpu/choice.c', 'gpu/nvcc.c')
 subdir('runtime')

@@ -1,6 +1,7 @@
 #include "lab/program/outline.h"
 
-#include "lab/program/arithmetic.h"
+#include "lab/base/arithmetic.h"
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -47,6 +48,25 @@ static void add(walk *w, token name, constant c, token first, const char *end) {
     list->items[list->count++] = c;
 }
 
+// As arithmetic_read, into the constant's value, suffix and `real`.
+static const char *read_value(token *t, const char *limit, constant *c) {
+    arithmetic a = {0};
+    const char *end = arithmetic_read(t, limit, &a);
+    if (!end || isnan(a.result.value))
+        return NULL;
+    COPY_TEXT(c->suffix, a.suffix);
+    c->real = a.result.real;
+    if (!c->real)
+        snprintf(c->value, sizeof c->value, "%lld", (long long)a.result.value);
+    double real = (double)a.result.value + 0.0; // no -0
+    for (int digits = 15; c->real && digits <= 17; digits++) {
+        snprintf(c->value, sizeof c->value, "%.*g", digits, real);
+        if (strtod(c->value, NULL) == real)
+            break;
+    }
+    return end;
+}
+
 // A macro that is no number is listed too, since it may be another definition of one that is.
 static void read_define(walk *w, token name, const char *limit) {
     token first = token_after(name);
@@ -56,7 +76,7 @@ static void read_define(walk *w, token name, const char *limit) {
         return;
     constant c = {0};
     token t = first;
-    const char *end = arithmetic_read(&t, limit, &c);
+    const char *end = read_value(&t, limit, &c);
     if (end && t.start >= limit)
         add(w, name, c, first, end);
     else
@@ -114,7 +134,7 @@ static void read_declarators(walk *w, token t, constant type, bool fixed) {
         constant c = type;
         if (token_among(sign, "("))
             return; // a function
-        const char *end = token_among(sign, "={") ? arithmetic_read(&after, w->end, &c) : NULL;
+        const char *end = token_among(sign, "={") ? read_value(&after, w->end, &c) : NULL;
         if (end && !c.real && token_among(after, ",;}"))
             add(w, name, fixed || (!text_equal(c.value, "0") && !is_changed(name)) ? c : type,
                 first, end);

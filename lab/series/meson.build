@@ -1,1 +1,1 @@
-sources += files('search.c', 'series.c', 'sweep.c', 'tuner.c')
+sources += files('condition.c', 'search.c', 'series.c', 'sweep.c', 'tuner.c')

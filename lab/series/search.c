@@ -16,18 +16,33 @@ typedef struct {
 
 struct search {
     size_t sizes[SEARCH_AXES], start[SEARCH_AXES];
+    int axes;     // those after these have one position
+    size_t *open; // the allowed points, by number
     size_t total, most;
     visit visits[MOST_POINTS];
     size_t count;
 };
 
-search *search_new(const size_t sizes[SEARCH_AXES]) {
+static void point_at(const search *s, size_t number, size_t *point) {
+    for (int axis = 0; axis < SEARCH_AXES; number /= s->sizes[axis++])
+        point[axis] = number % s->sizes[axis];
+}
+
+search *search_new(const size_t sizes[SEARCH_AXES],
+                   bool (*allowed)(void *context, const size_t *point), void *context) {
     search *s = allocate(1, sizeof *s);
-    s->total = 1;
+    size_t points = 1, point[SEARCH_AXES];
     for (int axis = 0; axis < SEARCH_AXES; axis++) {
         s->sizes[axis] = sizes[axis];
         s->start[axis] = sizes[axis] / 2;
-        s->total *= sizes[axis];
+        s->axes = sizes[axis] > 1 ? axis + 1 : s->axes;
+        points *= sizes[axis];
+    }
+    s->open = allocate(points, sizeof *s->open);
+    for (size_t number = 0; number < points; number++) {
+        point_at(s, number, point);
+        if (allowed(context, point))
+            s->open[s->total++] = number;
     }
     // The caller adds a first run and a few last ones, and all stay within a quarter of the grid.
     s->most = s->total <= WHOLE_GRID
@@ -36,7 +51,11 @@ search *search_new(const size_t sizes[SEARCH_AXES]) {
     return s;
 }
 
-void search_free(search *s) { free(s); }
+void search_free(search *s) {
+    if (s)
+        free(s->open);
+    free(s);
+}
 
 void search_start_at(search *s, const size_t point[SEARCH_AXES]) {
     for (int axis = 0; axis < SEARCH_AXES; axis++)
@@ -45,9 +64,9 @@ void search_start_at(search *s, const size_t point[SEARCH_AXES]) {
 
 size_t search_most_points(const search *s) { return s->most; }
 
-static double distance_squared(const size_t *a, const size_t *b) {
+static double distance_squared(const search *s, const size_t *a, const size_t *b) {
     double sum = 0;
-    for (int axis = 0; axis < SEARCH_AXES; axis++)
+    for (int axis = 0; axis < s->axes; axis++)
         sum += pow((double)a[axis] - (double)b[axis], 2);
     return sum;
 }
@@ -56,7 +75,7 @@ static double distance_squared(const size_t *a, const size_t *b) {
 static double promise(const search *s, const size_t *point, double best, bool far) {
     double weighted = 0, weights = 0, nearest = INFINITY, lowest = INFINITY;
     for (const visit *v = s->visits; v < s->visits + s->count; v++) {
-        double squared = distance_squared(point, v->point);
+        double squared = distance_squared(s, point, v->point);
         if (squared == 0)
             return INFINITY;
         // Very slow and failed points count alike, so that one of them does not hide a neighbour.
@@ -80,9 +99,8 @@ bool search_next(search *s, size_t point[SEARCH_AXES]) {
     bool far = isnan(best) || s->count % FAR_EVERY == FAR_EVERY - 1;
     for (size_t number = 0; number < s->total; number++) {
         size_t candidate[SEARCH_AXES];
-        for (size_t axis = 0, rest = number; axis < SEARCH_AXES; rest /= s->sizes[axis++])
-            candidate[axis] = rest % s->sizes[axis];
-        double score = s->count == 0 ? distance_squared(candidate, s->start)
+        point_at(s, s->open[number], candidate);
+        double score = s->count == 0 ? distance_squared(s, candidate, s->start)
                                      : promise(s, candidate, best, far);
         for (int axis = 0; score < lowest && axis < SEARCH_AXES; axis++)
             point[axis] = candidate[axis];

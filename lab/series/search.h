@@ -3,12 +3,14 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { SEARCH_AXES = 3 };
+enum { SEARCH_AXES = 12 };
 
 typedef struct search search;
 
 // `sizes` are the axes' lengths, each at least 1. Neighbouring positions should behave alike.
-search *search_new(const size_t sizes[SEARCH_AXES]);
+// `allowed` is asked once for each point, and the search keeps to those for which it is true.
+search *search_new(const size_t sizes[SEARCH_AXES],
+                   bool (*allowed)(void *context, const size_t *point), void *context);
 void search_free(search *s);
 // Where to start looking, such as at the automatic choice.
 void search_start_at(search *s, const size_t point[SEARCH_AXES]);

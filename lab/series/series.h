@@ -7,6 +7,9 @@
 
 typedef struct series series;
 
+// Among the ranges, one that begins so goes on with a condition that the runs must meet.
+#define WHERE_PREFIX "where "
+
 // Every combination of `ranges` ("threads=32:1024:32", "variant=all") on top of the settings in
 // `given`, which may be NULL. Runs that share a problem are adjacent, and none is repeated.
 // `device` is client_device's record. More than SWEEP_LIMIT runs are refused.
@@ -19,9 +22,9 @@ void series_shard(series *s, size_t k, size_t n);
 size_t series_skip(series *s, const record_list *rows, const record *device, size_t *not_ok);
 
 enum { PROGRAM_TUNE_SECONDS = 120 }; // the usual budget where each candidate is a whole program
-// Searches those of threads, blocks and tile that the variant obeys. `ranges` may give any of them
-// its candidates, and other parameters one value each. The last job measures the winner again.
-// Of a program it searches the constants that have candidates, and passes over a changed answer.
+// Searches the parameters that `ranges` give several values, and those of threads, blocks and tile
+// that they give none. The last job measures the winner again. It passes over a run that changes a
+// program's answer.
 series *series_tune(const experiment_info *e, const record *given, const text_list *ranges,
                     const record *device, double budget_s, failure *why);
 // The winner's second measurement, once the search has ended; NULL if no row was `ok`.

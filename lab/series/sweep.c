@@ -1,6 +1,8 @@
 #include "lab/series/sweep.h"
 
 #include "lab/model/settings.h"
+#include "lab/series/condition.h"
+#include "lab/series/series.h"
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
@@ -27,6 +29,10 @@ static void drop_unavailable(const sweep *s, const wl_parameter *p, text_list *v
 }
 
 static bool parse_range(sweep *s, const char *range, const record *device, failure *why) {
+    if (text_starts(range, WHERE_PREFIX)) {
+        text_list_add(&s->conditions, range + strlen(WHERE_PREFIX));
+        return true;
+    }
     const char *equals = strchr(range, '=');
     if (!equals)
         return failure_set(why, WL_BAD_INPUT, "'%.60s' is not of the form name=value", range);
@@ -64,6 +70,14 @@ void sweep_free(sweep *s) {
         text_list_free(&s->values[i]);
     free(s->values);
     s->values = NULL;
+    text_list_free(&s->conditions);
+}
+
+bool sweep_allows(const sweep *s, const record *settings, failure *why) {
+    for (size_t i = 0; i < s->conditions.count; i++)
+        if (!condition_holds(s->conditions.items[i], s->experiment, settings, why))
+            return false;
+    return true;
 }
 
 // What a change costs: a new reference, new buffers, another kernel, or only launches.
@@ -73,8 +87,10 @@ static int cost_of_change(const wl_parameter *p) {
                                            : text_position("tile,variant,memory", p->name) + 1;
 }
 
-// Reads `number` as an odometer whose quickest wheels are the cheapest parameters.
-static char *request_at(const sweep *s, const size_t *wheels, size_t wheel_count, size_t number) {
+// Reads `number` as an odometer whose quickest wheels are the cheapest parameters. NULL if the
+// conditions rule that run out.
+static char *request_at(const sweep *s, const size_t *wheels, size_t wheel_count, size_t number,
+                        failure *why) {
     record given = {0};
     for (size_t w = 0; w < wheel_count; w++) {
         const text_list *values = &s->values[wheels[w]];
@@ -82,7 +98,7 @@ static char *request_at(const sweep *s, const size_t *wheels, size_t wheel_count
                       values->items[number % values->count]);
         number /= values->count;
     }
-    char *request = request_format(s->experiment, &given);
+    char *request = sweep_allows(s, &given, why) ? request_format(s->experiment, &given) : NULL;
     record_free(&given);
     return request;
 }
@@ -117,12 +133,21 @@ bool sweep_requests(const sweep *s, text_list *requests, failure *why) {
             }
         }
     }
-    for (size_t number = 0; total <= SWEEP_LIMIT && number < (size_t)total; number++) {
-        char *request = request_at(s, wheels, wheel_count, number);
-        text_list_add(requests, request);
+    failure unreadable = {0};
+    for (size_t number = 0; total <= SWEEP_LIMIT && number < (size_t)total && !unreadable.status;
+         number++) {
+        char *request = request_at(s, wheels, wheel_count, number, &unreadable);
+        if (request)
+            text_list_add(requests, request);
         free(request);
     }
     free(wheels);
+    if (unreadable.status) {
+        text_list_free(requests);
+        return failure_set(why, unreadable.status, "%s", unreadable.text);
+    }
+    if (total <= SWEEP_LIMIT && requests->count == 0)
+        return failure_set(why, WL_BAD_INPUT, "no combination meets the condition");
     drop_repeats(requests);
     return total <= SWEEP_LIMIT ||
            failure_set(why, WL_BAD_INPUT, "that sweep has %.15g runs, and the limit is %d", total,

@@ -3,12 +3,13 @@
 #include "lab/model/program_rows.h"
 #include "lab/model/rows.h"
 #include "lab/model/settings.h"
+#include "lab/series/condition.h"
 #include "lab/series/search.h"
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { FINALISTS = 3 };
+enum { FINALISTS = 3, USUAL_CANDIDATES = 8 };
 
 typedef enum { FIRST_RUN, SEARCHING, FINALS, WINNER, ENDED } stage;
 
@@ -19,7 +20,8 @@ struct tuner {
     double deadline_us;
     stage stage;
     size_t axes[SEARCH_AXES]; // the parameters, by their places in the experiment's list
-    bool searched[SEARCH_AXES];
+    int axis_count;
+    bool only_launch; // no other parameter is searched
     search *search;
     size_t point[SEARCH_AXES];
     record_list rows; // those that have a time; from the finals on, fastest first
@@ -31,54 +33,66 @@ struct tuner {
 
 static text_list *axis_values(const tuner *t, int axis) { return &t->sweep.values[t->axes[axis]]; }
 
-static const char *axis_name(const tuner *t, int axis) {
-    return t->sweep.experiment->parameters[t->axes[axis]].name;
+static const wl_parameter *axis_parameter(const tuner *t, int axis) {
+    return &t->sweep.experiment->parameters[t->axes[axis]];
 }
 
-static void choose_launch_axes(tuner *t, failure *why) {
+static const char *axis_name(const tuner *t, int axis) { return axis_parameter(t, axis)->name; }
+
+static bool any_variant_obeys(const tuner *t, const wl_parameter *p) {
     const experiment_info *e = t->sweep.experiment;
-    for (size_t i = 0, axis = 0; i < e->parameter_count; i++) {
-        if (role_of(&e->parameters[i]) == PARAMETER_LAUNCH)
-            t->axes[axis++] = i;
-        else if (t->sweep.values[i].count > 1)
-            failure_set(why, WL_BAD_INPUT,
-                        "tune searches threads, blocks and tile, so give %s one value",
-                        e->parameters[i].name);
+    const text_list *named = &t->sweep.values[COMMON_VARIANT];
+    for (size_t i = 0; i == 0 || i < named->count; i++) {
+        const char *name = named->count ? named->items[i] : e->parameters[COMMON_VARIANT].initial;
+        const variant_info *v = catalogue_variant(e, name, NULL);
+        if (v && variant_obeys(v, p))
+            return true;
     }
-    const variant_info *v =
-        catalogue_variant(e, settings_value(e, &t->given, &e->parameters[COMMON_VARIANT]), why);
-    bool any = false;
-    for (int axis = 0; v && axis < SEARCH_AXES; axis++) {
-        const wl_parameter *p = &e->parameters[t->axes[axis]];
-        t->searched[axis] = variant_obeys(v, p) && axis_values(t, axis)->count != 1;
-        any |= t->searched[axis];
-    }
-    if (v && !any)
-        failure_set(why, WL_BAD_INPUT,
-                    "there is nothing to tune: %s leaves none of threads, blocks and tile open",
-                    v->name);
+    return false;
 }
 
-// Nothing tells which of a program's constants only tune it, so they are those with candidates.
-static void choose_program_axes(tuner *t, failure *why) {
+static void choose_axes(tuner *t, failure *why) {
     const experiment_info *e = t->sweep.experiment;
-    size_t axis = 0;
+    bool program = is_program_name(e->name);
+    t->only_launch = true;
     for (size_t i = 0; i < e->parameter_count; i++) {
-        if (t->sweep.values[i].count <= 1)
+        const wl_parameter *p = &e->parameters[i];
+        bool launch = !program && role_of(p) == PARAMETER_LAUNCH;
+        size_t given = t->sweep.values[i].count;
+        if ((launch ? given == 1 : given <= 1) || !any_variant_obeys(t, p))
             continue;
-        if (e->parameters[i].kind > WL_REAL || axis == SEARCH_AXES) {
-            failure_set(why, WL_BAD_INPUT, "tune searches up to %d constants, so give %s one value",
-                        SEARCH_AXES, e->parameters[i].name);
+        if (t->axis_count == SEARCH_AXES) {
+            failure_set(why, WL_BAD_INPUT,
+                        "tune searches up to %d parameters, so give %s one value", SEARCH_AXES,
+                        p->name);
             return;
         }
-        t->axes[axis] = i;
-        t->searched[axis++] = true;
+        t->axes[t->axis_count++] = i;
+        t->only_launch &= launch;
     }
-    if (axis == 0 && e->parameters[1].kind > WL_REAL)
+    if (t->axis_count > 0)
+        return;
+    if (!program)
+        failure_set(why, WL_BAD_INPUT,
+                    "there is nothing to tune: %s leaves none of threads, blocks and tile open, "
+                    "and no other parameter has candidates",
+                    settings_value(e, &t->given, &e->parameters[COMMON_VARIANT]));
+    else if (e->parameters[1].kind > WL_REAL)
         failure_set(why, WL_BAD_INPUT, "there is nothing to tune: %s has no constants", e->name);
-    else if (axis == 0)
+    else
         failure_set(why, WL_BAD_INPUT, "tune needs candidates for a constant, such as %s=8,16,32",
                     e->parameters[1].name);
+}
+
+// Finds a fault in the conditions before anything runs.
+static void try_conditions(const tuner *t, failure *why) {
+    record sample = record_copy(&t->given);
+    for (int axis = 0; axis < t->axis_count; axis++)
+        record_set(&sample, axis_name(t, axis),
+                   axis_values(t, axis)->count ? axis_values(t, axis)->items[0] : "32");
+    for (size_t i = 0; i < t->sweep.conditions.count && why->status == WL_OK; i++)
+        condition_holds(t->sweep.conditions.items[i], t->sweep.experiment, &sample, why);
+    record_free(&sample);
 }
 
 tuner *tuner_new(sweep *s, int sms, double budget_s, failure *why) {
@@ -88,10 +102,13 @@ tuner *tuner_new(sweep *s, int sms, double budget_s, failure *why) {
     for (size_t i = 0; i < e->parameter_count; i++)
         if (s->values[i].count == 1)
             record_set(&t->given, e->parameters[i].name, s->values[i].items[0]);
-    (is_program_name(e->name) ? choose_program_axes : choose_launch_axes)(t, why);
+    choose_axes(t, why);
+    try_conditions(t, why);
     double points = 1;
-    for (int axis = 0; axis < SEARCH_AXES; axis++)
-        points *= fmax(1, (double)axis_values(t, axis)->count);
+    for (int axis = 0; axis < t->axis_count; axis++)
+        points *= axis_values(t, axis)->count ? (double)axis_values(t, axis)->count
+                  : t->only_launch            ? 1
+                                              : USUAL_CANDIDATES;
     if (points > SWEEP_LIMIT)
         failure_set(why, WL_BAD_INPUT, "that search has %.15g points, and the limit is %d", points,
                     SWEEP_LIMIT);
@@ -140,22 +157,41 @@ static void add_candidates(const tuner *t, int axis, double automatic) {
     }
 }
 
+static void move_to(tuner *t, const size_t *point) {
+    for (int axis = 0; axis < t->axis_count; axis++)
+        record_set(&t->given, axis_name(t, axis), axis_values(t, axis)->items[point[axis]]);
+}
+
+static bool is_allowed(void *context, const size_t *point) {
+    tuner *t = context;
+    move_to(t, point);
+    return sweep_allows(&t->sweep, &t->given, &(failure){0});
+}
+
+// Orders an axis's candidates, and gives the place of the one that is like the first run's.
+static size_t arrange_axis(const tuner *t, int axis, const record *first) {
+    text_list *values = axis_values(t, axis);
+    if (axis_parameter(t, axis)->kind > WL_REAL)
+        return text_list_find(values, record_get(first, axis_name(t, axis))) % values->count;
+    double automatic = record_number(first, axis_name(t, axis));
+    if (values->count == 0)
+        add_candidates(t, axis, automatic);
+    if (values->count == 0)
+        text_list_add(values, "auto");
+    qsort(values->items, values->count, sizeof(char *), compare_numbers);
+    size_t start = isnan(automatic) ? values->count / 2 : 0;
+    while (start + 1 < values->count && strtod(values->items[start], NULL) < automatic)
+        start++;
+    return start;
+}
+
 static void begin_search(tuner *t, const record *first) {
     size_t sizes[SEARCH_AXES], start[SEARCH_AXES];
     for (int axis = 0; axis < SEARCH_AXES; axis++) {
-        text_list *values = axis_values(t, axis);
-        double automatic = record_number(first, axis_name(t, axis));
-        if (t->searched[axis] && values->count == 0)
-            add_candidates(t, axis, automatic);
-        sizes[axis] = t->searched[axis] ? values->count : 1;
-        if (sizes[axis] > 1)
-            qsort(values->items, values->count, sizeof(char *), compare_numbers);
-        start[axis] = isnan(automatic) ? sizes[axis] / 2 : 0;
-        while (start[axis] + 1 < sizes[axis] &&
-               strtod(values->items[start[axis]], NULL) < automatic)
-            start[axis]++;
+        start[axis] = axis < t->axis_count ? arrange_axis(t, axis, first) : 0;
+        sizes[axis] = axis < t->axis_count ? axis_values(t, axis)->count : 1;
     }
-    t->search = search_new(sizes);
+    t->search = search_new(sizes, is_allowed, t);
     search_start_at(t->search, start);
 }
 
@@ -192,25 +228,25 @@ bool tuner_next(tuner *t, job *j) {
         t->request = text_copy(
             record_get(&t->rows.items[t->stage == FINALS ? t->finals_run : 0], "request"));
     } else {
-        for (int axis = 0; t->stage == SEARCHING && axis < SEARCH_AXES; axis++)
-            if (t->searched[axis])
-                record_set(&t->given, axis_name(t, axis),
-                           axis_values(t, axis)->items[t->point[axis]]);
+        if (t->stage == SEARCHING)
+            move_to(t, t->point);
         t->request = request_format(t->sweep.experiment, &t->given);
     }
     *j = (job){.kind = t->stage == WINNER ? JOB_MEASURE : JOB_TIME, .request = t->request};
     return true;
 }
 
-// The automatic launch competes only if it is among the candidates that the user gave.
+// The first run competes only if it is among the candidates that the user gave.
 static bool is_candidate(const tuner *t, const record *row) {
-    for (int axis = 0; axis < SEARCH_AXES; axis++) {
+    if (t->stage != FIRST_RUN)
+        return true;
+    for (int axis = 0; axis < t->axis_count; axis++) {
         const text_list *values = axis_values(t, axis);
-        if (t->searched[axis] && values->count > 0 &&
-            text_list_find(values, record_get(row, axis_name(t, axis))) == values->count)
+        const char *used = record_get(row, axis_name(t, axis));
+        if (*used && values->count > 0 && text_list_find(values, used) == values->count)
             return false;
     }
-    return true;
+    return sweep_allows(&t->sweep, row, &(failure){0});
 }
 
 // A constant that is not searched may change a program's answer, and then does so in every row.
@@ -233,7 +269,9 @@ void tuner_tell(tuner *t, const record *row) {
     if (t->stage == FIRST_RUN) {
         begin_search(t, row);
         // What has no estimate, such as managed memory, has none for any launch.
-        t->stage = row_ok(row) && row_time_origin(row) == TIME_EMULATED ? ENDED : SEARCHING;
+        t->stage = t->only_launch && row_ok(row) && row_time_origin(row) == TIME_EMULATED
+                       ? ENDED
+                       : SEARCHING;
     } else if (t->stage == SEARCHING) {
         search_tell(t->search, t->point, time);
     } else if (t->stage == FINALS) {

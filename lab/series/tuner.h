@@ -6,7 +6,7 @@
 
 typedef struct tuner tuner;
 
-// Takes over the sweep, whose threads, blocks and tile are the candidates where it has several.
+// Takes over the sweep, whose values are a parameter's candidates where it has several.
 tuner *tuner_new(sweep *s, int sms, double budget_s, failure *why);
 void tuner_free(tuner *t);
 bool tuner_next(tuner *t, job *j);

@@ -27,7 +27,8 @@ def parse_rows(text):
 
 class ProgramTest(unittest.TestCase):
     def setUp(self):
-        scratch = tempfile.TemporaryDirectory()
+        # A console that is closed with its terminal may still be writing its journal.
+        scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         self.addCleanup(scratch.cleanup)
         self.folder = Path(scratch.name)
 

@@ -47,7 +47,7 @@ void sweep_ask(console *c) {
     char *offer = suggest(c);
     dialog_ask(&c->dialog, DIALOG_LINE, "Sweep",
                "A list (64,128,256), a step (32:1024:32) or a factor (2^10:2^20:x4).\n"
-               "Add variant=all for a line each, or a second range for a heat map.",
+               "Add variant=all, a second range for a heat map, or: where rows == cols",
                offer, sweep_typed);
     free(offer);
 }
@@ -100,12 +100,20 @@ bool sweep_start(console *c, const text_list *ranges, failure *why) {
     return true;
 }
 
-// "threads = 64, 128" is one range, as is "64, 128".
+// "threads = 64, 128" is one range, as is "64, 128". All after "where" is a condition.
 static void split_ranges(const char *typed, const char *selected, text_list *ranges) {
     text_list words = {0};
     text_list_split(&words, typed, " \t");
     for (size_t i = 0; i < words.count; i++) {
         const char *word = words.items[i];
+        if (text_equal(word, "where") || text_equal(word, "--where")) {
+            char *condition = text_copy(WHERE_PREFIX);
+            while (++i < words.count)
+                text_replace(&condition, text_format("%s %s", condition, words.items[i]));
+            text_list_add(ranges, condition);
+            free(condition);
+            break;
+        }
         char **last = ranges->count ? &ranges->items[ranges->count - 1] : NULL;
         bool named = strchr(word, '=') || (i + 1 < words.count && *words.items[i + 1] == '=');
         if (last && (strchr("=,:", *word) || strchr("=,:", (*last)[strlen(*last) - 1]))) {
@@ -176,7 +184,7 @@ void sweep_tune(console *c) {
     p = p->kind <= WL_REAL ? p : &e->parameters[1];
     char *values = suggest_numbers(c, p), *offer = text_format("%s=%s", p->name, values);
     dialog_ask(&c->dialog, DIALOG_LINE, "Tune",
-               "Candidates for up to three constants: a list (8,16,32) or a range (8:64:x2).\n"
+               "Candidates for any constants: a list (8,16,32) or a range (8:64:x2).\n"
                "A candidate that changes the program's answer is passed over.",
                offer, tune_typed);
     free(offer);
