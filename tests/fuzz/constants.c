@@ -1,5 +1,5 @@
 // A program's constants: a changed one reads back as changed, and nothing else moves.
-// fuzzes: lab/program/outline.c lab/program/arithmetic.c lab/base/tokens.c
+// fuzzes: lab/program/outline.c lab/base/arithmetic.c lab/base/tokens.c
 #include "lab/program/outline.h"
 #include "tests/fuzz/fuzz.h"
 

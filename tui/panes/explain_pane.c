@@ -56,5 +56,5 @@ char *explain_pane_draw(explain_pane *p, const runner *r, hotspots *spots, const
 void explain_pane_free(explain_pane *p) {
     explanation_free(p->explanation);
     free(p->line_wanted);
-    free(p->source);
+    text_replace(&p->source, NULL);
 }
