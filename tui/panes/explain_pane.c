@@ -21,8 +21,9 @@ static bool update_explanation(explain_pane *p, const runner *r, failure *why) {
                                  !findings_first_fault(&trace->findings))))
         line = explanation_line(p->explanation);
     explain_pane_free(p);
-    *p = (explain_pane){NULL, explanation_of_trace(text, &trace->findings, &trace->row, row),
-                        text_copy(source), trace->serial, row};
+    *p = (explain_pane){NULL, explanation_of_trace(text, &trace->findings, &trace->row, row), NULL,
+                        trace->serial, row};
+    p->source = text_copy(source);
     if (line)
         explanation_select(p->explanation, line);
     free(text);
@@ -56,5 +57,5 @@ char *explain_pane_draw(explain_pane *p, const runner *r, hotspots *spots, const
 void explain_pane_free(explain_pane *p) {
     explanation_free(p->explanation);
     free(p->line_wanted);
-    text_replace(&p->source, NULL);
+    free(p->source);
 }
