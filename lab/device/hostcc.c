@@ -35,8 +35,7 @@ static uint64_t hash_cpu(uint64_t hash) {
     return hash;
 }
 
-// What tells this compiler's work from another's. It is asked for its version once in a process.
-static bool identify_compiler(bool cxx, uint64_t *key, failure *why) {
+bool identify_compiler(bool cxx, uint64_t *key, failure *why) {
     static struct { uint64_t command, key; } known[2];
     const char *variable = cxx ? "CXX" : "CC", *named = getenv(variable) ?: "";
     uint64_t command = text_hash_string(TEXT_HASH_START, named);

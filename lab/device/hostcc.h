@@ -27,5 +27,8 @@ typedef struct {
 bool host_library_open(host_library *library, const host_build *build, failure *why);
 void host_library_close(host_library *library);
 
+// What tells this compiler's work from another's. It is asked for its version once in a process.
+bool identify_compiler(bool cxx, uint64_t *key, failure *why);
+
 // Prints a compiler's log to stderr and sets `why` from its first error. Returns false.
 bool compile_failure(failure *why, const char *log);

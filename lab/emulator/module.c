@@ -1,6 +1,7 @@
 #include "lab/emulator/module.h"
 
 #include "lab/device/advice.h"
+#include "lab/emulator/flags.h"
 #include "lab/emulator/rewrite.h"
 #include "lab/emulator/warnings.h"
 #include <dlfcn.h>
@@ -14,30 +15,14 @@
 
 enum { STATIC_SHARED_LIMIT = 48 * 1024 };
 
-// For emulator_casts.h. AArch64 converts to integers nearly as a GPU does.
-#ifdef __x86_64__
-#define CAST_FLAGS                                                                                 \
-    "-DEMULATOR_SPARE_REGISTERS -ffixed-xmm13 -ffixed-xmm14 -ffixed-xmm15 -mno-red-zone "
-#else
-#define CAST_FLAGS ""
-#endif
-// GPU code casts pointers freely and lets integers wrap. What is an error there is one here.
+// What is an error on a GPU is one here.
 #define COMMON_FLAGS                                                                               \
-    "-std=gnu++17 -pipe -fno-plt -nostdinc -fno-exceptions -fno-rtti -fno-threadsafe-statics "     \
-    "-fno-strict-aliasing -fwrapv -fsigned-char -fno-math-errno -fvisibility=hidden "              \
-    "-fno-asynchronous-unwind-tables -fstack-clash-protection -fno-stack-protector "               \
-    "-U_FORTIFY_SOURCE -Wno-attributes -Wno-narrowing -Wno-psabi -Werror=vla "                     \
-    "-Werror=pointer-arith -Ulinux -Uunix "                                                        \
-    "-fsanitize=return " CAST_FLAGS
+    "-std=gnu++17 -fno-plt -nostdinc -fno-exceptions -fno-rtti -fno-threadsafe-statics "           \
+    "-fno-asynchronous-unwind-tables -Wno-attributes -Wno-narrowing -Wno-psabi -Werror=vla "       \
+    "-Werror=pointer-arith -Ulinux -Uunix -fsanitize=return " DEVICE_FLAGS
 // Not for tracing, where the checks of indices would keep loads apart that a GPU joins.
 #define RUN_FLAGS "-O2 -fsanitize=bounds -fno-sanitize-recover=bounds "
 #define LINK_FLAGS "-nostdlib -lm -lc -lgcc "
-// The estimator reads GCC's listing of the optimised code, and finds a hook in it by its place in
-// the order of the calls. So the machine code keeps that order, and the object its relocations.
-#define LISTING_FLAGS                                                                              \
-    "-fdump-tree-optimized-lineno=listing.txt -fno-ivopts -fno-tree-loop-ivcanon "                 \
-    "-fno-reorder-blocks -fplt "
-#define LISTING_LINK_FLAGS "listing.s -Wl,--emit-relocs,-z,noexecstack "
 static const char LISTING_FILE[] = ".section .rodata.listing\n.globl emulator_listing\n"
                                    "emulator_listing: .incbin \"listing.txt\"\n.byte 0\n"
                                    ".globl emulator_warnings\n"
@@ -48,15 +33,7 @@ static const char LISTING_FILE[] = ".section .rodata.listing\n.globl emulator_li
     "-wrapper "                                                                                    \
     "sh,keep_warnings.sh "
 static const char KEEP_WARNINGS[] = "\"$@\" 2>>warnings.txt || { cat warnings.txt >&2; exit 1; }\n";
-// The sanitizers' hooks tell the tracer of every access and every branch. Nothing may split a
-// vector's load, or copy a piece of code so that the lanes of a warp seem to be in different
-// places.
-#define TRACE_FLAGS                                                                                \
-    "-DEMULATOR_TRACING -O1 -gdwarf-4 -g1 -fno-tree-sra -fno-thread-jumps "                        \
-    "-fno-tree-dominator-opts "                                                                    \
-    "-fno-tree-ch -fno-tree-sink --param=max-completely-peel-times=0 -fsanitize=thread "           \
-    "--param=tsan-instrument-func-entry-exit=0 --param=tsan-distinguish-volatile=1 "               \
-    "-fsanitize-coverage=trace-pc,trace-cmp " LISTING_FLAGS WARNING_FLAGS
+#define TRACE_FLAGS HOOK_FLAGS "-fdump-tree-optimized-lineno=listing.txt " WARNING_FLAGS
 
 static void clarify(const kernel_source *source, failure *why) {
     if (why->status != WL_COMPILE_ERROR)

@@ -28,10 +28,17 @@ struct emulator_thrust_memory : thrust::mr::memory_resource<> {
     void do_deallocate(void *pointer, size_t, size_t = 0) override { cudaFree(pointer); }
 };
 
+#include <thrust/detail/raw_pointer_cast.h>
 #include <thrust/system/cpp/execution_policy.h>
 
-// The work is done at once, whichever stream it is for.
 THRUST_NAMESPACE_BEGIN
+// For device_malloc and device_free.
+namespace system::cpp::detail {
+inline void *malloc(tag &, size_t bytes) { return emulator_thrust_memory().do_allocate(bytes); }
+template <class Pointer> void free(tag &, Pointer p) { cudaFree((void *)raw_pointer_cast(p)); }
+} // namespace system::cpp::detail
+
+// The work is done at once, whichever stream it is for.
 namespace cuda {
 constexpr struct emulator_policy : std::decay_t<decltype(cpp::par)> {
     auto on(cudaStream_t) const { return cpp::par; }

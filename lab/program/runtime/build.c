@@ -1,5 +1,6 @@
 // Builds the two versions of a program side by side, and says how to start them.
 #include "lab/base/files.h"
+#include "lab/device/hostcc.h"
 #include "lab/program/runtime/compile.h"
 #include "lab/program/runtime/host.h"
 #include "lab/program/runtime/missing.h"
@@ -72,13 +73,15 @@ bool program_build_emulated(const program *p, const char *card, watch_level watc
     card_model model;
     card = card && *card ? card : USUAL_CARD;
     *start = (program_start){0};
-    if (!card_load(&model, card, why))
+    uint64_t compiler;
+    if (!card_load(&model, card, why) || !identify_compiler(true, &compiler, why))
         return false;
     for (size_t i = 0; i < p->files.count; i++)
         if (!record_has(&p->texts, p->files.items[i]) && access(p->files.items[i], R_OK) != 0)
             return read_failed(p->files.items[i], why);
     int architecture = 10 * card_capability(&model);
-    program_build builds[] = {{p, architecture}, {p, architecture, true, watch == WATCH_NOTHING}};
+    program_build builds[] = {{p, architecture, compiler},
+                              {p, architecture, compiler, true, watch == WATCH_NOTHING}};
     pthread_t aside;
     if (pthread_create(&aside, NULL, compile_aside, &builds[1]) != 0)
         return failure_set(why, WL_UNAVAILABLE, "cannot start a thread for the compiler");

@@ -3,6 +3,7 @@
 #include "lab/base/cache.h"
 #include "lab/base/files.h"
 #include "lab/device/build_folder.h"
+#include "lab/emulator/flags.h"
 #include "lab/program/runtime/headers.h"
 #include "lab/program/runtime/missing.h"
 #include "lab/program/runtime/source.h"
@@ -11,34 +12,19 @@
 #include <string.h>
 #include <unistd.h>
 
-#ifdef __x86_64__ // for emulator_casts.h
-#define CAST_FLAGS                                                                                 \
-    "-DEMULATOR_SPARE_REGISTERS -ffixed-xmm13 -ffixed-xmm14 -ffixed-xmm15 -mno-red-zone "
-#else
-#define CAST_FLAGS ""
-#endif
+#define COMMON_FLAGS "-w -fPIC -fopenmp -fno-gnu-unique -gdwarf-4 -g1 -fmax-errors=5 " DEVICE_FLAGS
 // With the check for unreachable code, a function that forgets its `return` just ends, as it does
 // in nvcc's unoptimised host code.
-#define COMMON_FLAGS                                                                               \
-    "-pipe -w -fPIC -fno-strict-aliasing -fwrapv -fsigned-char -fno-math-errno -fopenmp "          \
-    "-fvisibility=hidden -fno-gnu-unique -fstack-clash-protection -fno-stack-protector "           \
-    "-U_FORTIFY_SOURCE -gdwarf-4 -g1 -fmax-errors=5 " CAST_FLAGS
 #define RUN_FLAGS                                                                                  \
     "-O2 -funswitch-loops -fno-plt -fno-optimize-sibling-calls -fsanitize=unreachable "            \
     "-fsanitize-undefined-trap-on-error "
-// As for a kernel file in lab/emulator/module.c. The host's code is parsed, since it instantiates
-// the kernels, and then dropped.
-#define TRACE_FLAGS                                                                                \
-    "-DEMULATOR_TRACING -O1 -fno-tree-sra -fno-thread-jumps -fno-tree-dominator-opts "             \
-    "-fno-tree-ch -fno-tree-sink --param=max-completely-peel-times=0 -fsanitize=thread,return "    \
-    "--param=tsan-instrument-func-entry-exit=0 --param=tsan-distinguish-volatile=1 "               \
-    "-fsanitize-coverage=trace-pc,trace-cmp -fno-ivopts -fno-tree-loop-ivcanon "                   \
-    "-fno-reorder-blocks -fno-threadsafe-statics -fwhole-program "
+// The host's code is parsed, since it instantiates the kernels, and then dropped.
+#define TRACE_FLAGS HOOK_FLAGS "-fsanitize=return -fno-threadsafe-statics -fwhole-program "
 #define LINK_FLAGS                                                                                 \
     "-shared -fopenmp -o built.so -Wl,--wrap=malloc,--wrap=free,--wrap=_Znwm,--wrap=_Znam,"        \
     "--wrap=_ZdlPv,--wrap=_ZdlPvm,--wrap=_ZdaPv,--wrap=_ZdaPvm "
 #define RUN_LINK_FLAGS "-Wl,-z,defs,--warn-unresolved-symbols,--require-defined=main "
-#define TRACE_LINK_FLAGS "listing.s -Wl,--emit-relocs,-z,noexecstack,-z,muldefs,-T,quiet.ld "
+#define TRACE_LINK_FLAGS LISTING_LINK_FLAGS "-Wl,-z,muldefs,-T,quiet.ld "
 // The host's constructors have run in the other build.
 static const char NO_CONSTRUCTORS[] =
     "SECTIONS { /DISCARD/ : { *(.init_array*) } } INSERT AFTER .text";
@@ -261,8 +247,7 @@ static void build_in_folder(compiler *c) {
     size_t cuda_files = 0;
     for (size_t i = 0; i < files->count; i++)
         cuda_files += is_cuda(files->items[i]);
-    uint64_t key = text_hash_string(TEXT_HASH_START, COMMON_FLAGS RUN_FLAGS TRACE_FLAGS LINK_FLAGS);
-    key = text_hash_string(key, getenv("CXX") ?: "");
+    uint64_t key = text_hash_string(b->compiler, COMMON_FLAGS RUN_FLAGS TRACE_FLAGS LINK_FLAGS);
     text_list texts = {0};
     bool timed = false;
     for (size_t i = 0; i < files->count && texts.count == i; i++) {

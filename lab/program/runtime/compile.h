@@ -4,7 +4,8 @@
 
 typedef struct {
     const program *program;
-    int architecture; // for __CUDA_ARCH__
+    int architecture;  // for __CUDA_ARCH__
+    uint64_t compiler; // by identify_compiler
     bool traced;
     bool only_if_timed; // leave `object` NULL unless the program asks its events for a time
 

@@ -83,7 +83,9 @@ void missing_explain(const char *log, failure *why) {
     line = stand_in ? log + strlen(INCLUDED) : line;
     while (sentence && !stand_in && line > log && line[-1] != '\n')
         line--;
-    if (sentence) {
+    if (strstr(log, "'-fno-gnu-unique'")) {
+        failure_set(why, WL_UNAVAILABLE, "a whole program needs GCC: install g++, and set CXX=g++");
+    } else if (sentence) {
         const char *number = strchrnul(line, ':');
         int place = (int)(number - line) + 1 + (int)strspn(number + !!*number, "0123456789");
         failure_set(why, WL_COMPILE_ERROR, "%.*s: %s", place, line, sentence);
