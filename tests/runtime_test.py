@@ -10,12 +10,19 @@ from support.program import BUILD, DEADLINE, ROOT, ProgramTest
 NOTHING, TIMES, SAMPLE, ALL = range(4)
 SUMMARY, ACCESS, COST, FAULT = "0123"
 SEVERAL = ("language.cu", "elsewhere.cu", "plain.c")
+PLAIN_C = """#include <cuda_runtime.h>
+int plain_c(void) {
+    struct cudaDeviceProp new;
+    cudaGetDeviceProperties(&new, 0);
+    return new.multiProcessorCount;
+}"""
 
 
 class RuntimeTest(ProgramTest):
     def setUp(self):
         super().setUp()
         shutil.copytree(ROOT / "tests/programs", self.folder, dirs_exist_ok=True)
+        (self.folder / "plain.c").write_text(PLAIN_C)
 
     def start(self, watch, *words, status=0):
         done = subprocess.run(

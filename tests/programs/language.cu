@@ -1,5 +1,5 @@
 // The ways to write and launch a kernel. It goes with elsewhere.cu and
-// plain.c.
+// a file of C.
 #include "expect.cuh"
 #include <cooperative_groups.h>
 #include <cuda_fp16.h>
