@@ -28,7 +28,10 @@ struct emulator_thrust_memory : thrust::mr::memory_resource<> {
     void do_deallocate(void *pointer, size_t, size_t = 0) override { cudaFree(pointer); }
 };
 
+#include <stdlib.h>
+#include <thrust/detail/pointer.h>
 #include <thrust/detail/raw_pointer_cast.h>
+#include <thrust/pair.h>
 #include <thrust/system/cpp/execution_policy.h>
 
 THRUST_NAMESPACE_BEGIN
@@ -36,6 +39,13 @@ THRUST_NAMESPACE_BEGIN
 namespace system::cpp::detail {
 inline void *malloc(tag &, size_t bytes) { return emulator_thrust_memory().do_allocate(bytes); }
 template <class Pointer> void free(tag &, Pointer p) { cudaFree((void *)raw_pointer_cast(p)); }
+// An algorithm may ask for these very often, and no kernel sees them.
+template <class T> auto get_temporary_buffer(tag &, ptrdiff_t count) {
+    return thrust::make_pair(thrust::pointer<T, tag>((T *)::malloc(count * sizeof(T))), count);
+}
+template <class Pointer> void return_temporary_buffer(tag &, Pointer p, ptrdiff_t) {
+    ::free((void *)raw_pointer_cast(p));
+}
 } // namespace system::cpp::detail
 
 // The work is done at once, whichever stream it is for.

@@ -29,7 +29,9 @@ static size_t unseen_count;
 
 static __thread cudaError_t last_error;
 static __thread bool next_is_unchecked;
-static __thread double left_ns; // the thread's CPU time when its latest call ended
+// The thread's CPU time near the end of its latest call, and the wall clock then. The first needs a
+// system call, so a quick series of calls reads only the second.
+static __thread double left_ns, left_wall_us;
 
 void runtime_lock(void) { pthread_mutex_lock(&lock); }
 void runtime_unlock(void) { pthread_mutex_unlock(&lock); }
@@ -104,7 +106,8 @@ cudaError_t call_begin(uintptr_t caller) {
         return cudaErrorNotSupported;
     runtime_lock();
     if (depth++ == 0) {
-        double work_us = (thread_time_ns() - left_ns) / 1e3;
+        bool paused = wl_now_us() - left_wall_us > HOST_WORK_US;
+        double work_us = paused ? (thread_time_ns() - left_ns) / 1e3 : 0;
         runtime.clocks.host_us += left_ns > 0 && work_us > HOST_WORK_US ? work_us : 0;
         runtime.caller = present.caller = caller;
         *present.detail = '\0';
@@ -121,7 +124,10 @@ cudaError_t call_end(cudaError_t error) {
         if (error)
             note_error(error);
         guard_close();
-        left_ns = thread_time_ns();
+        if (wl_now_us() - left_wall_us > HOST_WORK_US / 10.0) {
+            left_ns = thread_time_ns();
+            left_wall_us = wl_now_us();
+        }
     }
     runtime_unlock();
     return error;
