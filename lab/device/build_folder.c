@@ -145,13 +145,13 @@ static char *lower_limit(int resource, char flag, rlim_t value, rlim_t unit) {
                : text_copy("");
 }
 
-static int start_compiler(const build_folder *folder, bool cxx, const char *flags,
+static int start_compiler(const build_folder *folder, const char *command, const char *flags,
                           const char *const *arguments, int log, pid_t *pid) {
     compile_limits limits = compile_limits_get();
     char *time = lower_limit(RLIMIT_CPU, 't', (rlim_t)limits.seconds, 1);
     char *memory = lower_limit(RLIMIT_AS, 'v', (rlim_t)limits.mebibytes << 10, 1024);
     char *script = text_format("%s%s export TMPDIR=\"$PWD\" LC_ALL=C; exec %s %s \"$@\"", time,
-                               memory, cxx ? "${CXX:-c++}" : "${CC:-cc}", flags);
+                               memory, command, flags);
     size_t count = 0;
     while (arguments[count])
         count++;
@@ -167,13 +167,13 @@ static int start_compiler(const build_folder *folder, bool cxx, const char *flag
     return error;
 }
 
-bool build_folder_compile(const build_folder *folder, bool cxx, const char *flags,
+bool build_folder_compile(const build_folder *folder, const char *command, const char *flags,
                           const char *const *arguments, char **log, failure *why) {
     int ends[2] = {-1, -1}, ending = 0;
     pid_t pid = 0;
     int error = pipe2(ends, O_CLOEXEC)
                     ? errno
-                    : start_compiler(folder, cxx, flags, arguments, ends[1], &pid);
+                    : start_compiler(folder, command, flags, arguments, ends[1], &pid);
     close(ends[1]);
     long patience = PATIENCE * compile_limits_get().seconds;
     bool ended = read_log(ends[0], error ? 0 : (double)patience, log);

@@ -16,9 +16,11 @@ bool build_folder_open(build_folder *folder, failure *why);
 bool build_folder_write(const build_folder *folder, const embedded_file *file, failure *why);
 void build_folder_close(build_folder *folder);
 
-// Runs $CC or $CXX with `flags`, which the shell splits, and then `arguments`, which it does not.
+#define HOST_CC "${CC:-cc}"
+#define HOST_CXX "${CXX:-c++}"
+// Runs `command` with `flags`, which the shell expands, and then `arguments`, which it does not.
 // `log` gets what it printed, and the caller frees it. On failure `why` is left alone if the log
 // has errors in the code. Otherwise it is WL_COMPILE_ERROR for a limit that was passed, or
 // WL_UNAVAILABLE for a fault of the machine.
-bool build_folder_compile(const build_folder *folder, bool cxx, const char *flags,
+bool build_folder_compile(const build_folder *folder, const char *command, const char *flags,
                           const char *const *arguments, char **log, failure *why);

@@ -92,7 +92,8 @@ static bool build_step(const host_build *build, const build_folder *folder, cons
                        const char *const *arguments, failure *why) {
     char *log;
     failure cause = {0};
-    bool built = build_folder_compile(folder, build->cxx, own_flags, arguments, &log, &cause);
+    bool built = build_folder_compile(folder, build->cxx ? HOST_CXX : HOST_CC, own_flags, arguments,
+                                      &log, &cause);
     if (built)
         fputs(log, stderr);
     else if (cause.status == WL_OK)

@@ -92,7 +92,7 @@ double schedule_transfer(schedule *s, memory_mode mode, direction way, size_t by
           us + fmax(0, cost->us - s->card->wait_us + s->card->launch_us));
     if (mode == MEMORY_DEVICE)
         s->host_us = s->stream_us[stream];
-    return us;
+    return us + s->card->launch_us;
 }
 
 void schedule_wait(schedule *s, int stream) {

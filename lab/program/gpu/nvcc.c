@@ -65,19 +65,6 @@ static uint64_t build_key(const nvcc_build *build, const char *nvcc) {
     return hash_list(hash_list(hash_list(key, &build->names), &build->texts), &build->arguments);
 }
 
-static bool run_in_place_of_cxx(const build_folder *folder, const char *const *words, char **log,
-                                failure *why) {
-    char *own = text_copy(getenv("CXX") ?: "");
-    setenv("CXX", "env", true);
-    bool built = build_folder_compile(folder, true, "", words, log, why);
-    if (*own)
-        setenv("CXX", own, true);
-    else
-        unsetenv("CXX");
-    free(own);
-    return built;
-}
-
 static bool compile(const nvcc_build *build, const build_folder *folder, const char *nvcc,
                     failure *why) {
     text_list words = {0};
@@ -89,7 +76,7 @@ static bool compile(const nvcc_build *build, const build_folder *folder, const c
            build->arguments.count * sizeof(char *));
     char *log;
     failure cause = {0};
-    bool built = run_in_place_of_cxx(folder, all, &log, &cause);
+    bool built = build_folder_compile(folder, "", "", all, &log, &cause);
     // nvcc ends with any status for an error in the code.
     bool in_code = text_starts(cause.text, "the compiler failed with") && strstr(log, "error");
     if (built)

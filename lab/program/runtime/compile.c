@@ -78,7 +78,7 @@ static bool run(compiler *c, char *flags, text_list *words) {
     words->items = reallocate(words->items, words->count + 1, sizeof *words->items);
     words->items[words->count] = NULL;
     char *log;
-    bool good = build_folder_compile(&c->folder, true, flags, (const char *const *)words->items,
+    bool good = build_folder_compile(&c->folder, HOST_CXX, flags, (const char *const *)words->items,
                                      &log, &b->why);
     shorten_paths(c, log);
     good = good && missing_none_undefined(log, &b->why);
