@@ -39,6 +39,8 @@ static void values_have_one_spelling(void **state) {
         {&real, "-0", "0"},
         {&real, "2pi", "6.283185307179586"},
         {&real, "2^-2", "0.25"},
+        {&real, "pi/2, -(1 + 2)/04", "1.5707963267948966 -0.75"},
+        {&real, "0:1:1/2", "0 0.5 1"},
         {&real, "-0.3:0.3:0.1", "-0.3 -0.2 -0.1 0 0.1 0.2 0.3"},
         {&mode, "On", "on"},
         {&mode, "all", "off on zero-copy"},
@@ -60,6 +62,10 @@ static void bad_values_name_their_cause(void **state) {
     (void)state;
     const example examples[] = {
         {&count, "", "needs a value"},
+        {&count, "4/2", "not a number"},
+        {&real, "1/0", "not a number"},
+        {&real, "1/2pi", "not a number"},
+        {&real, "1 < 1+1", "not a number"},
         {&count, "12x", "not a number"},
         {&count, "nan", "not a number"},
         {&count, "1.5", "whole number"},

@@ -39,6 +39,7 @@ static number read_literal(reader *r) {
     bool hexadecimal = strpbrk(digits, "xX"), binary = !hexadecimal && strpbrk(digits, "bB");
     number n = {.real = strpbrk(digits, hexadecimal ? ".pP" : ".eE")};
     errno = 0;
+    n.real |= r->owner->all_real;
     n.value = n.real ? (long double)strtod(digits, &end)
                      : (long double)strtoull(binary ? digits + 2 : digits, &end, binary ? 2 : 0);
     size_t length = strlen(end);

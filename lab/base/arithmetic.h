@@ -11,6 +11,7 @@ typedef struct {
     // Gives the value of a word or a quoted text, or false. If NULL, there may be none of those.
     bool (*look_up)(void *context, token name, number *value);
     void *context;
+    bool all_real; // so that 1 / 2 is 0.5
     number result;
     char suffix[4]; // the widest of its literals': "u", "f"
 } arithmetic;

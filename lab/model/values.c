@@ -1,6 +1,7 @@
 // Values as people type them: see settings.h.
 #include "lab/model/settings.h"
 
+#include "lab/base/arithmetic.h"
 #include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
@@ -48,13 +49,29 @@ static bool read_number(const char *text, wl_kind kind, long double *value) {
     return false;
 }
 
+static bool look_up_pi(void *context, token name, number *value) {
+    (void)context;
+    *value = (number){M_PI, true};
+    return token_is(name, "pi");
+}
+
+// pi/2 or 1/3. A comparison is no real.
+static bool read_formula(const char *text, long double *value) {
+    arithmetic a = {look_up_pi, .all_real = true};
+    token t = token_at(text);
+    bool whole = arithmetic_read(&t, text + strlen(text), &a) && !t.kind;
+    *value = (double)a.result.value;
+    return whole && a.result.real && !isnan(a.result.value) && strpbrk(text, "+-*/(");
+}
+
 static bool parse_number(const wl_parameter *p, const char *typed, long double *value,
                          failure *why) {
     char *text = trimmed(typed);
-    bool good = read_number(text, p->kind, value);
+    bool good =
+        read_number(text, p->kind, value) || (p->kind == WL_REAL && read_formula(text, value));
     if (!good)
         failure_set(why, WL_BAD_INPUT, "%s: '%.60s' is not a number such as %s", p->name, text,
-                    p->kind == WL_REAL ? "0.5, -2, 1e-3 or 2pi" : "4096, 1e6, 2^20 or 64k");
+                    p->kind == WL_REAL ? "0.5, -2, 1e-3, 2pi or pi/2" : "4096, 1e6, 2^20 or 64k");
     else if (p->kind == WL_INTEGER && fabsl(*value) >= 0x1p63L)
         good = failure_set(why, WL_BAD_INPUT, "%s: %.60s does not fit 64 bits", p->name, text);
     else if (p->kind == WL_INTEGER && *value != floorl(*value))
@@ -99,7 +116,7 @@ char *value_parse(const wl_parameter *p, const char *typed, failure *why) {
     if (p->kind == WL_PATH)
         return text_copy(typed);
     char *text = trimmed(typed), *value = NULL;
-    long double number;
+    long double amount;
     if (p->kind == WL_TEXT)
         return text;
     if (p->kind == WL_CHOICE)
@@ -107,15 +124,15 @@ char *value_parse(const wl_parameter *p, const char *typed, failure *why) {
     else if (strcasecmp(text, "auto") == 0 &&
              (text_equal(p->initial, "auto") || (p->set_by && *p->set_by)))
         value = text_copy("auto");
-    else if (parse_number(p, text, &number, why))
-        value = spell_number(p, number);
+    else if (parse_number(p, text, &amount, why))
+        value = spell_number(p, amount);
     free(text);
     return value;
 }
 
 bool value_check_limits(const wl_parameter *p, const char *value, failure *why) {
-    bool number = p->kind == WL_INTEGER || p->kind == WL_REAL;
-    if (!number || !*value || text_equal(value, "auto") || (p->min == 0 && p->max == 0))
+    bool numeric = p->kind == WL_INTEGER || p->kind == WL_REAL;
+    if (!numeric || !*value || text_equal(value, "auto") || (p->min == 0 && p->max == 0))
         return true;
     long double asked = p->kind == WL_REAL ? strtod(value, NULL) : strtold(value, NULL);
     if (asked < p->min)

@@ -1,5 +1,5 @@
 // Values, lists and ranges: whatever is accepted has a spelling that reads back as itself.
-// fuzzes: lab/model/values.c lab/base/text.c
+// fuzzes: lab/model/values.c lab/base/arithmetic.c lab/base/text.c
 #include "lab/model/settings.h"
 #include "tests/fuzz/fuzz.h"
 
