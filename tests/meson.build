@@ -24,7 +24,8 @@ support = static_library('support',
 # `meson setup --reconfigure build`.
 list_suites = 'cd "$MESON_SOURCE_ROOT/tests" && for file in *_test.$0; do echo "${file%_test.*}"; done'
 c_suites = run_command('sh', '-c', list_suites, 'c', check: true).stdout().split()
-long_suites = ['lesson', 'variants'] # CI has no time to run these again under the sanitizers
+# CI has no time to run these again under the sanitizers.
+long_suites = ['client', 'lesson', 'variants']
 foreach name : c_suites
   test(name, executable(name + '_test', name + '_test.c', link_with: [support, tui_library],
       dependencies: [core, cmocka, curses]),

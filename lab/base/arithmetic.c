@@ -75,6 +75,7 @@ static number read_operand(reader *r) {
     r->failed |= mark == '(' && !at(r, ")");
     if (mark == '(')
         advance(r);
+    r->owner->logical |= mark == '!';
     if (mark == '!')
         return (number){isnan(n.value) ? NAN : n.value == 0};
     n.value = mark == '-' ? -n.value : n.value;
@@ -158,6 +159,7 @@ static bool in_range(number n) { return fabsl(n.value) < (n.real ? 1e300L : 0x1p
 
 static number combine(reader *r, binary_operator o, number a, number b) {
     bool real = a.real || b.real;
+    r->owner->logical |= o <= AT_LEAST || o == LESS || o == MORE;
     r->failed |=
         real && (o == SHIFT_LEFT || o == SHIFT_RIGHT || o == BIT_OR || o == BIT_AND || o == MODULO);
     // As in C, the left side of || or && may guard a division on the right.

@@ -13,6 +13,7 @@ typedef struct {
     void *context;
     bool all_real; // so that 1 / 2 is 0.5
     number result;
+    bool logical;   // it has a comparison, or a logical operator
     char suffix[4]; // the widest of its literals': "u", "f"
 } arithmetic;
 

@@ -61,7 +61,7 @@ static bool read_formula(const char *text, long double *value) {
     token t = token_at(text);
     bool whole = arithmetic_read(&t, text + strlen(text), &a) && !t.kind;
     *value = (double)a.result.value;
-    return whole && a.result.real && !isnan(a.result.value) && strpbrk(text, "+-*/(");
+    return whole && !a.logical && !isnan(a.result.value) && strpbrk(text, "+-*/(");
 }
 
 static bool parse_number(const wl_parameter *p, const char *typed, long double *value,

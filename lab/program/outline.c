@@ -52,7 +52,7 @@ static void add(walk *w, token name, constant c, token first, const char *end) {
 static const char *read_value(token *t, const char *limit, constant *c) {
     arithmetic a = {0};
     const char *end = arithmetic_read(t, limit, &a);
-    if (!end || isnan(a.result.value))
+    if (!end || isnan(a.result.value) || a.logical)
         return NULL;
     COPY_TEXT(c->suffix, a.suffix);
     c->real = a.result.real;
