@@ -192,3 +192,16 @@ const char *arithmetic_read(token *t, const char *limit, arithmetic *a) {
     *t = r.t;
     return r.failed ? NULL : r.end;
 }
+
+char *number_text(number n) {
+    if (!n.real)
+        return text_format("%lld", (long long)n.value);
+    double real = (double)n.value + 0.0; // no -0
+    char text[32];
+    for (int digits = 15; digits <= 17; digits++) {
+        snprintf(text, sizeof text, "%.*g", digits, real);
+        if (strtod(text, NULL) == real)
+            break;
+    }
+    return text_copy(text);
+}

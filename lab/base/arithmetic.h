@@ -20,3 +20,6 @@ typedef struct {
 // Reads the longest such expression from `*t` that ends before `limit`, and gives its end, or NULL.
 // It leaves `*t` after the expression, or at the token that it cannot take.
 const char *arithmetic_read(token *t, const char *limit, arithmetic *a);
+
+// A real gets the fewest digits that read back as the same double. The caller frees the text.
+char *number_text(number n);

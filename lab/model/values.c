@@ -80,18 +80,8 @@ static bool parse_number(const wl_parameter *p, const char *typed, long double *
     return good;
 }
 
-// A real gets the fewest digits that read back as the same double.
 static char *spell_number(const wl_parameter *p, long double value) {
-    if (p->kind == WL_INTEGER)
-        return text_format("%lld", (long long)value);
-    double real = (double)value + 0.0; // no -0
-    char text[32];
-    for (int digits = 15; digits <= 17; digits++) {
-        snprintf(text, sizeof text, "%.*g", digits, real);
-        if (strtod(text, NULL) == real)
-            break;
-    }
-    return text_copy(text);
+    return number_text((number){value, p->kind != WL_INTEGER});
 }
 
 static char *parse_choice(const wl_parameter *p, const char *text, failure *why) {

@@ -56,14 +56,9 @@ static const char *read_value(token *t, const char *limit, constant *c) {
         return NULL;
     COPY_TEXT(c->suffix, a.suffix);
     c->real = a.result.real;
-    if (!c->real)
-        snprintf(c->value, sizeof c->value, "%lld", (long long)a.result.value);
-    double real = (double)a.result.value + 0.0; // no -0
-    for (int digits = 15; c->real && digits <= 17; digits++) {
-        snprintf(c->value, sizeof c->value, "%.*g", digits, real);
-        if (strtod(c->value, NULL) == real)
-            break;
-    }
+    char *value = number_text(a.result);
+    COPY_TEXT(c->value, value);
+    free(value);
     return end;
 }
 
