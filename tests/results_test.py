@@ -75,7 +75,7 @@ class ResultsTest(ProgramTest):
         for name in self.warplab("list", "--names").stdout.split():
             written |= set(self.rows("run", name, "threads=0", "--device=cpu", status=1)[0])
         self.assertEqual(frozen - written, set())
-        page = (ROOT / "docs" / "csv.md").read_text(encoding="utf-8")
+        page = "".join((ROOT / f"docs/{name}.md").read_text(encoding="utf-8") for name in ("csv", "experiments", "files"))
         results = list(read(SAMPLE)[0])
         results = set(results[results.index("status") :]) | (written - frozen)
         self.assertEqual({name for name in results if f"`{name}`" not in page}, set())
