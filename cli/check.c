@@ -290,11 +290,14 @@ const command check_command = {
         "exit status is 0 if every case passes, 1 if not, and 2 if it is not graded, as when a "
         "compiler is missing or the disk is full. "
         "--timeout is 5 seconds of CPU time here, and the first time-out ends the grading. A whole "
-        "program is traced for the faults of its kernels and its host code; on a GPU it then runs "
+        "program is traced for the faults of its kernels and its host code, a big one in a sample "
+        "of "
+        "its blocks, and gets 30 seconds; on a GPU it then runs "
         "there too, and must copy back what it does on the emulator.",
     .options =
         (const option_info[]){
             {"csv", 0, "FILE", "add a result row for each case to FILE; - is stdout"},
+            {"whole", 0, NULL, "trace every block and launch of a big program"},
             {0},
         },
     .uses_worker = true,

@@ -8,6 +8,8 @@
 #include "views/canvas.h"
 #include <stdlib.h>
 
+#define USUAL_STEPS "1e8" // a few seconds
+
 typedef struct {
     workbench bench;
     csv_appender *csv;
@@ -48,10 +50,31 @@ static void print_part(const checker *c, const finding_list *findings, const cha
         text_format("  %-24s %s%s", *kernel ? kernel : "the host", count, about));
 }
 
+// A program's first summary is of all its kernels, and then each has its own.
+static trace_summary summary_of(const finding_list *findings, const char *kernel) {
+    FOR_FINDINGS(f, findings) {
+        if (f->type == FINDING_SUMMARY && kernel_names_equal(f->kernel, kernel))
+            return f->summary;
+    }
+    return (trace_summary){0};
+}
+
+static char *what_was_traced(trace_summary s, double launches) {
+    if (!s.sampled)
+        return text_format(" in %.0f launch%s", launches, launches == 1 ? "" : "es");
+    if (s.traced_blocks == s.blocks)
+        return text_format(" in the first part of its %.0f launch%s", launches,
+                           launches == 1 ? "" : "es");
+    if (launches == 1)
+        return text_format(" in a sample: %.0f of %.0f blocks", s.traced_blocks, s.blocks);
+    return text_format(" in a sample: %.0f of %.0f blocks, from %.0f of %.0f launches",
+                       s.traced_blocks, s.blocks, s.traced_launches, launches);
+}
+
 static void print_findings(const checker *c, const record *row, const finding_list *findings) {
     kernel_entry k;
     for (const char *at = record_get(row, "kernels"); kernel_entry_read(&at, &k);) {
-        char *about = text_format(" in %.0f launch%s", k.launches, k.launches == 1 ? "" : "es");
+        char *about = what_was_traced(summary_of(findings, k.name), k.launches);
         print_part(c, findings, k.name, about);
         free(about);
     }
@@ -67,8 +90,9 @@ static void print_findings(const checker *c, const record *row, const finding_li
         free(text);
     }
     text_list_free(&said);
-    if (findings->count && *findings->items[0].summary.note)
-        say(c, ROLE_FAINT, text_copy(findings->items[0].summary.note));
+    if (summary_of(findings, "").sampled)
+        say(c, ROLE_FAINT,
+            text_copy("The rest ran untraced. Smaller sizes, or --whole, leave nothing out."));
 }
 
 static void print_verdict(checker *c, const char *name, const record *row, bool has_faults) {
@@ -125,6 +149,8 @@ int check_program(const arguments *a) {
     const char *csv = record_get(&a->options, "csv");
     checker c = {.report = text_equal(csv, "-") ? stderr : stdout};
     c.display = display_of(c.report);
+    bool whole = record_has(&a->options, "whole");
+    setenv(CHECK_STEPS_VARIABLE, whole ? "inf" : USUAL_STEPS, whole);
     if (!workbench_open(&c.bench, a, true))
         return complain("the program is not graded");
     series *cases =

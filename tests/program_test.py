@@ -211,6 +211,23 @@ class EmulatedTest(OnEitherDevice, WithPrograms):
             self.assertRegex(case, rf"\nmistakes.cu:{line_of('mistakes.cu', text)}: [a-z-]+: ")
         self.assertIn("1 of 4 cases pass", done.stdout)
 
+    def check_cases(self, cases, *words, **options):
+        done = self.warplab("check", "checked.cu", *[f"arguments={c}" for c in cases], *CPU, *words, **options)
+        return dict(zip(cases, done.stdout.split("traced on the emulator")[1:]))
+
+    def test_check_samples_a_big_launch_and_says_so(self):
+        few = {"WARPLAB_CHECK_STEPS": "2e5"}
+        said = self.check_cases(["big", "last-block"], env=few, status=1)
+        self.assertRegex(said["big"], r"fill +no faults in a sample: \d+ of 4096 blocks(?s:.*)--whole")
+        self.assertIn(f"checked.cu:{line_of('checked.cu', '// last-block')}: out-of-b", said["last-block"])
+        self.assertRegex(self.check_cases(["big"], "--whole", env=few)["big"], "fill +no faults in 1 launch\n")
+
+    def test_check_follows_repeated_launches_and_barriers_across_the_grid(self):
+        said = self.check_cases(["grid", "grid-race", "fifth-launch"], status=1)
+        self.assertRegex(said["grid"], "rotate +no faults in 1 launch\n.*\n.* passes")
+        self.assertRegex(said["grid-race"], rf":{line_of('checked.cu', '// grid-race')}: race: .* block 0 reads")
+        self.assertIn(f"checked.cu:{line_of('checked.cu', '// fifth-launch')}: out-of-b", said["fifth-launch"])
+
     def test_a_killed_warplab_takes_the_program_along(self):
         command = [WARPLAB, "run", "scale.cu", *CPU, "--", "spin"]
         with subprocess.Popen(command, cwd=self.folder, stderr=subprocess.DEVNULL) as process:

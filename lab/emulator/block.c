@@ -280,9 +280,11 @@ void emulator_grid_wait(void) {
     block_runner *r = current_runner();
     if (!r->launch.shape->cooperative)
         block_stop("waits for the whole grid, which needs cudaLaunchCooperativeKernel");
-    r->at_grid_barrier = !r->launch.observer; // a trace is of one block at a time
-    if (r->at_grid_barrier)
-        fiber_switch(&r->threads[r->current].context, r->host_context, 0);
+    r->at_grid_barrier = r->launch.list_shared != NULL; // an estimate takes one block at a time
+    if (!r->at_grid_barrier)
+        return;
+    fiber_switch(&r->threads[r->current].context, r->host_context, 0);
+    report_switch(r, &r->threads[r->current]);
 }
 
 void emulator_yield(void) {

@@ -68,25 +68,31 @@ static bool make_stacks(block_runner *r, failure *why) {
     return true;
 }
 
-bool resident_blocks_advance(resident_blocks *b, failure *why) {
+bool resident_block_waits(const resident_blocks *b, int64_t i) { return b->copies[i]; }
+
+bool resident_block_advance(resident_blocks *b, int64_t i, failure *why) {
     block_runner *r = b->runner;
-    bool waits = false, good = b->started || make_stacks(r, why);
+    bool resumed = resident_block_waits(b, i);
+    if (resumed)
+        copy_block(b, RESTORE, b->copies[i]);
+    free(b->copies[i]);
+    b->copies[i] = NULL;
+    bool good = resumed ? block_resume(r) : make_stacks(r, why) && block_run(r, b->first + i, why);
+    if (!r->at_grid_barrier)
+        return good;
+    if (!b->shared.count)
+        r->launch.list_shared(r->launch.shape, &b->shared);
+    b->copies[i] = allocate(copy_block(b, MEASURE, NULL), 1);
+    copy_block(b, SAVE, b->copies[i]);
+    block_take_stacks(r);
+    return good;
+}
+
+bool resident_blocks_advance(resident_blocks *b, failure *why) {
+    bool waits = false, good = true;
     for (int64_t i = 0; good && i < b->count; i++) {
-        if (b->started && !b->copies[i])
-            continue;
-        if (b->started)
-            copy_block(b, RESTORE, b->copies[i]);
-        free(b->copies[i]);
-        b->copies[i] = NULL;
-        good = b->started ? block_resume(r) : block_run(r, b->first + i, why);
-        if (!r->at_grid_barrier)
-            continue;
-        if (!b->shared.count)
-            r->launch.list_shared(r->launch.shape, &b->shared);
-        b->copies[i] = allocate(copy_block(b, MEASURE, NULL), 1);
-        copy_block(b, SAVE, b->copies[i]);
-        block_take_stacks(r);
-        waits = true;
+        good = (b->started && !resident_block_waits(b, i)) || resident_block_advance(b, i, why);
+        waits |= resident_block_waits(b, i);
     }
     b->started = true;
     return waits;

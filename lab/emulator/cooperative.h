@@ -8,5 +8,9 @@ typedef struct resident_blocks resident_blocks;
 // The runner has begun a launch that has `list_shared`.
 resident_blocks *resident_blocks_make(block_runner *r, int64_t first, int64_t count);
 void resident_blocks_free(resident_blocks *blocks);
-// Runs each to its next barrier across the grid, or to its end. True if any waits.
+// Runs one to its next barrier across the grid, or to its end. False if it failed. `i` counts from
+// 0.
+bool resident_block_advance(resident_blocks *blocks, int64_t i, failure *why);
+bool resident_block_waits(const resident_blocks *blocks, int64_t i);
+// Advances each that has not ended. True if any then waits.
 bool resident_blocks_advance(resident_blocks *blocks, failure *why);

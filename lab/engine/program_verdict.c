@@ -54,7 +54,7 @@ void program_tell_findings(wl_run *run, const observation *o) {
         finding told = *f;
         if (f->type == FINDING_COST)
             told.cost.share_pct *= share_of(run, o, f->kernel);
-        if (f->type != FINDING_SUMMARY && concerns(run, f))
+        if (concerns(run, f))
             tell(run, &told);
     }
 }

@@ -6,6 +6,9 @@
 
 #define WHOLE_PROGRAM "program"
 #define PROGRAM_ARGUMENTS "arguments" // the parameter that holds the words for `main`
+// This variable limits the steps in which JOB_TRACE_ALL looks for a program's faults. The counts
+// are then those of the estimates.
+#define CHECK_STEPS_VARIABLE "WARPLAB_CHECK_STEPS"
 
 bool is_program_name(const char *experiment);
 bool row_of_program(const record *row);

@@ -137,8 +137,8 @@ explanation *explanation_of_trace(const char *text, const finding_list *findings
         x->row = record_copy(row);
     const char *file = findings_file(findings, "");
     FOR_FINDINGS(f, findings) {
-        if (f->type == FINDING_SUMMARY)
-            x->summary = f->summary;
+        if (f->type == FINDING_SUMMARY) // a program also has one for each kernel
+            x->summary = *f->kernel ? x->summary : f->summary;
         else if (*f->file && !text_equal(f->file, file))
             continue;
         else if (f->type == FINDING_COST)

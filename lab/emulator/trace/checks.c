@@ -298,13 +298,13 @@ void checks_end(checks *c) {
     free(c);
 }
 
-void checks_begin_block(checks *c, int64_t block) {
+void checks_begin_block(checks *c, int64_t block, bool resumed) {
     c->block = block;
     c->inputs_stale = c->barrier_fault = false;
     c->ended = 0;
     memset(c->last_access, 0, c->threads * sizeof *c->last_access);
     order_begin_block(c->order);
-    hazards_begin_block(c->hazards);
+    hazards_begin_block(c->hazards, resumed);
     races_begin_block(c->races, block);
     probe_begin_block(c->probe);
 }

@@ -9,7 +9,8 @@ typedef struct checks checks;
 checks *checks_begin(const watch_plan *plan);
 void checks_end(checks *c);
 
-void checks_begin_block(checks *c, int64_t block);
+// A block is `resumed` after a barrier across the grid.
+void checks_begin_block(checks *c, int64_t block, bool resumed);
 // `rerun` runs the block again, unseen by all but the two functions for that, and returns whether
 // it finishes. It is NULL if the block did not finish.
 void checks_end_block(checks *c, bool last, bool (*rerun)(void));

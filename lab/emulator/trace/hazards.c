@@ -66,9 +66,9 @@ static void begin_epoch(hazards *h) {
     h->epoch_start = order_time(h->order);
 }
 
-void hazards_begin_block(hazards *h) {
+void hazards_begin_block(hazards *h, bool resumed) {
     begin_epoch(h);
-    h->block_epoch = h->epoch;
+    h->block_epoch = resumed ? 0 : h->epoch;
     h->overwrite.address = NULL;
 }
 

@@ -20,7 +20,8 @@ typedef struct hazards hazards;
 hazards *hazards_make(const region_list *variables, const order *o, hazard_report *report);
 void hazards_free(hazards *h);
 
-void hazards_begin_block(hazards *h);
+// Of a block that is `resumed` in its middle, all shared memory counts as written.
+void hazards_begin_block(hazards *h, bool resumed);
 // Comes just before the access. `whole` if it is not a piece of a larger one.
 void hazards_access(hazards *h, actor who, const region *variable, const char *address, bool whole);
 // The thread that made the last access has stopped running.

@@ -42,6 +42,7 @@ typedef struct {
 typedef struct {
     machine machine;
     bool whole, without_lines;
+    double steps; // for each launch; 0 if the solve's effort decides
     trace_observer *observer;
     solve_trace solve;
 } tracer;
@@ -71,8 +72,8 @@ static double allowance_for_counting(const tracer *t, const traced_kernel *k, do
 // The effort that a launch may take; 0 to skip it.
 static double allowance(const tracer *t, const traced_kernel *k, double threads) {
     double spent = t->solve.effort;
-    if (t->whole)
-        return INFINITY;
+    if (t->whole || t->steps > 0)
+        return t->whole ? INFINITY : t->steps;
     if (t->observer)
         return allowance_for_counting(t, k, threads);
     if (!k->traced_launches)
@@ -89,7 +90,15 @@ typedef struct {
     double traced[GRID_PARTS];
     failure *why;
     trace_observer *observer;
+    bool neighbours; // half of the effort is for blocks in a row, since these race most often
 } sample;
+
+static bool note_outcome(sample *s, block_outcome outcome) {
+    s->solve->cut |= outcome == BLOCK_CUT;
+    s->solve->crashed |= outcome == BLOCK_FAILED && s->why->status == WL_FAULT;
+    s->solve->stopped |= outcome == BLOCK_FAULTED || s->solve->crashed;
+    return outcome == BLOCK_FINISHED || outcome == BLOCK_FAULTED;
+}
 
 static bool trace_block(sample *s, int64_t block, grid_part part) {
     if (s->observer)
@@ -98,10 +107,7 @@ static bool trace_block(sample *s, int64_t block, grid_part part) {
     s->traced[part] +=
         s->observer ? s->observer->end_block(s->observer, part, outcome == BLOCK_CUT) : 1;
     s->solve->traced_blocks++;
-    s->solve->cut |= outcome == BLOCK_CUT;
-    s->solve->crashed |= outcome == BLOCK_FAILED && s->why->status == WL_FAULT;
-    s->solve->stopped |= outcome == BLOCK_FAULTED || s->solve->crashed;
-    return outcome == BLOCK_FINISHED || outcome == BLOCK_FAULTED;
+    return note_outcome(s, outcome);
 }
 
 static int64_t common_divisor(int64_t a, int64_t b) { return b ? common_divisor(b, a % b) : a; }
@@ -120,17 +126,23 @@ static void trace_blocks(sample *s, int64_t blocks) {
     if (!trace_block(s, 0, PART_FIRST) || blocks == 1)
         return;
     double first = watch_effort(), spent = first;
-    int64_t middle = blocks - 2, between_checks = first < 1e5 ? 8 : 1;
+    int64_t next = 1;
+    for (; s->neighbours && next < blocks - 1 &&
+           (spent < s->effort / 2 || spent / (double)next * (double)blocks < s->effort);
+         spent = watch_effort())
+        if (!trace_block(s, next++, PART_MIDDLE))
+            return;
+    int64_t middle = blocks - 1 - next, between_checks = first < 1e5 ? 8 : 1;
     // A block may wait for the one before it, so keep them in order where all will run.
     int64_t stride = first * (double)blocks < s->effort / 2 ? 1 : scattering_stride(middle);
     for (int64_t done = 0, at = 0; done < middle && spent + 2 * first < s->effort; done++) {
-        if (!trace_block(s, 1 + at, PART_MIDDLE))
+        if (!trace_block(s, next + at, PART_MIDDLE))
             return;
         at = (at + stride) % middle;
         if (done % between_checks == 0)
             spent = watch_effort();
     }
-    if (spent + first < 1.4 * s->effort)
+    if (spent + first < 1.4 * s->effort || s->neighbours)
         trace_block(s, blocks - 1, PART_LAST);
 }
 
@@ -167,7 +179,8 @@ static bool launch(device *d, module *loaded, size_t kernel, const wl_shape *sha
     traced_kernel *k = find_kernel(solve, compiled, kernel);
     int64_t blocks = extent_volume(shape->grid);
     double threads = (double)blocks * (double)extent_volume(shape->block);
-    sample s = {solve, allowance(t, k, threads), .why = why, .observer = t->observer};
+    sample s = {solve, allowance(t, k, threads), .why = why, .observer = t->observer,
+                .neighbours = t->steps > 0};
     bool stale = solve->cut || solve->stopped || solve->traced_blocks < solve->blocks;
     if (s.effort == 0 && takes_too_long(solve)) {
         solve->abandoned = true;
@@ -191,8 +204,14 @@ static bool launch(device *d, module *loaded, size_t kernel, const wl_shape *sha
                               stale,
                               k->name,
                               (int)solve->launches,
-                              t->observer ? &t->observer->steps : NULL});
-    trace_blocks(&s, blocks);
+                              t->observer ? &t->observer->steps : NULL,
+                              t->steps > 0});
+    if (shape->cooperative && t->steps > 0) {
+        note_outcome(&s, watch_grid(1.5 * s.effort, &solve->traced_blocks, why));
+        s.traced[PART_FIRST] = 1;
+    } else {
+        trace_blocks(&s, blocks);
+    }
     k->latest_effort = watch_effort() + LAUNCH_EFFORT;
     watch_end();
     double weights[GRID_PARTS];
@@ -208,7 +227,8 @@ static bool launch(device *d, module *loaded, size_t kernel, const wl_shape *sha
     k->traced_threads += k->latest_threads = threads;
     solve->traced_launches++;
     solve->effort += k->latest_effort;
-    bool found = t->without_lines || lines_look_up(&k->flow, compiled, why);
+    bool found =
+        (t->without_lines && !solve->faults.count) || lines_look_up(&k->flow, compiled, why);
     if (t->observer)
         t->observer->end_launch(t->observer, weights);
     return found && !why->status;
@@ -307,3 +327,11 @@ device *tracer_open(bool whole) {
     t->whole = whole;
     return &t->machine.device;
 }
+
+device *tracer_open_for_steps(double steps) {
+    tracer *t = (tracer *)tracer_open(false);
+    t->steps = steps;
+    return &t->machine.device;
+}
+
+double tracer_steps(const device *d) { return ((const tracer *)d)->solve.effort; }

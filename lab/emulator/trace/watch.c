@@ -1,6 +1,7 @@
 #include "lab/emulator/trace/watch.h"
 
 #include "lab/base/clock.h"
+#include "lab/emulator/cooperative.h"
 #include "lab/emulator/trace/watch_state.h"
 #include <math.h>
 #include <stdlib.h>
@@ -11,7 +12,7 @@ watch_state watch;
 
 // An estimate must not depend on the speed of the host.
 double watch_effort(void) {
-    if (!watch.plan.faults)
+    if (!watch.plan.faults || watch.plan.by_steps)
         return (double)watch.steps;
     return fmax((double)watch.steps, (thread_time_ns() - watch.start_ns) / STEP_NS);
 }
@@ -127,11 +128,15 @@ void watch_begin(const watch_plan *plan) {
     machine_catch_crashes(plan->machine);
 }
 
-static bool run_block(void) {
+static void reset_threads(void) {
     for (int64_t t = 0; t < extent_volume(watch.plan.launch.shape->block); t++) {
         watch.replayed[t] = watch.at[t] = &watch.plan.flow->start;
         watch.waits_at[t] = NULL;
     }
+}
+
+static bool run_block(void) {
+    reset_threads();
     if (block_run(watch.runner, watch.block, watch.why))
         return true;
     // The lanes of the warp that was stopped have come unequally far, and would count as divergent.
@@ -159,14 +164,18 @@ static bool rerun_block(void) {
     return finished;
 }
 
-block_outcome watch_block(int64_t block, grid_part part, double limit, failure *why) {
+static void begin_block(int64_t block, grid_part part, bool resumed, double limit, failure *why) {
     watch.block = block;
     watch.part = part;
     watch.limit = limit;
     watch.why = why;
     watch.outcome = BLOCK_FAILED;
     if (watch.checks)
-        checks_begin_block(watch.checks, block);
+        checks_begin_block(watch.checks, block, resumed);
+}
+
+block_outcome watch_block(int64_t block, grid_part part, double limit, failure *why) {
+    begin_block(block, part, false, limit, why);
     uint64_t start = watch.steps;
     bool finished = run_block();
     watch.block_steps = watch.steps - start;
@@ -179,6 +188,44 @@ block_outcome watch_block(int64_t block, grid_part part, double limit, failure *
         return watch.outcome;
     *why = (failure){0};
     return BLOCK_FAULTED;
+}
+
+// ---- Cooperative launches ----
+
+static void list_shared(const wl_shape *shape, region_list *shared) {
+    (void)shape;
+    for (size_t i = 0; i < watch.plan.variables->shared.count; i++)
+        region_list_add(shared, watch.plan.variables->shared.items[i]);
+}
+
+static bool cannot_rerun(void) { return false; }
+
+block_outcome watch_grid(double limit, int64_t *started, failure *why) {
+    int64_t count = extent_volume(watch.plan.launch.shape->grid);
+    watch.plan.launch.list_shared = list_shared;
+    block_runner_end(watch.runner);
+    block_runner_begin(watch.runner, &watch.plan.launch);
+    resident_blocks *blocks = resident_blocks_make(watch.runner, 0, count);
+    bool good = true;
+    for (bool resumed = false, waits = true; good && waits; resumed = true) {
+        waits = false;
+        for (int64_t block = 0; good && block < count; block++) {
+            if (resumed && !resident_block_waits(blocks, block))
+                continue;
+            *started += !resumed;
+            begin_block(block, PART_FIRST, resumed, limit, why);
+            reset_threads();
+            good = resident_block_advance(blocks, block, why);
+            lockstep_clear(&watch.warp);
+            checks_end_block(watch.checks, false, good ? cannot_rerun : NULL);
+            waits |= resident_block_waits(blocks, block);
+        }
+        // The barrier orders all that came before it, as the end of a launch does.
+        checks_end(watch.checks);
+        watch.checks = checks_begin(&watch.plan);
+    }
+    resident_blocks_free(blocks);
+    return good ? BLOCK_FINISHED : watch.outcome;
 }
 
 void watch_end(void) {

@@ -19,6 +19,12 @@ struct kernel_info {
     size_t trace_count;
     double launches, blocks;
     finding_list faults; // that have been told
+
+    // For checking.c:
+    trace_summary checked;
+    wl_shape checked_shape; // of the latest launch that it traced
+    uint64_t checked_values;
+    bool checked_whole;
 };
 
 kernel_info *kernels_all(void);

@@ -176,6 +176,12 @@ static void run_one(const task *t, int stream) {
                         t->shape.cooperative ? list_shared : NULL,
                         !k->may_use_shared && !t->shape.shared_bytes};
     launch_trace *trace = tracing_sample(k, &grid, l.values);
+    finding_list checked = {0}, none = {0};
+    checking_launch(k, &grid, l.values, &checked);
+    const finding_list *found = checked.count ? &checked : trace->weight ? &none : &trace->findings;
+    // The kernel may never end. The use of a bad argument has a better message than its trace.
+    if (!l.bad_argument)
+        tracing_tell_faults(k, found);
     failure why = {0};
     list_regions(&runtime.machine->regions);
     emulator_run(runtime.machine, &grid, runtime.watch ? tell_progress : NULL, &l, &why);
@@ -186,7 +192,9 @@ static void run_one(const task *t, int stream) {
     // A grid that leaves SMs idle lets kernels of other streams run beside it.
     runtime.clocks.kernels_us -=
         time.us * fmax(0, 1 - (double)extent_volume(t->shape.grid) / runtime.card.limits.sms);
-    bool traced_fault = tracing_account(k, trace, &t->shape, time.us, !used_poison(&l, &why));
+    tracing_account(k, trace, &t->shape, time.us);
+    bool traced_fault = !used_poison(&l, &why) && tracing_tell_faults(k, found);
+    findings_free(&checked);
     send_launch(&l, trace, time, stream);
     if (why.status)
         report_failure(&l, &why, traced_fault);

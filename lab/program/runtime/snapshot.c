@@ -22,7 +22,13 @@
 typedef struct {
     failure why;
     launch_counts counts;
+    double steps;
 } outcome;
+
+typedef struct {
+    bool estimating;
+    double steps; // if it looks only for faults, for how long; or else 0
+} purpose;
 
 // ---- In the copy ----
 
@@ -85,17 +91,19 @@ static void add_memory(device *d, bool estimating) {
     }
 }
 
-static void trace_here(const kernel_info *k, const grid_launch *launch, bool estimating, int file) {
+static void trace_here(const kernel_info *k, const grid_launch *launch, purpose p, int file) {
+    bool estimating = p.estimating;
     static host_module m;
     static outcome o;
     finding_list findings = {0};
     if (load_module(&m, k, &o.why)) {
-        device *d =
-            estimating ? estimator_open(&runtime.card) : tracer_open(runtime.watch == WATCH_ALL);
+        device *d = estimating    ? estimator_open(&runtime.card)
+                    : p.steps > 0 ? tracer_open_for_steps(p.steps)
+                                  : tracer_open(runtime.watch == WATCH_ALL);
         add_memory(d, estimating);
         if (estimating)
             estimator_take_source(d, read_text_file(m.path, SOURCE_LIMIT, NULL));
-        if (runtime.watch < WATCH_SAMPLE)
+        if (runtime.watch < WATCH_SAMPLE || p.steps > 0)
             tracer_skip_lines(d);
         wl_argument arguments[ARGUMENT_LIMIT + 1] = {0};
         for (size_t i = 0; i < k->parameter_count; i++)
@@ -109,6 +117,7 @@ static void trace_here(const kernel_info *k, const grid_launch *launch, bool est
                             obstacle ? obstacle
                                      : "the kernel has a fault; warplab explain finds it");
         } else if (!estimating) {
+            o.steps = tracer_steps(d);
             tracer_findings(d, &findings);
         }
     }
@@ -125,7 +134,7 @@ typedef struct {
     int file;
 } snapshot;
 
-static snapshot start_snapshot(const kernel_info *k, const grid_launch *launch, bool estimating) {
+static snapshot start_snapshot(const kernel_info *k, const grid_launch *launch, purpose p) {
     snapshot s = {.file = memfd_create("trace", MFD_CLOEXEC)};
     if ((s.process = fork()) != 0)
         return s;
@@ -134,7 +143,7 @@ static snapshot start_snapshot(const kernel_info *k, const grid_launch *launch, 
     int nowhere = open("/dev/null", O_WRONLY);
     dup2(nowhere, STDOUT_FILENO);
     dup2(nowhere, STDERR_FILENO);
-    trace_here(k, launch, estimating, s.file);
+    trace_here(k, launch, p, s.file);
     _exit(0);
 }
 
@@ -151,17 +160,25 @@ static outcome end_snapshot(snapshot s, finding_list *findings) {
     return o;
 }
 
+static outcome look_for_faults(const kernel_info *k, const grid_launch *launch, double steps,
+                               finding_list *findings) {
+    outcome o = end_snapshot(start_snapshot(k, launch, (purpose){.steps = steps}), findings);
+    if (o.why.status && o.why.status != WL_FAULT)
+        report_note("%s could not be traced: %s", k->name, o.why.text);
+    return o;
+}
+
+double snapshot_check(const kernel_info *k, const grid_launch *launch, double steps,
+                      finding_list *findings) {
+    return look_for_faults(k, launch, steps, findings).steps;
+}
+
 void snapshot_trace(const kernel_info *k, const grid_launch *launch, launch_trace *trace) {
     bool explaining = runtime.watch >= WATCH_SAMPLE;
-    snapshot estimate = start_snapshot(k, launch, true);
-    bool checking = explaining && !launch->shape->cooperative;
-    if (explaining && !checking)
-        report_note("%s is not checked for faults, since its blocks wait for each other", k->name);
-    if (checking) {
-        outcome o = end_snapshot(start_snapshot(k, launch, false), &trace->findings);
-        if (o.why.status && o.why.status != WL_FAULT)
-            report_note("%s could not be traced: %s", k->name, o.why.text);
-    }
+    snapshot estimate = start_snapshot(k, launch, (purpose){.estimating = true});
+    bool checking = explaining && !checking_is_apart(launch->shape);
+    if (checking)
+        look_for_faults(k, launch, 0, &trace->findings);
     finding_list counted = {0};
     outcome o = end_snapshot(estimate, &counted);
     trace->counts = o.counts;

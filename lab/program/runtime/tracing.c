@@ -9,7 +9,7 @@
 // After that, only those whose number is a power of two are.
 enum { SHAPES_TRACED = 12, ARGUMENTS_TRACED = 2, ARGUMENTS_CHECKED = 32 };
 
-static bool same_shape(const wl_shape *a, const wl_shape *b) {
+bool shapes_equal(const wl_shape *a, const wl_shape *b) {
     return !memcmp(a->grid, b->grid, sizeof a->grid) &&
            !memcmp(a->block, b->block, sizeof a->block) && a->shared_bytes == b->shared_bytes;
 }
@@ -26,13 +26,12 @@ launch_trace *tracing_sample(kernel_info *k, const grid_launch *launch, const ch
     uint64_t hash = text_hash(TEXT_HASH_START, values, k->value_bytes), number = ++k->launches;
     launch_trace *alike = NULL;
     for (launch_trace *t = k->traces; t < k->traces + k->trace_count; t++) {
-        if (same_shape(&t->shape, launch->shape) && t->values_hash == hash)
+        if (shapes_equal(&t->shape, launch->shape) && t->values_hash == hash)
             return t;
-        alike = same_shape(&t->shape, launch->shape) ? t : alike;
+        alike = shapes_equal(&t->shape, launch->shape) ? t : alike;
     }
-    size_t enough = runtime.watch == WATCH_ALL ? ARGUMENTS_CHECKED
-                    : alike                    ? ARGUMENTS_TRACED
-                                               : SHAPES_TRACED;
+    bool for_faults = runtime.watch == WATCH_ALL && !checking_is_apart(launch->shape);
+    size_t enough = for_faults ? ARGUMENTS_CHECKED : alike ? ARGUMENTS_TRACED : SHAPES_TRACED;
     if (k->trace_count &&
         (!*runtime.traced.path || (k->trace_count >= enough && number & (number - 1))))
         return alike ? alike : &k->traces[k->trace_count - 1];
@@ -62,14 +61,16 @@ static void report(const kernel_info *k, finding f) {
     report_finding(path_as_given(k->compiled->file), &f);
 }
 
-bool tracing_account(kernel_info *k, launch_trace *trace, const wl_shape *shape, double us,
-                     bool wanted) {
-    bool stopped = false, fresh = trace->weight == 0;
+void tracing_account(kernel_info *k, launch_trace *trace, const wl_shape *shape, double us) {
     k->blocks += (double)extent_volume(shape->grid);
     trace->weight += trace_scale(trace, shape);
     trace->us += us;
-    FOR_FINDINGS(f, &trace->findings) {
-        if (f->type != FINDING_FAULT || !wanted || !fresh)
+}
+
+bool tracing_tell_faults(kernel_info *k, const finding_list *findings) {
+    bool stopped = false;
+    FOR_FINDINGS(f, findings) {
+        if (f->type != FINDING_FAULT)
             continue;
         stopped |= f->fault.kind == FAULT_OUT_OF_BOUNDS || f->fault.kind == FAULT_MISALIGNED;
         if (find_like(&k->faults, f))
@@ -107,14 +108,16 @@ static void add_finding(finding_list *sums, const finding *f, const launch_trace
 }
 
 static void complete_summary(trace_summary *s, const kernel_info *k) {
-    s->launches = k->launches;
     s->traced_launches = (double)k->trace_count;
+    if (k->checked.traced_launches > 0)
+        *s = k->checked;
+    s->launches = k->launches;
     s->blocks = k->blocks;
     s->sampled |= s->traced_blocks < s->blocks;
-    if (k->launches > 1 && s->sampled)
+    if (k->launches > 1 && s->traced_blocks < s->blocks)
         snprintf(s->note, sizeof s->note,
-                 "sampled %.0f of %.0f blocks, in %zu of %.0f launches; %s", s->traced_blocks,
-                 s->blocks, k->trace_count, k->launches,
+                 "sampled %.0f of %.0f blocks, in %.0f of %.0f launches; %s", s->traced_blocks,
+                 s->blocks, s->traced_launches, k->launches,
                  s->stopped ? "a block ends at its fault, so the totals are too low"
                             : "counts are scaled to all of them");
 }
@@ -122,6 +125,8 @@ static void complete_summary(trace_summary *s, const kernel_info *k) {
 void tracing_finish(void) {
     for (kernel_info *k = kernels_all(); k && runtime.watch >= WATCH_SAMPLE; k = k->next) {
         finding_list sums = {0};
+        if (k->checked.traced_launches > 0)
+            findings_add(&sums, (finding){FINDING_SUMMARY});
         double all_us = 0;
         for (size_t i = 0; i < k->trace_count; i++)
             all_us += k->traces[i].us;

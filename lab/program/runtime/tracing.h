@@ -16,12 +16,21 @@ struct launch_trace {
 // The trace of this launch, which has not run yet, or of an earlier one.
 launch_trace *tracing_sample(kernel_info *k, const grid_launch *launch, const char *values);
 double trace_scale(const launch_trace *trace, const wl_shape *shape);
-// The launch has run. Reports the new faults of its trace, if they are `wanted`, and returns
-// whether one of them has ended a block.
-bool tracing_account(kernel_info *k, launch_trace *trace, const wl_shape *shape, double us,
-                     bool wanted);
+bool shapes_equal(const wl_shape *a, const wl_shape *b);
+void tracing_account(kernel_info *k, launch_trace *trace, const wl_shape *shape, double us);
+// Reports those faults that are new, and returns whether any has ended a block.
+bool tracing_tell_faults(kernel_info *k, const finding_list *findings);
 void tracing_finish(void); // reports each kernel's summary, accesses and costs
 
-// snapshot.c. Traces the launch in a copy of the process, so that nothing changes here. It fills in
-// the trace from `obstacle` to `findings`.
+// checking.c. Where faults are looked for apart from the counts, it decides which launches and how
+// much of them, and keeps the kernel's `checked`.
+bool checking_is_apart(const wl_shape *shape);
+void checking_launch(kernel_info *k, const grid_launch *launch, const char *values,
+                     finding_list *findings);
+
+// snapshot.c. These trace the launch in a copy of the process, so that nothing changes here.
+// Adds a summary and the faults that so many steps find, and returns the steps taken.
+double snapshot_check(const kernel_info *k, const grid_launch *launch, double steps,
+                      finding_list *findings);
+// Fills in the trace from `obstacle` to `findings`.
 void snapshot_trace(const kernel_info *k, const grid_launch *launch, launch_trace *trace);

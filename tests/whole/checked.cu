@@ -1,0 +1,52 @@
+// Kernels for `check`. The first argument picks a case, and a comment marks
+// each fault.
+#include <cooperative_groups.h>
+#include <cstdio>
+#include <cstring>
+
+enum { BLOCKS = 4096, THREADS = 64 };
+
+__global__ void fill(int *x, int slip) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    x[i + (i == BLOCKS * THREADS - 1) * slip] = i; // last-block
+}
+
+// Each launch has the same arguments.
+__global__ void walk(int *x) {
+    x[0] += 1;
+    x[x[0]] = 0; // fifth-launch
+}
+
+__global__ void rotate(int *x, int *y, int waits) {
+    cooperative_groups::grid_group grid = cooperative_groups::this_grid();
+    __shared__ int kept[THREADS];
+    int i = grid.thread_rank(), next = (i + THREADS) % grid.size();
+    kept[threadIdx.x] = x[i] = i;
+    grid.sync();
+    int value = x[next];
+    if (waits)
+        grid.sync();
+    x[i] = value; // grid-race
+    grid.sync();
+    y[i] = x[next] - kept[THREADS - 1 - threadIdx.x];
+}
+
+int main(int, char **argv) {
+    auto is = [=](const char *name) { return !strcmp(argv[1], name); };
+    int *x, *y, *few, waits = !is("grid-race"), last;
+    cudaMalloc(&x, BLOCKS * THREADS * sizeof(int));
+    cudaMalloc(&y, 3 * THREADS * sizeof(int));
+    cudaMalloc(&few, 5 * sizeof(int));
+    cudaMemset(few, 0, 5 * sizeof(int));
+    if (is("big") || is("last-block"))
+        fill<<<BLOCKS, THREADS>>>(x, is("last-block"));
+    for (int i = 0; is("fifth-launch") && i < 5; i++)
+        walk<<<1, 1>>>(few);
+    if (is("grid") || is("grid-race")) {
+        void *arguments[] = {&x, &y, &waits};
+        cudaLaunchCooperativeKernel((void *)rotate, 3, THREADS, arguments);
+        cudaMemcpy(&last, y, sizeof last, cudaMemcpyDeviceToHost);
+        printf("%d\n", last);
+    }
+    cudaDeviceSynchronize();
+}
