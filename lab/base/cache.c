@@ -10,6 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+static bool has_stored;
+
 static char *entry_path(uint64_t key) {
     char *folder = user_folder("XDG_CACHE_HOME", ".cache");
     char *path = folder ? text_format("%s/%016" PRIx64, folder, key) : NULL;
@@ -92,9 +94,17 @@ void cache_put(uint64_t key, const void *bytes, size_t size) {
         bool whole = fwrite(&sum, sizeof sum, 1, file) == 1 && fwrite(bytes, 1, size, file) == size;
         if (fclose(file) != 0 || !whole || rename(draft, path) != 0)
             unlink(draft);
+        else
+            has_stored = true;
     }
     *strrchr(path, '/') = '\0';
     trim(path);
     free(draft);
     free(path);
+}
+
+bool cache_take_stored(void) {
+    bool answer = has_stored;
+    has_stored = false;
+    return answer;
 }

@@ -11,3 +11,4 @@ enum { CACHE_BYTE_LIMIT = 128 << 20, CACHE_ENTRY_LIMIT = 16 << 20 };
 // The entry's bytes and a NUL after them, which the caller frees; or NULL.
 char *cache_get(uint64_t key, size_t *size);
 void cache_put(uint64_t key, const void *bytes, size_t size);
+bool cache_take_stored(void); // whether this process has kept an entry since the last call

@@ -31,3 +31,5 @@ bool samples_enough(const samples *s, double spent_us) {
            (s->count >= 5 && quiet && spent_us > 20e3) || (s->count >= 3 && spent_us > 150e3) ||
            (s->count >= 1 && spent_us > 700e3);
 }
+
+bool samples_agree(const samples *s) { return s->count >= 5 && samples_noise_pct(s) < 0.5; }

@@ -16,3 +16,4 @@ double samples_median(const samples *s);                 // NaN if there are non
 double samples_noise_pct(const samples *s);              // NaN under three samples
 // True once the spread is small, or the time spent on them is over the budget.
 bool samples_enough(const samples *s, double spent_us);
+bool samples_agree(const samples *s); // there are five or more, and the middle half is within 1%

@@ -17,3 +17,7 @@ void cuda_list(record_list *devices) {
 }
 
 void cuda_try_compile(const kernel_source *source, failure *why) { (void)source, (void)why; }
+
+void cuda_compile_ahead(const record *description, const kernel_source *source) {
+    (void)description, (void)source;
+}

@@ -134,6 +134,8 @@ device *cuda_open(int ordinal, record *description, failure *why) {
     }
     record_set(description, "cublas", card_has_cublas(c) ? "yes" : "no");
     record_set(description, "managed", c->managed_allowed && c->has_managed ? "yes" : "no");
+    record_setf(description, "architecture", "%d", architecture(&c->cu, c->id));
+    record_setf(description, "driver_version", "%d", c->cu.version);
     return &c->device;
 }
 

@@ -278,10 +278,19 @@ void cubin_free(cubin *built) {
     text_list_free(&built->kernels);
 }
 
-void cuda_try_compile(const kernel_source *source, failure *why) {
-    compiler *c = compiler_open(90, 1000 * NEWEST_MAJOR, NULL);
+static void compile_and_drop(compiler *c, const kernel_source *source, failure *why) {
     cubin built;
     if (c && compiler_build(c, source, &built, why))
         cubin_free(&built);
     compiler_close(c);
+}
+
+void cuda_try_compile(const kernel_source *source, failure *why) {
+    compile_and_drop(compiler_open(90, 1000 * NEWEST_MAJOR, NULL), source, why);
+}
+
+void cuda_compile_ahead(const record *description, const kernel_source *source) {
+    compile_and_drop(compiler_open((int)record_number(description, "architecture"),
+                                   (int)record_number(description, "driver_version"), NULL),
+                     source, &(failure){0});
 }

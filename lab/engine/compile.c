@@ -3,7 +3,9 @@
 
 #include "lab/cuda/gpu.h"
 #include "lab/device/kernel.h"
+#include "lab/engine/program.h"
 #include "lab/engine/trace.h"
+#include "lab/estimate/estimator.h"
 #include "lab/registry/loader.h"
 #include <stdlib.h>
 
@@ -92,6 +94,60 @@ void engine_compile_for_card(engine *e, const char *request, failure *why) {
     if (!wl_failed(run) && run_plan(run))
         compile_with(run, try_nvrtc);
     *why = run->failure;
+    run_free(run);
+    record_free(&row);
+}
+
+// Only another process of this binary reads them.
+void engine_describe_limits(engine *e) {
+    const unsigned char *bytes = (const unsigned char *)&e->device->limits;
+    char digits[2 * sizeof(wl_limits) + 1];
+    for (size_t i = 0; i < sizeof(wl_limits); i++)
+        snprintf(digits + 2 * i, 3, "%02x", bytes[i]);
+    record_set(&e->description, "limits", digits);
+}
+
+void engine_compile_for(engine *e, const record *description) {
+    if (!record_is(description, "backend", "cuda"))
+        return;
+    record_free(&e->description);
+    e->description = record_copy(description);
+    e->programs->gpu.architecture = (int)record_number(description, "architecture");
+    const char *digits = record_get(description, "limits");
+    unsigned char *bytes = (unsigned char *)&e->device->limits;
+    for (size_t i = 0; i < sizeof(wl_limits) && digits[0] && digits[1]; i++, digits += 2)
+        bytes[i] = (unsigned char)strtoul((char[]){digits[0], digits[1], '\0'}, NULL, 16);
+}
+
+static bool compile_and_drop(device *d, const kernel_source *source, failure *why) {
+    module *m = d->ops->compile(d, source, why);
+    if (m)
+        d->ops->unload(d, m);
+    return m != NULL;
+}
+
+static void fill_cache(wl_run *run, const kernel_source *source) {
+    if (!run->claim(source->hash))
+        return;
+    if (!run->limits.emulated) {
+        cuda_compile_ahead(&run->engine->description, source);
+        return;
+    }
+    device *estimator = estimator_open(engine_card(run->engine));
+    if (compile_and_drop(estimator, source, &run->failure))
+        compile_and_drop(run->device, source, &run->failure);
+    estimator->ops->close(estimator);
+}
+
+void engine_compile_ahead(engine *e, const char *request, bool (*claim)(uint64_t kernel)) {
+    record row = {0};
+    job j = {.kind = JOB_MEASURE, .request = request};
+    wl_run *run = run_branch(&(wl_run){.engine = e, .job = &j}, &row);
+    run->claim = claim;
+    if (!wl_failed(run) && run->variant_info->origin == ORIGIN_PROGRAM)
+        program_compile_ahead(run, e->programs);
+    else if (!wl_failed(run) && problem_select(run) && plan_launch(run))
+        compile_with(run, fill_cache);
     run_free(run);
     record_free(&row);
 }

@@ -4,7 +4,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { BUDGET_US = 10000, MOST_TRIPS = 7 };
+enum { BUDGET_US = 10000, MOST_TRIPS = 7, BRIEF_TRIPS = 3 };
+enum { LONG_COPY_US = 100 }; // beside it, a launch that overlaps its end hardly counts
 enum { BEFORE_UPLOAD = DEVICE_MARKS - 4, BEFORE_SOLVE, BEFORE_DOWNLOAD, AFTER_DOWNLOAD };
 _Static_assert(2 * MOST_SPANS < BEFORE_UPLOAD, "a timeline has the marks below these");
 
@@ -92,24 +93,34 @@ static int by_total(const void *a, const void *b) {
     return (total_us(a) > total_us(b)) - (total_us(a) < total_us(b));
 }
 
+// The inputs take as long to copy for one launch shape as for another.
+static bool knows_copy_in(const wl_run *run) {
+    return run->job->brief && run->placement->copy_in_us > LONG_COPY_US &&
+           (run->mode == MEMORY_DEVICE || run->mode == MEMORY_PINNED);
+}
+
 void end_to_end_measure(wl_run *run, double time_us) {
     bool timeline_wanted = run->job->timeline || run_hosted(run);
     bool marks_are_free = time_us > LONG_SOLVE_US;
     // A hosted solve with no inputs makes its own copies, so time_us is its whole trip already.
     bool timed = run_hosted(run) && !has_inputs(run->problem);
+    bool inputs = !knows_copy_in(run) || (timeline_wanted && marks_are_free);
     round_trip trips[MOST_TRIPS] = {0};
     size_t count = 0;
     double start = wl_now_us();
-    while (!timed && !wl_failed(run) && count < MOST_TRIPS &&
+    while (!timed && !wl_failed(run) && count < (inputs ? MOST_TRIPS : BRIEF_TRIPS) &&
            (count == 0 || wl_now_us() - start < BUDGET_US))
         trips[count++] =
-            end_to_end_once(run, "end to end", true, timeline_wanted && marks_are_free);
+            end_to_end_once(run, "end to end", inputs, timeline_wanted && marks_are_free);
     if (timeline_wanted && (timed || !marks_are_free))
         end_to_end_once(run, "end to end", true, true);
     if (wl_failed(run))
         return;
     qsort(trips, count, sizeof *trips, by_total);
     round_trip median = trips[count ? (count - 1) / 2 : 0];
+    if (inputs)
+        run->placement->copy_in_us = median.in_us;
+    median.in_us = run->placement->copy_in_us;
     // time_us has more samples behind it, and is the only one to obey `cache`.
     median.rest_us = fmax(median.rest_us, time_us);
     end_to_end_report(run, median);

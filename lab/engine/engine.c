@@ -55,6 +55,7 @@ engine *engine_open(const registry *r, const char *device_name, failure *why) {
     card_model card;
     if (d->limits.emulated ? card_load(&card, USUAL_CARD, why) : card_for_device(&card, d->name))
         take_card(e, &card);
+    engine_describe_limits(e);
     return e;
 }
 
@@ -83,6 +84,8 @@ void engine_close(engine *e) {
     for (size_t i = 0; i < MOST_MODULES; i++)
         if (e->modules[i].module)
             e->device->ops->unload(e->device, e->modules[i].module);
+    if (e->spare.name)
+        e->device->ops->release(e->device, &e->spare);
     e->device->ops->close(e->device);
     omp_set_num_threads(e->cpu_threads);
     record_free(&e->description);

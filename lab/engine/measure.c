@@ -8,7 +8,9 @@ enum {
     MOST_IN_GRAPH = 20,
     GRAPH_US = 5000, // a hot graph holds solves up to about this long
     WARM_UP_US = 3000,
-    LONG_LAUNCH_US = 200, // with so much work to each, plain launches take as long as a graph
+    BRIEF_GRAPH_US = 1000,
+    STILL_WARM_US = 20000, // after a run's samples, the card keeps its clock for longer than this
+    LONG_LAUNCH_US = 200,  // with so much work to each, plain launches take as long as a graph
 };
 
 static bool cold(wl_run *run) { return text_equal(wl_text(run, "cache"), "cold"); }
@@ -61,6 +63,28 @@ static double timer_sample(wl_run *run, const timer *t) {
     solve_once(run);
     solve_wait(run);
     return wl_now_us() - start;
+}
+
+static bool samples_briefly(wl_run *run, double checked_us) {
+    return run->job->brief && !run_hosted(run) && !cold(run) && checked_us < BRIEF_GRAPH_US &&
+           run->launches < 1000 && wl_now_us() - run->engine->sampled_us < STILL_WARM_US;
+}
+
+// The run before has warmed the card up, and the check its caches. A slow first sample is outvoted.
+static samples sample_briefly(wl_run *run, double checked_us) {
+    timer t = {0};
+    samples s = {0};
+    double solve_us = checked_us; // never too low, but the host may have held it up
+    if (solve_us > (double)BRIEF_GRAPH_US / MOST_IN_GRAPH) {
+        capture(run, &t, 1);
+        solve_us = timer_sample(run, &t);
+    }
+    capture(run, &t, (int)fmax(1, fmin(MOST_IN_GRAPH, BRIEF_GRAPH_US / solve_us)));
+    double start = wl_now_us();
+    while (!wl_failed(run) && !samples_agree(&s) && !samples_enough(&s, wl_now_us() - start))
+        samples_add(&s, timer_sample(run, &t));
+    timer_close(run, &t);
+    return s;
 }
 
 static samples sample(wl_run *run, bool announce) {
@@ -154,7 +178,9 @@ static double time_on_card(wl_run *run, double checked_us) {
         record_set(run->row, "timer", "wall");
         run_tell(run, EVENT_PROVISIONAL, run->row);
     }
-    samples s = sample(run, true);
+    samples s =
+        samples_briefly(run, checked_us) ? sample_briefly(run, checked_us) : sample(run, true);
+    run->engine->sampled_us = wl_now_us();
     if (wl_failed(run))
         return NAN;
     report_time(run, &s);

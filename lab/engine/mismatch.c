@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { VALUE_TEXT = 64, INPUT_PIECE = 16 << 20 };
+enum { VALUE_TEXT = 64, INPUT_PIECE = 1 << 20 };
 
 void wl_differs(wl_run *run, const char *name, int64_t index, double _Complex is,
                 double _Complex should) {
@@ -187,9 +187,17 @@ static void note_changes(wl_run *run, const array *a, const char *values, size_t
                             array_element(a, original, (int64_t)i));
 }
 
+static char *spare_piece(wl_run *run) {
+    buffer *spare = &run->engine->spare;
+    buffer made = {.mode = MEMORY_ZERO_COPY, .bytes = INPUT_PIECE, .name = "checking the inputs"};
+    if (!spare->name && run->device->ops->allocate(run->device, &made, &run->failure))
+        *spare = made;
+    return spare->sides.host;
+}
+
 // In MEMORY_DEVICE the host's side is the original, so the device's comes back to a spare piece.
 static void compare_input(wl_run *run, const array *a, const buffer *b) {
-    char *spare = b->mode == MEMORY_DEVICE ? reallocate(NULL, INPUT_PIECE, 1) : NULL;
+    char *spare = b->mode == MEMORY_DEVICE ? spare_piece(run) : NULL;
     for (size_t offset = 0; offset < a->bytes && run_keep_going(run); offset += INPUT_PIECE) {
         buffer piece = *b;
         piece.bytes = a->bytes - offset < INPUT_PIECE ? a->bytes - offset : INPUT_PIECE;
@@ -202,7 +210,6 @@ static void compare_input(wl_run *run, const array *a, const buffer *b) {
         if (b->mode == MEMORY_PREFETCHED) // the next solve expects its pages on the device
             solve_transfer(run, &piece, TO_DEVICE, 0, piece.bytes, 0);
     }
-    free(spare);
 }
 
 void mismatch_in_inputs(wl_run *run, failure *why) {

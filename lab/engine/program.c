@@ -255,6 +255,21 @@ void program_run(wl_run *run, program_state *state) {
     program_source_free(&s.source);
 }
 
+void program_compile_ahead(wl_run *run, program_state *state) {
+    session s = {run, state};
+    if (!program_source_read(&s.source, &run->engine->registry->program, &run->failure))
+        return;
+    program p;
+    program_with_values(&s.source, &run->settings, &p);
+    attempt a = {&p, run->limits.emulated, WATCH_TIMES};
+    program_start start = {0};
+    if (run->claim(key_of(&s, &a)))
+        build(&s, &a, &start, &run->failure);
+    program_start_free(&start);
+    program_free(&p);
+    program_source_free(&s.source);
+}
+
 void program_state_free(program_state *state) {
     free(state->device_name);
     free(state->card);

@@ -29,7 +29,8 @@ typedef struct program_state {
 } program_state;
 
 // program.c
-void program_run(wl_run *run, program_state *state); // after plan_settings
+void program_run(wl_run *run, program_state *state);           // after plan_settings
+void program_compile_ahead(wl_run *run, program_state *state); // likewise
 void program_state_free(program_state *state);
 
 // program_row.c. These count the kernels of the run's variant.

@@ -59,6 +59,7 @@ typedef struct {
     memory_mode mode;
     buffer buffers[MOST_ARRAYS]; // one with no name is not on the device
     bool inputs_intact;
+    double copy_in_us; // as last measured in full; 0 before
 } placement;
 
 typedef struct {
@@ -75,6 +76,8 @@ struct engine {
     placement placement;
     loaded_module modules[MOST_MODULES]; // the oldest is replaced
     size_t modules_loaded;
+    double sampled_us; // when the device last ended a run's samples
+    buffer spare;      // page-locked, for reading inputs back; has no name until it is needed
     ceilings ceilings;
     card_model card; // has no name if this GPU has none
     struct program_state *programs;
@@ -114,6 +117,7 @@ struct wl_run {
     engine *engine;
     const job *job;
     listener listener;
+    bool (*claim)(uint64_t kernel); // of engine_compile_ahead
     record *row;
     failure failure;
     failure wrong; // becomes the failure at the end, since a wrong kernel is still timed
@@ -193,6 +197,7 @@ void placement_free(placement *p);
 
 // compile.c
 bool compile_plan(wl_run *run);
+void engine_describe_limits(engine *e); // for engine_compile_for
 
 // solve.c
 void solve_once(wl_run *run); // does not wait

@@ -1,6 +1,7 @@
 // What the engine is asked to do, and what it tells while it does it.
 #pragma once
 #include "lab/base/record.h"
+#include "lab/base/text.h"
 
 typedef enum {
     JOB_MEASURE,   // check, time, time the copies and the CPU
@@ -22,6 +23,11 @@ typedef struct {
     bool timeline;       // fill the `timeline` column
     bool counts;         // on a GPU, also trace: that fills the limits, sectors and the like
     double timeout_s;    // for a whole program's run; the client sets it
+    bool brief; // it is one of many, so what the runs before it have settled is not done again
+    // Adds the requests that follow in the job's series, to be compiled ahead. False if they are
+    // only guesses, the likeliest first. May be NULL.
+    bool (*foresee)(const void *series, text_list *requests);
+    const void *series;
 } job;
 
 typedef enum {

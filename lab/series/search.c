@@ -90,12 +90,17 @@ static double promise(const search *s, const size_t *point, double best, bool fa
     return far ? expected - 0.25 * sqrt(nearest) : lowest + 0.3 * expected;
 }
 
+static double best_so_far(const search *s) {
+    double best = NAN;
+    for (size_t i = 0; i < s->count; i++)
+        best = fmin(best, s->visits[i].log_time);
+    return best;
+}
+
 bool search_next(search *s, size_t point[SEARCH_AXES]) {
     if (s->count == s->most)
         return false;
-    double best = NAN, lowest = INFINITY;
-    for (size_t i = 0; i < s->count; i++)
-        best = fmin(best, s->visits[i].log_time);
+    double best = best_so_far(s), lowest = INFINITY;
     bool far = isnan(best) || s->count % FAR_EVERY == FAR_EVERY - 1;
     for (size_t number = 0; number < s->total; number++) {
         size_t candidate[SEARCH_AXES];
@@ -114,4 +119,37 @@ void search_tell(search *s, const size_t point[SEARCH_AXES], double time) {
     for (int axis = 0; axis < SEARCH_AXES; axis++)
         v->point[axis] = point[axis];
     v->log_time = log(time);
+}
+
+bool search_is_exhaustive(const search *s) { return s->most == s->total; }
+
+typedef struct {
+    size_t number;
+    double score;
+} guess;
+
+static int by_score(const void *left, const void *right) {
+    const guess *a = left, *b = right;
+    return (a->score > b->score) - (a->score < b->score);
+}
+
+// The current point may turn out to be the best, and then its neighbours are next.
+size_t search_foresee(const search *s, const size_t *current, search_point *points, size_t most) {
+    guess *guesses = allocate(s->total, sizeof *guesses);
+    size_t count = 0;
+    double best = best_so_far(s);
+    for (size_t i = 0; i < s->total && s->count + 1 < s->most; i++) {
+        search_point point;
+        point_at(s, s->open[i], point);
+        double squared = distance_squared(s, point, current);
+        double score = s->count > 0 ? promise(s, point, best, false) : NAN;
+        if (squared > 0 && score != INFINITY)
+            guesses[count++] = (guess){s->open[i], fmin(score, 0.1 + 0.04 * squared)};
+    }
+    qsort(guesses, count, sizeof *guesses, by_score);
+    count = count < most ? count : most;
+    for (size_t i = 0; i < count; i++)
+        point_at(s, guesses[i].number, points[i]);
+    free(guesses);
+    return count;
 }

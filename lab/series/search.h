@@ -6,6 +6,7 @@
 enum { SEARCH_AXES = 12 };
 
 typedef struct search search;
+typedef size_t search_point[SEARCH_AXES];
 
 // `sizes` are the axes' lengths, each at least 1. Neighbouring positions should behave alike.
 // `allowed` is asked once for each point, and the search keeps to those for which it is true.
@@ -19,3 +20,7 @@ void search_start_at(search *s, const size_t point[SEARCH_AXES]);
 bool search_next(search *s, size_t point[SEARCH_AXES]);
 void search_tell(search *s, const size_t point[SEARCH_AXES], double time);
 size_t search_most_points(const search *s);
+bool search_is_exhaustive(const search *s); // it will give every allowed point
+// The points that may come after `current`, which is not told yet; the likeliest first. Returns how
+// many.
+size_t search_foresee(const search *s, const size_t *current, search_point *points, size_t most);

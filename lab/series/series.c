@@ -8,6 +8,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+enum { MOST_FORESEEN = 1000 };
+
 struct series {
     const experiment_info *experiment;
     tuner *tuner; // NULL for a sweep
@@ -109,12 +111,24 @@ series *series_tune(const experiment_info *e, const record *given, const text_li
 
 const record *series_winner(const series *s) { return s->tuner ? tuner_winner(s->tuner) : NULL; }
 
-bool series_next(series *s, job *j) {
+static bool foresee(const void *context, text_list *requests) {
+    const series *s = context;
     if (s->tuner)
-        return tuner_next(s->tuner, j);
-    if (s->next == s->requests.count)
+        return tuner_foresee(s->tuner, MOST_FORESEEN, requests);
+    for (size_t i = s->next; i < s->requests.count && i < s->next + MOST_FORESEEN; i++)
+        text_list_add(requests, s->requests.items[i]);
+    return true;
+}
+
+bool series_next(series *s, job *j) {
+    if (s->tuner ? !tuner_next(s->tuner, j) : s->next == s->requests.count)
         return false;
-    *j = (job){.kind = JOB_MEASURE, .request = s->requests.items[s->next++]};
+    if (!s->tuner) {
+        *j = (job){JOB_MEASURE, s->requests.items[s->next], .brief = s->next > 0};
+        s->next++;
+    }
+    j->foresee = foresee;
+    j->series = s;
     return true;
 }
 

@@ -232,8 +232,25 @@ bool tuner_next(tuner *t, job *j) {
             move_to(t, t->point);
         t->request = request_format(t->sweep.experiment, &t->given);
     }
-    *j = (job){.kind = t->stage == WINNER ? JOB_MEASURE : JOB_TIME, .request = t->request};
+    *j = (job){.kind = t->stage == WINNER ? JOB_MEASURE : JOB_TIME,
+               .request = t->request,
+               .brief = t->stage == SEARCHING};
     return true;
+}
+
+bool tuner_foresee(tuner *t, size_t most, text_list *requests) {
+    if (t->stage != SEARCHING)
+        return true;
+    search_point *points = allocate(most, sizeof *points);
+    size_t count = search_foresee(t->search, t->point, points, most);
+    for (size_t i = 0; i < count; i++) {
+        move_to(t, points[i]);
+        char *request = request_format(t->sweep.experiment, &t->given);
+        text_list_add(requests, request);
+        free(request);
+    }
+    free(points);
+    return search_is_exhaustive(t->search);
 }
 
 // The first run competes only if it is among the candidates that the user gave.

@@ -10,6 +10,7 @@ typedef struct tuner tuner;
 tuner *tuner_new(sweep *s, int sms, double budget_s, failure *why);
 void tuner_free(tuner *t);
 bool tuner_next(tuner *t, job *j);
+bool tuner_foresee(tuner *t, size_t most, text_list *requests); // see job.foresee
 void tuner_tell(tuner *t, const record *row);
 const record *tuner_winner(const tuner *t);
 size_t tuner_most_runs(const tuner *t);

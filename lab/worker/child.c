@@ -62,6 +62,8 @@ char *child_log_line(child *c, bool rest) {
     return line;
 }
 
+void child_kill(const child *c) { kill(-c->pid, SIGKILL); }
+
 int child_end(child *c, int grace_ms) {
     shutdown(c->socket, SHUT_WR);
     siginfo_t ended = {0};
@@ -69,7 +71,7 @@ int child_end(child *c, int grace_ms) {
         usleep(1000);
         waitid(P_PID, (id_t)c->pid, &ended, WEXITED | WNOHANG | WNOWAIT);
     }
-    kill(-c->pid, SIGKILL);
+    child_kill(c);
     int status = 0;
     TEMP_FAILURE_RETRY(waitpid(c->pid, &status, 0));
     // What cleans up after a compile has the log open until it is done: see build_folder.h.

@@ -18,6 +18,7 @@ char *child_log_line(child *c, bool rest);
 // Gives it `grace_ms` to end by itself, then kills it and any compiler that it runs. Returns its
 // wait status. The log stays readable until child_close.
 int child_end(child *c, int grace_ms);
+void child_kill(const child *c); // does not wait; child_end still has to follow
 void child_close(child *c);
 
 typedef struct {

@@ -4,6 +4,7 @@
 #include "lab/model/program_rows.h"
 #include "lab/model/settings.h"
 #include "lab/worker/child.h"
+#include "lab/worker/compilers.h"
 #include "lab/worker/death.h"
 #include "lab/worker/wire.h"
 #include <math.h>
@@ -28,7 +29,8 @@ struct client {
     record device;
 
     child worker;
-    int events, timer; // an epoll descriptor over the worker's two and the timer
+    compilers *compilers;
+    int events, timer; // an epoll descriptor over the worker's two, the compilers' and the timer
     int answers_due;   // to the requests that set up a new worker
     bool device_open;
 
@@ -138,7 +140,7 @@ static void explain_death(client *c, failure *why) {
 }
 
 static void send_waiting(client *c) {
-    if (c->waiting.size == 0 || c->running.size > 0)
+    if (c->waiting.size == 0 || c->running.size > 0 || compilers_busy(c->compilers))
         return;
     c->running = c->waiting;
     c->waiting = (record){0};
@@ -188,6 +190,8 @@ static void take_message(client *c, message *m) {
     } else if (m->type == MESSAGE_DRAFT) {
         record_free(&c->draft);
         c->draft = record_copy(&m->body);
+    } else if (m->type == MESSAGE_STORED) {
+        compilers_note_miss(c->compilers);
     } else if (m->type == MESSAGE_EVENT) {
         take_event(c, m);
     } else if (m->type == MESSAGE_ROW) {
@@ -235,6 +239,7 @@ static void pump(client *c) {
     }
     if (why.status != WL_OK && c->running.size > 0)
         fail_job(c, &why);
+    compilers_update(c->compilers);
     send_waiting(c);
 }
 
@@ -250,7 +255,7 @@ bool client_next(client *c, event *e) {
     return any;
 }
 
-void client_cancel(client *c) {
+static void drop_job(client *c) {
     record_free(&c->waiting);
     size_t kept = 0;
     for (size_t i = c->handed_out; i < c->queued; i++) {
@@ -267,16 +272,28 @@ void client_cancel(client *c) {
         // A worker that is still opening its device is not to blame for being slow.
         c->deadline_us = c->answers_due > 0 ? 0 : wl_now_us() + CANCEL_GRACE_US;
     }
+}
+
+void client_cancel(client *c) {
+    drop_job(c);
+    compilers_stop(c->compilers);
     arm_timer(c);
 }
 
 void client_submit(client *c, const job *j) {
-    client_cancel(c);
+    drop_job(c);
+    compilers_prepare(c->compilers, j);
+    if (compilers_busy(c->compilers)) {
+        event e = {EVENT_PROGRESS};
+        record_set(&e.body, "stage", "compiling");
+        push(c, e);
+    }
     record_setf(&c->waiting, "kind", "%d", j->kind);
     record_set(&c->waiting, "request", j->request ? j->request : "");
     record_set(&c->waiting, "dump", j->dump ? j->dump : "");
     record_set(&c->waiting, "timeline", j->timeline ? "yes" : "");
     record_set(&c->waiting, "counts", j->counts ? "yes" : "");
+    record_set(&c->waiting, "brief", j->brief ? "yes" : "");
     record_setf(&c->waiting, "timeout", "%.17g", c->timeout_s);
     send_waiting(c);
     arm_timer(c);
@@ -287,6 +304,11 @@ void client_submit_compile(client *c, const char *request) {
     record_set(&c->waiting, "request", request);
     send_waiting(c);
     arm_timer(c);
+}
+
+void client_compile_ahead(client *c, const text_list *requests) {
+    if (c->waiting.size == 0 && !c->wanted)
+        compilers_guess(c->compilers, requests);
 }
 
 int client_fd(const client *c) { return c->events; }
@@ -348,7 +370,9 @@ client *client_open(const client_options *options, failure *why) {
                   .timeout_s = options->timeout_s > 0 ? options->timeout_s : 30,
                   .events = epoll_create1(EPOLL_CLOEXEC),
                   .timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC)};
+    c->compilers = compilers_open(c->program, &c->options, &c->device);
     watch(c, c->timer);
+    watch(c, compilers_fd(c->compilers));
     record_set(&c->options, "device", options->device ? options->device : "auto");
     record_set(&c->options, "card", options->card ? options->card : "");
     const char *const names[] = {"load", "source", "file", "flag", "argument"};
@@ -371,6 +395,7 @@ client *client_open(const client_options *options, failure *why) {
 void client_close(client *c) {
     if (!c)
         return;
+    compilers_close(c->compilers);
     // An idle worker ends by itself, which lets a profiler around it write its report.
     if (c->worker.pid)
         end_worker(c, c->running.size > 0 ? 0 : 5000);

@@ -37,6 +37,8 @@ void client_submit(client *c, const job *j);
 // kernel. Its row has `status` and `message`.
 void client_submit_compile(client *c, const char *request);
 void client_cancel(client *c);
+// While there is no job, compiles the kernels of the first few requests. The next job ends that.
+void client_compile_ahead(client *c, const text_list *requests);
 
 // Becomes readable when client_next has work, time-outs included. The same for the client's life.
 int client_fd(const client *c);

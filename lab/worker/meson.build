@@ -1,1 +1,1 @@
-sources += files('child.c', 'client.c', 'death.c', 'wire.c', 'worker.c')
+sources += files('child.c', 'client.c', 'compilers.c', 'death.c', 'wire.c', 'worker.c')

@@ -1,14 +1,19 @@
 #include "lab/worker/worker.h"
 
+#include "lab/base/cache.h"
 #include "lab/device/kernel.h"
 #include "lab/engine/compile.h"
 #include "lab/worker/wire.h"
 #include <fcntl.h>
+#include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
+
+// Sizing that reads a large file costs more, in each compiler, than compiling ahead can save.
+enum { PLANNING_SECONDS = 2 };
 
 typedef struct {
     registry registry;
@@ -50,12 +55,14 @@ static bool describe(worker *w, const wl_experiment *const *built_in, const reco
     return opened;
 }
 
-static void open_engine(worker *w) {
+static void open_engine(worker *w, const record *other_device) {
     failure why = {0};
     if (!w->engine)
-        w->engine = engine_open(&w->registry, w->device_name, &why);
+        w->engine = engine_open(&w->registry, other_device->size ? "cpu" : w->device_name, &why);
     if (w->engine && *w->card_name)
         engine_use_card(w->engine, w->card_name, &why);
+    if (w->engine && other_device->size)
+        engine_compile_for(w->engine, other_device);
     send_done(&why, w->engine ? engine_device(w->engine) : NULL);
 }
 
@@ -99,18 +106,25 @@ static bool cancelled(void *context) {
     return wire_readable(WORKER_SOCKET, 0);
 }
 
+static void send_row(wl_status status, const record *row) {
+    if (cache_take_stored())
+        wire_send(WORKER_SOCKET, MESSAGE_STORED, 0, NULL);
+    wire_send(WORKER_SOCKET, MESSAGE_ROW, status, row);
+}
+
 static void run_job(worker *w, const record *order) {
     job j = {.kind = (job_kind)record_number(order, "kind"),
              .request = record_get(order, "request"),
              .dump = record_has(order, "dump") ? record_get(order, "dump") : NULL,
              .timeline = record_has(order, "timeline"),
              .counts = record_has(order, "counts"),
+             .brief = record_has(order, "brief"),
              .timeout_s = record_number(order, "timeout")};
     record row = {0};
     wl_status status = engine_run(w->engine, &j, &(listener){tell, draft, cancelled, w}, &row);
     add_source_hash(w, &row);
     fflush(stdout);
-    wire_send(WORKER_SOCKET, MESSAGE_ROW, status, &row);
+    send_row(status, &row);
     record_free(&row);
 }
 
@@ -122,6 +136,25 @@ static void compile_for_card(worker *w, const record *order) {
     record_set(&row, "message", why.text);
     wire_send(WORKER_SOCKET, MESSAGE_ROW, why.status, &row);
     record_free(&row);
+}
+
+static bool claim(uint64_t kernel) {
+    alarm(0);
+    record question = {0};
+    record_setf(&question, "kernel", "%" PRIx64, kernel);
+    message answer = {0};
+    bool granted = wire_send(WORKER_SOCKET, MESSAGE_CLAIM, 0, &question) &&
+                   wire_receive(WORKER_SOCKET, &answer) && answer.detail;
+    record_free(&question);
+    record_free(&answer.body);
+    return granted;
+}
+
+static void compile_ahead(worker *w, const record *order) {
+    alarm(PLANNING_SECONDS);
+    engine_compile_ahead(w->engine, record_get(order, "request"), claim);
+    alarm(0);
+    send_row(WL_OK, NULL);
 }
 
 int worker_main(const wl_experiment *const *built_in) {
@@ -136,13 +169,15 @@ int worker_main(const wl_experiment *const *built_in) {
         if (m.type == MESSAGE_DESCRIBE && !w.device_name)
             described = describe(&w, built_in, &m.body);
         else if (m.type == MESSAGE_OPEN && described)
-            open_engine(&w);
+            open_engine(&w, &m.body);
         else if (m.type == MESSAGE_LIST)
             list_devices();
         else if (m.type == MESSAGE_RUN && w.engine)
             run_job(&w, &m.body);
         else if (m.type == MESSAGE_COMPILE && w.engine)
             compile_for_card(&w, &m.body);
+        else if (m.type == MESSAGE_AHEAD && w.engine)
+            compile_ahead(&w, &m.body);
     }
     engine_close(w.engine);
     registry_close(&w.registry);
