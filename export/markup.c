@@ -2,34 +2,38 @@
 
 typedef struct {
     const char *paper, *ink, *faint, *rule, *warn, *good, *bad;
-    const char *series[8];
+    const char *series[12];
 } theme;
 
-static const theme light = {
-    "#fff",
-    "#1c2128",
-    "#5c6673",
-    "#dde1e6",
-    "#9a6700",
-    "#1a7f37",
-    "#cf222e",
-    {"#0072b2", "#d55e00", "#009e73", "#b5559b", "#b88200", "#3a9fd8", "#6f4fc9", "#6b7280"}};
-static const theme dark = {
-    "#14181e",
-    "#e4e8ee",
-    "#98a2b0",
-    "#323a45",
-    "#e3b341",
-    "#56d364",
-    "#ff7b72",
-    {"#58a6ff", "#ff8f4d", "#3fcf9b", "#ea8fd0", "#e8c547", "#8fdcf5", "#b39dff", "#a8b0bc"}};
+static const theme light = {"#fff",
+                            "#1c2128",
+                            "#5c6673",
+                            "#dde1e6",
+                            "#9a6700",
+                            "#1a7f37",
+                            "#cf222e",
+                            {"#0072b2", "#d55e00", "#009e73", "#b5559b", "#b88200", "#7a4a21",
+                             "#6f4fc9", "#6b7280", "#c1121f", "#00b4d8", "#6b8e00", "#1c2128"}};
+static const theme dark = {"#14181e",
+                           "#e4e8ee",
+                           "#98a2b0",
+                           "#323a45",
+                           "#e3b341",
+                           "#56d364",
+                           "#ff7b72",
+                           {"#58a6ff", "#ff8f4d", "#3fcf9b", "#ea8fd0", "#e8c547", "#f5e1c8",
+                            "#b39dff", "#a8b0bc", "#ff5c6c", "#5fe3ff", "#b5e04a", "#ffffff"}};
 
 static const char picture_rules[] =
     "svg{font-size:13px;font-family:system-ui,sans-serif}\n"
     ".title{font-size:16px;font-weight:600} .warn{font-weight:600}\n"
     ".end{text-anchor:end} .middle{text-anchor:middle} .rule{fill:none} .axis{fill:none}\n"
     ".line{stroke:currentColor;stroke-width:2;fill:none;stroke-linejoin:round}\n"
-    ".dashed{stroke-dasharray:6 4} .solid{fill:currentColor} .mark{fill:currentColor}\n";
+    ".dashed{stroke-dasharray:6 4} .dotted{stroke-dasharray:2 3} .dash-dot{stroke-dasharray:9 3 2 "
+    "3}\n"
+    ".solid{fill:currentColor} .mark{fill:currentColor} "
+    ".hollow{stroke:currentColor;stroke-width:2}\n"
+    ".whisker{stroke:currentColor;fill:none}\n";
 
 static const char page_rules[] =
     ":root{color-scheme:light dark}\n"
@@ -52,7 +56,7 @@ static const char page_rules[] =
 // A picture gets its colours spelled out, since drawing and slide programs know no CSS variables.
 static void write_theme(FILE *stream, const theme *t, bool page) {
     fprintf(stream,
-            "svg{fill:%s;color:%s} .paper{fill:%s} .mark{stroke:%s} .faint{fill:%s} "
+            "svg{fill:%s;color:%s} .paper,.hollow{fill:%s} .mark{stroke:%s} .faint{fill:%s} "
             ".axis{stroke:%s} .rule{stroke:%s} .warn{fill:%s}\n",
             t->ink, t->ink, t->paper, t->paper, t->faint, t->faint, t->rule, t->warn);
     for (size_t i = 0; i < COUNT_OF(t->series); i++)

@@ -1,7 +1,5 @@
 // Plots: what goes into them, and that they can be drawn at any size.
-#include "export/markup.h"
-#include "tests/support/rows.h"
-#include "views/plot/model.h"
+#include "tests/support/plots.h"
 
 #include <locale.h>
 #include <math.h>
@@ -12,21 +10,6 @@
 
 #include <cmocka.h>
 
-static plot *plot_of(const record_list *rows, plot_choice choice) {
-    return plot_build(rows->items, rows->count, built_in_catalogue(), &choice);
-}
-
-static const char *drawn(plot *p, int width, int height, bool unicode, bool cursor) {
-    static char screen[1 << 17];
-    canvas c = canvas_new(width, height, unicode);
-    plot_draw(p, &c, cursor);
-    char *text = canvas_string(&c);
-    snprintf(screen, sizeof screen, "%s", text);
-    free(text);
-    canvas_free(&c);
-    return screen;
-}
-
 static void set_all(record_list *rows, size_t from, const char *name, const char *value) {
     for (size_t i = from; i < rows->count; i++)
         record_set(&rows->items[i], name, value);
@@ -35,11 +18,6 @@ static void set_all(record_list *rows, size_t from, const char *name, const char
 static void add_sweep(record_list *rows, const char *settings, double scale) {
     for (int threads = 32; threads <= 512; threads *= 2)
         add_timed_row(rows, scale * 1024 / threads, "gemv %s threads=%d", settings, threads);
-}
-
-static void finish(plot *p, record_list *rows) {
-    plot_free(p);
-    record_list_free(rows);
 }
 
 static void a_sweep_is_a_line_for_each_variant(void **state) {
@@ -287,15 +265,9 @@ static void recorded_plots_are_named_so_at_every_size(void **state) {
 static void assert_drawable(plot *p, uint64_t seed) {
     plot_move(p, (int)(seed % 5) - 2, (int)(seed % 3) - 1);
     drawn(p, 20 + (int)(seed % 100), 4 + (int)(seed % 31), true, true);
-    char *svg;
-    size_t size;
-    FILE *stream = open_memstream(&svg, &size);
-    if (!plot_problem(p))
-        svg_write(stream, p, true);
-    fclose(stream);
+    const char *svg = plot_problem(p) ? "" : svg_of(p);
     assert_lacks(svg, "nan\"");
     assert_lacks(svg, "inf\"");
-    free(svg);
 }
 
 static void odd_values_can_be_drawn(void **state) {

@@ -19,7 +19,8 @@ enum { PASTE_SILENCE_US = 3000000 }; // after this, its end mark counts as lost
 struct terminal {
     SCREEN *screen;
     canvas canvas;
-    bool unicode, colour, mouse, paste_mode;
+    colour_depth colour;
+    bool unicode, mouse, paste_mode;
     struct {
         bool open;
         char text[PASTE_LIMIT + sizeof PASTE_END + 1];
@@ -64,9 +65,14 @@ terminal *terminal_open(failure *why) {
     mouseinterval(0);
     if (!getenv("ESCDELAY"))
         set_escdelay(25);
-    t->colour = d.colour && has_colors() && start_color() == OK && use_default_colors() == OK;
-    for (short colour = 1; t->colour && colour <= 6; colour++)
-        init_pair(colour, colour, -1);
+    if (d.colour && has_colors() && start_color() == OK && use_default_colors() == OK)
+        t->colour = COLORS == 256 ? COLOUR_256 : COLOUR_BASIC;
+    for (int role = 0, foreground, background; t->colour && role < ROLE_COUNT; role++) {
+        bool shaded = t->colour == COLOUR_256 && role_shade(role, &foreground, &background);
+        init_pair((short)(1 + role),
+                  (short)(shaded ? foreground : role_colour(role | STYLE_PATTERN)),
+                  (short)(shaded ? background : -1));
+    }
     return t;
 }
 
@@ -110,10 +116,12 @@ void terminal_show(terminal *t) {
             const cell *c = canvas_at(&t->canvas, x, y);
             if (!c->code || (c->code == ' ' && !c->style))
                 continue;
-            int colour = t->colour ? role_colour(c->style) : 0;
+            bool shaded = t->colour == COLOUR_256 && (c->style & ROLE_MASK) >= ROLE_SHADE;
+            bool coloured = shaded || (t->colour && role_colour(c->style) > 0);
+            wchar_t code = shaded && c->style & STYLE_PATTERN ? ' ' : (wchar_t)c->code;
             cchar_t character;
-            setcchar(&character, (wchar_t[]){(wchar_t)c->code, 0}, attributes_of(c->style),
-                     (short)(colour > 0 ? colour : 0), NULL);
+            setcchar(&character, (wchar_t[]){code, 0}, attributes_of(c->style),
+                     (short)(coloured ? 1 + (c->style & ROLE_MASK) : 0), NULL);
             mvadd_wch(y, x, &character);
         }
     }

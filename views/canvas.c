@@ -13,13 +13,26 @@ int role_colour(style s) {
     enum { RED = 1, GREEN, YELLOW, BLUE, MAGENTA, CYAN };
     // No text is yellow, which cannot be read on white.
     // clang-format off
-    static const int colours[ROLE_COUNT] = {
+    static const int colours[ROLE_SHADE] = {
         [ROLE_PLAIN] = -1, [ROLE_FAINT] = -1, [ROLE_ACCENT] = CYAN,
         [ROLE_GOOD] = GREEN, [ROLE_WARNING] = MAGENTA, [ROLE_BAD] = RED,
         [ROLE_KEYWORD] = MAGENTA, [ROLE_LITERAL] = GREEN, [ROLE_COMMENT] = CYAN,
         [ROLE_SERIES] = CYAN, MAGENTA, GREEN, YELLOW, BLUE, RED};
     // clang-format on
-    return (s & ROLE_MASK) < ROLE_COUNT ? colours[s & ROLE_MASK] : -1;
+    style role = s & ROLE_MASK;
+    return role < ROLE_SHADE ? colours[role] : s & STYLE_PATTERN ? CYAN : -1;
+}
+
+// The nearest to the scale in export/svg.c.
+bool role_shade(style s, int *foreground, int *background) {
+    enum { BLACK = 16, WHITE = 231, BRIGHT_SHADES = 5 };
+    static const int backgrounds[SHADE_ROLES] = {227, 191, 149, 113, 72, 30, 24, 54};
+    style shade = (s & ROLE_MASK) - ROLE_SHADE;
+    if (shade >= SHADE_ROLES)
+        return false;
+    *foreground = shade < BRIGHT_SHADES ? BLACK : WHITE;
+    *background = backgrounds[shade];
+    return true;
 }
 
 // The program's own text is UTF-8 in any locale, which rules out mbrtowc.
@@ -250,6 +263,16 @@ void canvas_bar(const canvas *c, int x, int y, double cells, style s) {
         canvas_put(c, x++, y, U'█', s);
     if (eighths)
         canvas_put(c, x, y, U'█' + 8 - (uint32_t)eighths, s);
+}
+
+void canvas_cut_bar(const canvas *c, int x, int y, int cells, style s) {
+    enum { END = 2 };
+    if (cells < 1)
+        return;
+    canvas_bar(c, x, y, cells - 1, s);
+    canvas_put(c, x + cells - 1, y, U'▶', s);
+    const char *words = cells >= 24 ? " off the scale " : cells >= 10 ? " ⋯ " : "";
+    canvas_text(c, x + cells - END - text_width(words), y, s, words);
 }
 
 canvas canvas_box(const canvas *c, style s, const char *title, style title_style) {

@@ -23,15 +23,20 @@ enum {
     ROLE_COMMENT,
     ROLE_SERIES, // plus 0 to SERIES_ROLES - 1
     SERIES_ROLES = 6,
-    ROLE_COUNT = ROLE_SERIES + SERIES_ROLES,
+    ROLE_SHADE = ROLE_SERIES + SERIES_ROLES, // plus 0 to SHADE_ROLES - 1, from bright to dark
+    SHADE_ROLES = 8,
+    ROLE_COUNT = ROLE_SHADE + SHADE_ROLES,
     ROLE_MASK = 0xff,
     STYLE_BOLD = 0x100,
     STYLE_REVERSE = 0x200,
     STYLE_UNDERLINE = 0x400,
+    STYLE_PATTERN = 0x800, // the character stands in for a shade, where that cannot be shown
 };
 // A role's ANSI colour, 1 to 6, on the terminal's own background; -1 for the terminal's own
 // foreground. ROLE_FAINT is -1, and is shown with the dim attribute.
 int role_colour(style s);
+// With 256 colours, a shade is a background with black or white text on it. False for other roles.
+bool role_shade(style s, int *foreground, int *background);
 
 typedef struct {
     uint32_t code; // a code point; 0 in the right half of a wide character
@@ -67,6 +72,8 @@ int canvas_field(const canvas *c, int x, int y, int width, alignment a, style s,
 int canvas_wrap(const canvas *c, int y, style s, const char *text);
 // A bar `cells` long, to an eighth of a cell.
 void canvas_bar(const canvas *c, int x, int y, double cells, style s);
+// A bar that would be longer than `cells`, and says so.
+void canvas_cut_bar(const canvas *c, int x, int y, int cells, style s);
 // A frame around the edge with `title` (or NULL) in its top line. Returns the inside.
 canvas canvas_box(const canvas *c, style s, const char *title, style title_style);
 
@@ -74,17 +81,19 @@ int text_width(const char *text); // in cells
 // The next code point of `*text`, which it advances; 0 at the end, U+FFFD for a broken byte.
 uint32_t text_next_code(const char **text);
 
+typedef enum { COLOUR_NONE, COLOUR_BASIC, COLOUR_256 } colour_depth;
+
 // What a stream can show.
 typedef struct {
     int width, height; // of the terminal; COLUMNS and LINES or 100 by 30 if it is not one
     bool terminal;
-    bool unicode; // LC_CTYPE is UTF-8
-    bool colour;  // a terminal that is not dumb, and NO_COLOR is unset or empty
+    bool unicode;        // LC_CTYPE is UTF-8
+    colour_depth colour; // none unless it is a terminal that is not dumb, with no NO_COLOR
 } display;
 display display_of(FILE *stream);
 
 // Prints each line without its trailing blanks, and no blank lines at the end.
-void canvas_print(const canvas *c, FILE *stream, bool colour);
+void canvas_print(const canvas *c, FILE *stream, colour_depth colour);
 char *canvas_string(const canvas *c); // the same without colour; the caller frees it
 // Prints one line of any length, made as harmless as on a canvas, and a newline.
 void display_line(const display *d, FILE *stream, style s, const char *text);

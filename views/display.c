@@ -24,7 +24,8 @@ display display_of(FILE *stream) {
     }
     const char *term = getenv("TERM"), *no_colour = getenv("NO_COLOR");
     d.unicode = text_equal(nl_langinfo(CODESET), "UTF-8");
-    d.colour = d.terminal && term && !text_equal(term, "dumb") && !(no_colour && *no_colour);
+    if (d.terminal && term && !text_equal(term, "dumb") && !(no_colour && *no_colour))
+        d.colour = text_ends(term, "256color") || getenv("COLORTERM") ? COLOUR_256 : COLOUR_BASIC;
     return d;
 }
 
@@ -36,11 +37,14 @@ static void print_code(uint32_t code, FILE *stream) {
         putc_unlocked((int)(0x80 | (code >> 6 * more & 0x3f)), stream);
 }
 
-static void print_style(style s, FILE *stream) {
+static void print_style(style s, FILE *stream, colour_depth colour) {
     fprintf(stream, "\033[0%s%s%s%s", s & STYLE_BOLD ? ";1" : "",
             (s & ROLE_MASK) == ROLE_FAINT ? ";2" : "", s & STYLE_UNDERLINE ? ";4" : "",
             s & STYLE_REVERSE ? ";7" : "");
-    if (role_colour(s) >= 0)
+    int foreground, background;
+    if (colour == COLOUR_256 && role_shade(s, &foreground, &background))
+        fprintf(stream, ";38;5;%d;48;5;%d", foreground, background);
+    else if (role_colour(s) >= 0)
         fprintf(stream, ";3%d", role_colour(s));
     fputc('m', stream);
 }
@@ -55,22 +59,22 @@ static int used_width(const canvas *c, int y, bool colour) {
     return width;
 }
 
-static void print_line(const canvas *c, int y, FILE *stream, bool colour) {
+static void print_line(const canvas *c, int y, FILE *stream, colour_depth colour) {
     style current = ROLE_PLAIN;
     for (int x = 0, width = used_width(c, y, colour); x < width; x++) {
         const cell *at = canvas_at(c, x, y);
         if (at->code == 0)
             continue;
         if (colour && at->style != current)
-            print_style(current = at->style, stream);
-        print_code(at->code, stream);
+            print_style(current = at->style, stream, colour);
+        print_code(colour == COLOUR_256 && at->style & STYLE_PATTERN ? ' ' : at->code, stream);
     }
     if (current != ROLE_PLAIN)
-        print_style(ROLE_PLAIN, stream);
+        print_style(ROLE_PLAIN, stream, colour);
     fputc('\n', stream);
 }
 
-void canvas_print(const canvas *c, FILE *stream, bool colour) {
+void canvas_print(const canvas *c, FILE *stream, colour_depth colour) {
     int height = c->height;
     while (height > 0 && used_width(c, height - 1, colour) == 0)
         height--;
@@ -84,7 +88,7 @@ char *canvas_string(const canvas *c) {
     FILE *stream = open_memstream(&text, &size);
     if (!stream)
         abort();
-    canvas_print(c, stream, false);
+    canvas_print(c, stream, COLOUR_NONE);
     fclose(stream);
     return text;
 }

@@ -8,6 +8,7 @@
 #include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
 
 __attribute__((format(printf, 1, 2))) static figure written(const char *format, ...) {
     figure f;
@@ -74,6 +75,18 @@ figure format_number(double value) {
     return whole ? written("%.0f", value) : three_digits(value, "");
 }
 
+figure format_brief(double value, int digits) {
+    double size = fabs(value);
+    if (size >= 1e4 || (size > 0 && size < 0.01)) {
+        figure f = written("%.1e", value);
+        const char *power = strchr(f.text, 'e');
+        return power
+                   ? written("%.*se%ld", (int)(power - f.text), f.text, strtol(power + 1, NULL, 10))
+                   : f;
+    }
+    return value == 0 ? written("0") : digits > 2 ? three_digits(value, "") : two_digits(value, "");
+}
+
 figure format_duration(double seconds) {
     if (!(seconds >= 0 && seconds < 1e9))
         return written("-");
@@ -123,7 +136,7 @@ figure format_column(const char *name, double value) {
     return written("%s%s%s", format_number(value).text, *unit ? " " : "", unit);
 }
 
-static double to_two_digits(double value) { return strtod(written("%.1e", value).text, NULL); }
+double to_two_digits(double value) { return strtod(written("%.1e", value).text, NULL); }
 
 figure format_estimate(const char *name, double value) {
     const char *unit = format_unit(name);
@@ -147,7 +160,7 @@ figure format_estimate_against(double us, double other_us) {
     if (!(us > 0 && other_us > 0))
         return written("-");
     double ratio = to_two_digits(fmax(us, other_us) / fmin(us, other_us));
-    return ratio == 1 ? written("≈ the same")
+    return ratio == 1 ? written("about the same")
                       : written("≈ %.30s %s", format_ratio(ratio).text,
                                 us > other_us ? "slower" : "faster");
 }

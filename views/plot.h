@@ -22,12 +22,14 @@ typedef enum { SCALE_AUTO, SCALE_LINEAR, SCALE_LOG } plot_scale;
 // Zeros choose everything from the rows.
 typedef struct {
     plot_kind kind;
-    const char *column; // what is measured; NULL for time_us
-    const char *x, *y;  // parameters; `y` is the heat map's second one
+    const char
+        *column; // what is measured; NULL for time_us, or the convergence that PLOT_AUTO finds
+    const char *x, *y; // parameters; `y` is the heat map's second one
     plot_scale x_scale, y_scale;
     // Decides the experiment and, where not all rows fit one picture, the device and the other
     // settings. The cursor starts on it. NULL for the last experiment's longest sweep.
     const record *focus;
+    const bool *left_out; // by row; or NULL
 } plot_choice;
 
 // With a focus, a plot takes only so many rows around it, and says so. The console builds one for

@@ -21,9 +21,10 @@ static extent measure(const plot *p, bool of_x, double middle) {
     for (const plot_series *s = p->series; s < p->series + p->count; s++) {
         for (size_t i = 0; i < s->count && !(of_x && s->look == SERIES_LEVEL); i++, e.count++) {
             double value = of_x ? s->points[i].x : s->points[i].y;
-            e.low = fmin(e.low, value);
-            e.high = fmax(e.high, value);
-            e.least_positive = value > 0 ? fmin(e.least_positive, value) : e.least_positive;
+            double spread = of_x ? 0 : fabs(value) * s->points[i].spread, low = value - spread;
+            e.low = fmin(e.low, low);
+            e.high = fmax(e.high, value + spread);
+            e.least_positive = low > 0 ? fmin(e.least_positive, low) : e.least_positive;
             e.below_middle += value < middle;
             e.binary += is_power_of_two(value) || fmod(value, 32) == 0;
             e.whole += value == floor(value);

@@ -1,9 +1,9 @@
 // Settles what the user left open, and hands over to the builder of that kind of plot.
 #include "views/plot/samples.h"
 
-#include "lab/base/index.h"
 #include "lab/model/columns.h"
 #include "lab/model/rows.h"
+#include "views/convergence.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -59,13 +59,15 @@ typedef struct {
 } plot_shape;
 
 static plot_shape suitable_shape(const sample_set *s) {
-    enum { FEW_LINES = 6 };
+    enum { FEW_LINES = 6, FEW_BARS = 4 };
     sweep_axis number = longest(s, NUMBERS, NO_PARAMETER), word = longest(s, WORDS, NO_PARAMETER);
     if (number.group.runs < (word.group.runs > 1 ? 3 : 2)) {
-        // With no run to focus on, bars would leave out most of a sweep over variants and modes.
+        // Bars would leave out most of a sweep over variants and modes. A few such runs around a
+        // focus are no sweep, but come from trying a mode.
         sweep_axis other = longest(s, WORDS, s->variant);
-        bool grid = !s->choice->focus && word.group.runs > 1 && s->varies[s->variant] &&
-                    other.group.runs >= 2 * word.group.runs;
+        bool grid = word.group.runs > 1 && s->varies[s->variant] &&
+                    other.group.runs >= 2 * word.group.runs &&
+                    (!s->choice->focus || other.group.runs > FEW_BARS);
         return grid ? (plot_shape){PLOT_HEAT, other.parameter, s->variant}
                     : (plot_shape){PLOT_LADDER, NO_PARAMETER, NO_PARAMETER};
     }
@@ -210,11 +212,21 @@ static void keep_near_focus(plot *p, sample_set *s) {
     size_t from = at > BEFORE ? at - BEFORE : 0, last_from = s->to - PLOT_NEAR_ROWS;
     s->from = from < last_from ? from : last_from;
     s->to = s->from + PLOT_NEAR_ROWS;
-    p->partial = true;
+    p->urgent = true;
     plot_note(p, "from runs %zu to %zu", s->from + 1, s->to);
 }
 
-plot *plot_build(const record *rows, size_t count, const catalogue *c, const plot_choice *choice) {
+static void note_spread(plot *p) {
+    const plot_point *widest = p->series[0].points;
+    for (const plot_series *s = p->series; s < p->series + p->count; s++)
+        for (const plot_point *point = s->points; point < s->points + s->count; point++)
+            widest = point->spread > widest->spread ? point : widest;
+    if (widest->spread > 0)
+        plot_note(p, "spread up to %s", plot_spread_text(widest).text);
+}
+
+static plot *build(const record *rows, size_t count, const catalogue *c,
+                   const plot_choice *choice) {
     plot *p = allocate(1, sizeof *p);
     p->kind = choice->kind == PLOT_AUTO ? PLOT_LADDER : choice->kind;
     bool own_axes = p->kind == PLOT_ROOFLINE || p->kind == PLOT_TIMELINE;
@@ -243,8 +255,29 @@ plot *plot_build(const record *rows, size_t count, const catalogue *c, const plo
     if (s.unestimated && !own_axes)
         plot_note(p, "%zu run%s no estimate", s.unestimated,
                   s.unestimated == 1 ? " has" : "s have");
-    if (!p->problem)
+    if (!p->problem) {
+        note_spread(p);
         place_cursor(p, &s);
+    }
     samples_free(&s);
     return p;
+}
+
+// Several lines compare their times. One alone, along levels or iterations, shows its convergence.
+static const char *column_that_suits(const plot *p, const record *rows) {
+    size_t lines = 0;
+    for (size_t i = 0; i < p->count; i++)
+        lines += p->series[i].count > 1;
+    bool refined = !p->problem && p->kind == PLOT_LINES && parameter_refines(p->x.name);
+    return refined && lines == 1 ? convergence_column(&rows[plot_cursor_row(p)]) : NULL;
+}
+
+plot *plot_build(const record *rows, size_t count, const catalogue *c, const plot_choice *choice) {
+    plot *p = build(rows, count, c, choice);
+    plot_choice other = *choice;
+    other.column = choice->kind == PLOT_AUTO && !choice->column ? column_that_suits(p, rows) : NULL;
+    if (!other.column)
+        return p;
+    plot_free(p);
+    return build(rows, count, c, &other);
 }

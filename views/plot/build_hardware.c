@@ -2,7 +2,6 @@
 #include "lab/model/program_rows.h"
 #include "views/plot/samples.h"
 
-#include "lab/base/index.h"
 #include "lab/model/rows.h"
 
 #include <math.h>
@@ -90,6 +89,28 @@ static const record *roofline_anchor(const sample_set *s) {
     return NULL;
 }
 
+// Of each variant and memory mode, at about one intensity. The others would only add a column of
+// dots below it. Returns how many runs they stand for.
+static size_t find_highest(const sample_set *s, uint64_t origin_key, const record **highest) {
+    hash_index index = {0};
+    size_t runs = 0;
+    for (size_t i = s->from; i < s->to; i++) {
+        const record *row = &s->rows[i];
+        row_facts facts = row_study(row, NULL);
+        rates r;
+        if (!samples_include(s, i) || facts.origin_key != origin_key || !is_dot(row, &r))
+            continue;
+        uint64_t key = (uint64_t)lround(log2(r.flops / r.bytes)) * 2 + r.link;
+        const record **place =
+            &highest[index_add(&index, settings_hash(key, facts.experiment, facts.variant))];
+        if (!*place || r.flops >= row_figure(*place, "gflop_per_s"))
+            *place = row;
+        runs++;
+    }
+    index_free(&index);
+    return runs;
+}
+
 // Different problems can share this picture, since their dots are not joined.
 void build_roofline(plot *p, const sample_set *s) {
     const record *anchor = roofline_anchor(s);
@@ -106,14 +127,16 @@ void build_roofline(plot *p, const sample_set *s) {
     rates roofs[MOST_ROOFS], r;
     size_t roof_count = 0, left_out = 0;
     add_roof(anchor, roofs, &roof_count);
-    for (const record *row = s->rows + s->from; row < s->rows + s->to; row++) {
+    const record **highest = allocate(s->to - s->from + 1, sizeof(record *));
+    size_t runs = find_highest(s, wanted.origin_key, highest), dots = 0;
+    for (const record *row; (row = highest[dots]) && is_dot(row, &r); dots++) {
         row_facts facts = row_study(row, NULL);
-        if (facts.origin_key != wanted.origin_key || !is_dot(row, &r))
-            continue;
-        const char *name = mixed ? facts.experiment : facts.variant;
+        char *name = text_format("%s%s", mixed ? facts.experiment : facts.variant,
+                                 r.link ? " zero-copy" : "");
         size_t at = index_add(&names, text_hash_string(0, name));
         if (at == p->count && at < MOST_DOT_SERIES)
             plot_add_series(p, name, SERIES_DOTS);
+        free(name);
         left_out += at >= p->count;
         if (at >= p->count)
             continue;
@@ -125,6 +148,7 @@ void build_roofline(plot *p, const sample_set *s) {
         add_roof(row, roofs, &roof_count);
     }
     index_free(&names);
+    free(highest);
     if (p->count == 0) {
         p->problem = text_copy("there are no runs of that device to plot");
         return;
@@ -138,6 +162,8 @@ void build_roofline(plot *p, const sample_set *s) {
     p->settings = text_copy("");
     p->origin = row_origin(anchor);
     p->stand_in = wanted.origin != TIME_MEASURED;
+    if (runs > dots)
+        plot_note(p, "the highest of each at one intensity");
     if (left_out)
         plot_note(p, "%zu runs of further variants left out", left_out);
     if (cached)

@@ -30,6 +30,7 @@ plot *plot_of_limits(const record *row, size_t position) {
         series_add_point(bar, 0, limits.us[i], position)->estimate = true;
     }
     p->series[limits.longest].note = (figure){"the longest"};
+    p->series[limits.longest].points[0].marked = true;
     p->worst_stands_out = true;
     axis_name(&p->x, "limit", "limit");
     axis_name(&p->y, "time_us", "the time if only this held it up");

@@ -1,7 +1,7 @@
 // A line joins the rows that were asked to differ in nothing but x.
 #include "views/plot/samples.h"
 
-#include "lab/base/index.h"
+#include "views/convergence.h"
 
 #include <stdlib.h>
 
@@ -89,21 +89,42 @@ static size_t choose_lines(const sample_set *s, line *lines, size_t count, int x
     return kept;
 }
 
+static bool shows_convergence(const sample_set *s, const record *row, int x) {
+    const char *column = parameter_refines(s->names[x]) ? convergence_column(row) : NULL;
+    return column && text_equal(column, s->column);
+}
+
+static figure result_detail(const record *row) {
+    figure f;
+    snprintf(f.text, sizeof f.text, "result %.30s", format_row_figure(row, "result").text);
+    return f;
+}
+
+// Where the longest line ends: at the most levels or iterations, or the least tolerance.
+static void note_result(plot *p, const sample_set *s) {
+    const plot_series *series = p->series;
+    for (const plot_series *other = series; other < p->series + p->count; other++)
+        series = other->count > series->count ? other : series;
+    const plot_point *end = &series->points[text_equal(p->x.name, "tol") ? 0 : series->count - 1];
+    plot_note(p, "%s at %s=%s", end->detail.text, p->x.name,
+              record_get(&s->rows[end->row], p->x.name));
+    p->urgent = true;
+}
+
 static void add_points(plot *p, const sample_set *s, const sample *const *chosen, size_t count,
                        int x, hash_index *lines) {
-    hash_index categories = {0};
-    for (size_t i = 0; i < p->x.categories.count; i++)
-        index_add(&categories, text_hash_string(0, p->x.categories.items[i]));
+    hash_index categories = categories_index(&p->x.categories);
     for (size_t i = 0; i < count; i++) {
         const sample *a = chosen[i];
         plot_series *series = &p->series[index_find(lines, sample_key_without(s, a, x, -1))];
         const char *value = a->settings[x].used;
         if (!*value != (series->look == SERIES_LEVEL))
             continue;
-        double position = s->text[x] ? (double)index_find(&categories, text_hash_string(0, value))
-                                     : strtod(value, NULL);
+        double position =
+            s->text[x] ? (double)sample_category(&categories, a, x) : strtod(value, NULL);
         series_add_sample(series, position, a)->detail =
-            launch_detail(a->row, s->names[x], series->name);
+            shows_convergence(s, a->row, x) ? result_detail(a->row)
+                                            : launch_detail(a->row, s->names[x], series->name);
     }
     for (size_t i = 0; i < p->count; i++)
         series_sort(&p->series[i]);
@@ -137,6 +158,8 @@ void build_lines(plot *p, const sample_set *s, int x) {
     axis_fit_y(p, s->choice->y_scale);
     char *subject = text_format("%s by %s", p->y.label, p->x.label);
     samples_describe(s, chosen, members, x, NO_PARAMETER, subject, p);
+    if (shows_convergence(s, chosen[0]->row, x))
+        note_result(p, s);
     if (members < s->count)
         plot_note(p, "%zu of %zu runs shown", members, s->count);
     free(subject);

@@ -17,7 +17,7 @@ static legend_entry entry_for(const plot *p, size_t series, bool unicode) {
     size_t at = series % (COUNT_OF(marks) - 1);
     const plot_series *s = &p->series[series];
     if (s->look == SERIES_GUIDE)
-        return (legend_entry){U'─', ROLE_PLAIN, s->name};
+        return (legend_entry){plot_guide_number(p, series) ? U'⋯' : U'─', ROLE_PLAIN, s->name};
     return (legend_entry){unicode ? marks[at] : (uint32_t)ascii_marks[at],
                           ROLE_SERIES + (style)(series % SERIES_ROLES), s->name};
 }
@@ -49,16 +49,70 @@ static void draw_segment(const canvas *area, dot from, dot to, bool dashed, styl
 
 static void draw_line(const plot *p, const canvas *area, plot_series *s, style colour) {
     dot last = {0};
+    bool dashed = plot_guide_number(p, (size_t)(s - p->series)) > 0;
     for (size_t i = 0; i < s->count; i++) {
         plot_point *point = &s->points[i];
         dot d = dot_at(p, area, s->look == SERIES_LEVEL ? p->x.high : point->x, point->y);
         if (s->look == SERIES_LEVEL)
             draw_segment(area, (dot){0, d.y}, d, true, colour);
         else if (i && s->look != SERIES_DOTS)
-            draw_segment(area, last, d, false, colour);
+            draw_segment(area, last, d, dashed, colour);
+        if (point->spread > 0)
+            draw_segment(area, (dot){d.x, dot_at(p, area, 0, point->y * (1 - point->spread)).y},
+                         (dot){d.x, dot_at(p, area, 0, point->y * (1 + point->spread)).y}, false,
+                         colour);
         point->cell_x = d.x / 2;
         point->cell_y = d.y / 4;
         last = d;
+    }
+}
+
+static bool has_dot(const plot_series *s, int x, int y) {
+    for (size_t i = 0; s->look == SERIES_DOTS && i < s->count; i++)
+        if (s->points[i].cell_x == x && s->points[i].cell_y == y)
+            return true;
+    return false;
+}
+
+// All variants of one problem have one intensity, so many dots share a cell. They are listed on
+// `line`, which is the room to the right of it: by name if that fits, and else by their marks.
+static void name_dots(const plot *p, const canvas *line, const legend_entry *entries, size_t count,
+                      dot place) {
+    legend_entry here[MOST_ENTRIES];
+    int found = 0, width = 1;
+    bool only = true; // of their series; the legend is enough for a series of many
+    for (size_t i = 0; i < count; i++) {
+        if (has_dot(&p->series[i], place.x, place.y)) {
+            here[found++] = entries[i];
+            only &= p->series[i].count == 1;
+            width += text_width(entries[i].name) + 2;
+        }
+    }
+    bool names = width <= line->width && (only || found > 1);
+    int x = canvas_text(line, 0, 0, ROLE_FAINT, found > 1 ? "←" : "");
+    for (int i = 0; i < found && (names || found > 1); i++) {
+        x = canvas_text(line, x, 0, ROLE_PLAIN, " ");
+        if (names)
+            x = canvas_textf(line, x, 0, ROLE_PLAIN, "%s%s", here[i].name,
+                             i + 1 < found ? "," : "");
+        else
+            canvas_put(line, x++, 0, here[i].mark, here[i].style);
+    }
+}
+
+static void name_all_dots(const plot *p, const canvas *area, const legend_entry *entries,
+                          size_t count) {
+    for (int y = 0; y < area->height; y++) {
+        for (int x = area->width, end = x; x-- > 0;) {
+            bool taken = false;
+            for (size_t i = 0; i < count; i++)
+                taken |= has_dot(&p->series[i], x, y);
+            if (!taken)
+                continue;
+            canvas line = canvas_part(area, x + 1, y, end - x - 1, 1);
+            name_dots(p, &line, entries, count, (dot){x, y});
+            end = x;
+        }
     }
 }
 
@@ -159,6 +213,8 @@ void draw_chart(plot *p, const canvas *whole, bool cursor) {
         return;
     for (size_t i = count; i-- > 0;)
         draw_line(p, &area, &p->series[i], entries[i].style);
+    if (p->kind == PLOT_ROOFLINE)
+        name_all_dots(p, &area, entries, count);
     for (size_t i = 0; i < count; i++)
         draw_marks(&area, &p->series[i], entries[i]);
     if (cursor)

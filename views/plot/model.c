@@ -97,8 +97,17 @@ figure plot_value_text(const plot *p, const plot_point *point) {
                            : axis_value_text(&p->y, point->y);
 }
 
+figure plot_spread_text(const plot_point *point) {
+    figure f = {""};
+    if (point->spread > 0)
+        snprintf(f.text, sizeof f.text, "±%.20s", format_percent(100 * point->spread).text);
+    return f;
+}
+
 char *plot_readout(const plot *p, const plot_series *s, const plot_point *point) {
-    figure x = axis_value_text(&p->x, point->x), y = plot_value_text(p, point);
+    figure x = axis_value_text(&p->x, point->x), y;
+    snprintf(y.text, sizeof y.text, "%.30s%s%.12s", plot_value_text(p, point).text,
+             point->spread > 0 ? " " : "", plot_spread_text(point).text);
     const char *detail = point->detail.text, *gap = *detail ? "  " : "";
     if (p->kind == PLOT_TIMELINE && p->x.whole)
         return text_format("%s on %s: step %.0f of %.0f", detail, s->name, point->y, p->x.high);
@@ -115,11 +124,10 @@ char *plot_readout(const plot *p, const plot_series *s, const plot_point *point)
     return text_format("%s %s=%s: %s%s%s", s->name, p->x.name, x.text, y.text, gap, detail);
 }
 
-// A narrow pane cuts the end off. Settings matter more than most notes, but not more than a
-// timeline's finding, or than the news that only some of a long list is shown.
+// A narrow pane cuts the end off.
 char *plot_subtitle(const plot *p) {
     char *notes = text_list_join(&p->notes, "; ");
-    bool urgent = p->kind == PLOT_TIMELINE || p->partial;
+    bool urgent = p->kind == PLOT_TIMELINE || p->urgent;
     const char *first = urgent ? notes : p->settings, *second = urgent ? p->settings : notes;
     char *text = text_format("%s%s%s", first, *first && *second ? "; " : "", second);
     free(notes);
@@ -128,13 +136,11 @@ char *plot_subtitle(const plot *p) {
 
 bool plot_prefers(const plot *p, double a, double b) { return p->higher_is_better ? a > b : a < b; }
 
-size_t plot_marked_bar(const plot *p) {
-    size_t best = 0;
-    for (size_t i = 0; i < p->count && p->series[i].look != SERIES_GUIDE; i++)
-        if (plot_prefers(p, p->series[i].points[0].y, p->series[best].points[0].y) !=
-            p->worst_stands_out)
-            best = i;
-    return best;
+size_t plot_guide_number(const plot *p, size_t series) {
+    size_t earlier = 0;
+    for (size_t i = 0; i < series && p->series[series].look == SERIES_GUIDE; i++)
+        earlier += p->series[i].look == SERIES_GUIDE;
+    return earlier;
 }
 
 int plot_widest_name(const plot *p) {
@@ -145,17 +151,17 @@ int plot_widest_name(const plot *p) {
 }
 
 // The square root gives most of the shades to the cells near the best, where the choice is made.
-double heat_share(const plot *p, double value) {
-    double share = axis_share(&p->y, value);
-    return sqrt(p->higher_is_better ? 1 - share : share);
+double heat_share(const plot *p, const plot_point *point) {
+    double share = axis_share(&p->shades, point->shaded);
+    return sqrt(p->higher_is_better && !p->relative ? 1 - share : share);
 }
 
-figure heat_value_text(const plot *p, double share) {
-    share = p->higher_is_better ? 1 - share * share : share * share;
+plot_point heat_point_at(const plot *p, double share) {
+    const plot_axis *a = &p->shades;
+    share = p->higher_is_better && !p->relative ? 1 - share * share : share * share;
     plot_point point = p->series[0].points[0];
-    point.y = p->y.log ? p->y.low * pow(p->y.high / p->y.low, share)
-                       : p->y.low + share * (p->y.high - p->y.low);
-    return plot_value_text(p, &point);
+    point.y = a->log ? a->low * pow(a->high / a->low, share) : a->low + share * (a->high - a->low);
+    return point;
 }
 
 plot_axis timeline_window(const plot *p, size_t spans) {

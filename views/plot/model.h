@@ -28,6 +28,9 @@ typedef struct {
     double x, y;
     size_t row;
     bool estimate;      // y is one
+    bool marked;        // the best of its problem; or the longest limit
+    double spread;      // the middle half of its samples lie within this share of y; or 0
+    double shaded;      // in a heat map: y, or how many times as bad as the best of its problem
     figure detail;      // the launch that was used; a span's name
     int cell_x, cell_y; // in the latest drawing; cell_y is -1 if it was not drawn
 } plot_point;
@@ -54,9 +57,11 @@ struct plot {
     char *origin;    // "" if the series' names tell it
     bool stand_in;   // the origin is no measurement here and now, so it must always be shown
     text_list notes; // on what was left out, and the like
-    bool partial;    // see PLOT_NEAR_ROWS
+    bool urgent;     // they matter more than the settings
     plot_axis x, y;
-    plot_axis rows; // of a heat map; only its name and label are used
+    plot_axis rows;   // of a heat map; only its name and label are used
+    plot_axis shades; // of a heat map; only its range and scale are used
+    bool relative;    // its cells are of several problems, and shaded against the best of each
     bool higher_is_better;
     bool worst_stands_out; // among the bars, where usually the best does
     plot_series *series;
@@ -75,11 +80,12 @@ figure plot_value_text(const plot *p, const plot_point *point); // its y, marked
 char *plot_readout(const plot *p, const plot_series *s, const plot_point *point);
 char *plot_subtitle(const plot *p);  // the settings and the notes; the caller frees it
 int plot_widest_name(const plot *p); // of the series
+size_t plot_guide_number(const plot *p, size_t series); // among the guides, from 0; else 0
 bool plot_prefers(const plot *p, double value, double other);
-size_t plot_marked_bar(const plot *p); // the one that stands out
-// A heat map's cell from 0, the best, to 1, the worst; and the reverse.
-double heat_share(const plot *p, double value);
-figure heat_value_text(const plot *p, double share);
+figure plot_spread_text(const plot_point *point); // "±0.4%", or ""
+// A heat map's shade from 0, the best, to 1, the worst; and the value that a shade stands for.
+double heat_share(const plot *p, const plot_point *point);
+plot_point heat_point_at(const plot *p, double share);
 // The stretch of a timeline in which `spans` spans of its busiest lane can be told apart.
 plot_axis timeline_window(const plot *p, size_t spans);
 

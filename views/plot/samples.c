@@ -1,8 +1,6 @@
 #include "views/plot/samples.h"
 
-#include "lab/base/index.h"
 #include "lab/model/rows.h"
-#include "views/survey.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -18,6 +16,17 @@ int samples_parameter(const sample_set *s, const char *name) {
 // A timeline has its own times, so its row needs none.
 static double value_of(const sample_set *s, const record *row) {
     return s->choice->kind == PLOT_TIMELINE ? 0 : row_figure(row, s->column);
+}
+
+// The noise is that of the time, and so of all that is drawn from it.
+static double spread_of(const sample_set *s, const record *row) {
+    bool timed = text_position("time_us,gb_per_s,gflop_per_s,speedup,peak_pct", s->column) >= 0;
+    double share = timed ? row_figure(row, "noise_pct") / 100 : 0;
+    return share > 0 ? fmin(share, 0.9) : 0;
+}
+
+bool samples_include(const sample_set *s, size_t row) {
+    return !s->choice->left_out || !s->choice->left_out[row];
 }
 
 static const record *default_focus(const sample_set *s) {
@@ -98,15 +107,15 @@ bool samples_gather(sample_set *s) {
         const record *row = &s->rows[i];
         if (row == s->focus.row)
             s->focus.position = i;
-        if (!record_is(row, "experiment", experiment))
+        if (!record_is(row, "experiment", experiment) || !samples_include(s, i))
             continue;
         double value = value_of(s, row);
         if (!row_ok(row)) {
             s->failed++;
         } else if (fabs(value) < 1e300) {
             learn_names(s, row);
-            s->items[s->count++] =
-                (sample){row, i, .value = value, .estimate = figure_is_estimate(row, s->column)};
+            s->items[s->count++] = (sample){row, i, .value = value, .spread = spread_of(s, row),
+                                            .estimate = figure_is_estimate(row, s->column)};
         } else {
             s->unestimated += row_time_origin(row) == TIME_EMULATED;
         }
@@ -136,7 +145,62 @@ void samples_focus_on(sample_set *s, const sample *a) {
 plot_point *series_add_sample(plot_series *series, double x, const sample *a) {
     plot_point *point = series_add_point(series, x, a->value, a->position);
     point->estimate = a->estimate;
+    point->spread = a->spread;
     return point;
+}
+
+void samples_find_best(const plot *p, const sample *const *chosen, size_t count, double *best) {
+    struct {
+        double best, worst;
+    } *problems = allocate(count + 1, sizeof *problems);
+    hash_index keys = {0};
+    for (size_t i = 0; i < count; i++) {
+        size_t known = keys.count, at = index_add(&keys, chosen[i]->facts.comparison_key);
+        double value = chosen[i]->value;
+        if (at == known || plot_prefers(p, value, problems[at].best))
+            problems[at].best = value;
+        if (at == known || plot_prefers(p, problems[at].worst, value))
+            problems[at].worst = value;
+    }
+    for (size_t i = 0; i < count; i++) {
+        size_t at = index_find(&keys, chosen[i]->facts.comparison_key);
+        bool contest = problems[at].best != problems[at].worst && !text_starts(p->y.name, "result");
+        best[i] = contest ? problems[at].best : NAN;
+    }
+    index_free(&keys);
+    free(problems);
+}
+
+const sample *samples_anchor(const sample_set *s, int x, int y) {
+    const sample *anchor = NULL;
+    int least = 0;
+    for (const sample *a = s->items; a < s->items + s->count; a++) {
+        if (!*a->settings[x].used || !*a->settings[y].used)
+            continue;
+        int cost = sample_distance(s, a, &s->focus, x, y);
+        if (x != y)
+            cost += MOST_PARAMETERS * (sample_is_auto(a, x) + sample_is_auto(a, y));
+        if (!anchor || cost <= least) {
+            anchor = a;
+            least = cost;
+        }
+    }
+    return anchor;
+}
+
+bool sample_is_auto(const sample *a, int parameter) {
+    return text_equal(a->settings[parameter].asked, "auto");
+}
+
+hash_index categories_index(const text_list *categories) {
+    hash_index index = {0};
+    for (size_t i = 0; i < categories->count; i++)
+        index_add(&index, text_hash_string(0, categories->items[i]));
+    return index;
+}
+
+size_t sample_category(const hash_index *categories, const sample *a, int parameter) {
+    return index_find(categories, text_hash_string(0, a->settings[parameter].used));
 }
 
 uint64_t sample_key_without(const sample_set *s, const sample *a, int first, int second) {
@@ -182,116 +246,4 @@ void samples_categories(const sample_set *s, const sample *const *chosen, size_t
     text_list_free(&found);
     text_list_free(&choices);
     index_free(&seen);
-}
-
-// ---- Words ----
-
-// A parameter for which a variant has no use does not set that variant apart; a missing file does.
-static bool differ_in(const sample_set *s, const sample *const *chosen, size_t count,
-                      int parameter) {
-    bool problem = role_by_name(chosen[0]->facts.info, s->names[parameter]) == PARAMETER_PROBLEM;
-    const char *first = NULL;
-    for (size_t i = 0; i < count; i++) {
-        const char *value = chosen[i]->settings[parameter].asked;
-        if (!*value && !problem)
-            continue;
-        first = first ? first : value;
-        if (!text_equal(first, value))
-            return true;
-    }
-    return false;
-}
-
-static bool origins_differ(const sample *const *chosen, size_t count) {
-    for (size_t i = 1; i < count; i++)
-        if (chosen[i]->facts.origin_key != chosen[0]->facts.origin_key)
-            return true;
-    return false;
-}
-
-static void add_setting(text_list *words, const char *name, const char *value) {
-    char *word = text_format("%s=%s", name, value);
-    text_list_add(words, text_position("variant,memory", name) >= 0 ? value : word);
-    free(word);
-}
-
-static char *joined(text_list *words) {
-    char *text = text_list_join(words, " ");
-    text_list_free(words);
-    return text;
-}
-
-// The value worth telling of a parameter that `chosen` were all asked to have, or "".
-static const char *shared_value(const sample_set *s, const sample *const *chosen, size_t count,
-                                int parameter) {
-    const char *name = s->names[parameter];
-    setting value = {"", ""};
-    for (size_t i = 0; i < count; i++) {
-        setting other = chosen[i]->settings[parameter];
-        if (!*value.used)
-            value = other;
-        else if (*other.used && !text_equal(value.used, other.used))
-            value.used = "auto";
-    }
-    if (role_by_name(chosen[0]->facts.info, name) != PARAMETER_PROBLEM &&
-        text_equal(value.asked, "auto"))
-        return "";
-    bool usual = text_equal(name, "memory") && text_equal(value.used, "device");
-    return usual || (setting_is_quiet(name, value.used) && !s->varies[parameter]) ? "" : value.used;
-}
-
-void samples_describe(const sample_set *s, const sample *const *chosen, size_t count, int first,
-                      int second, const char *subject, plot *p) {
-    text_list words = {0};
-    const char *variant = "";
-    for (int i = 0; i < s->parameter_count; i++) {
-        if (i == first || i == second || differ_in(s, chosen, count, i))
-            continue;
-        const char *value = shared_value(s, chosen, count, i);
-        if (i == s->variant)
-            variant = value;
-        else if (*value)
-            add_setting(&words, s->names[i], value);
-    }
-    p->settings = joined(&words);
-    p->title =
-        text_format("%s%s%s: %s", s->focus.facts.experiment, *variant ? " " : "", variant, subject);
-    bool mixed = origins_differ(chosen, count);
-    p->origin = mixed ? text_copy("") : row_origin(chosen[0]->row);
-    p->stand_in = !mixed && chosen[0]->facts.origin != TIME_MEASURED;
-}
-
-char *sample_name(const sample_set *s, const sample *a, const sample *const *chosen, size_t count,
-                  int apart_from) {
-    text_list words = {0};
-    if (origins_differ(chosen, count)) {
-        // It comes first, where a narrow legend cannot cut it off.
-        char *brief = row_brief_origin(a->row);
-        char *word = text_format("[%s]", brief);
-        text_list_add(&words, word);
-        free(word);
-        free(brief);
-    }
-    bool variants = differ_in(s, chosen, count, s->variant);
-    for (int i = 0; i < s->parameter_count; i++) {
-        const char *value = a->settings[i].asked;
-        if (i != apart_from && *value && !(variants && text_equal(value, "auto")) &&
-            differ_in(s, chosen, count, i))
-            add_setting(&words, s->names[i], value);
-    }
-    if (words.count == 0)
-        text_list_add(&words, a->facts.variant);
-    return joined(&words);
-}
-
-figure launch_detail(const record *row, const char *first, const char *second) {
-    figure f = {""};
-    for (const common_parameter *c = FIRST_LAUNCH; c->role == PARAMETER_LAUNCH; c++) {
-        const char *name = c->parameter.name, *value = record_get(row, name);
-        size_t length = strlen(f.text);
-        if (*value && !(first && text_equal(first, name)) && !(second && strstr(second, name)))
-            snprintf(f.text + length, sizeof f.text - length, "%s%s=%s", length ? " " : "", name,
-                     value);
-    }
-    return f;
 }

@@ -1,5 +1,6 @@
 // The rows that a plot may show, with their parameters laid out for comparing.
 #pragma once
+#include "lab/base/index.h"
 #include "views/plot/model.h"
 
 enum { NO_PARAMETER = -1, MOST_PARAMETERS = 64 };
@@ -12,7 +13,7 @@ typedef struct {
     const record *row;
     size_t position; // among the rows
     row_facts facts;
-    double value;
+    double value, spread;
     bool estimate;     // the value is one
     setting *settings; // by parameter
     uint64_t key;      // of all settings as asked, and the origin
@@ -38,6 +39,7 @@ typedef struct {
 
 // Fills in all below `column`. False if there is no row to focus on.
 bool samples_gather(sample_set *s);
+bool samples_include(const sample_set *s, size_t row); // the choice does not leave it out
 void samples_focus_on(sample_set *s, const sample *a);
 void samples_free(sample_set *s);
 
@@ -51,6 +53,14 @@ int sample_distance(const sample_set *s, const sample *a, const sample *b, int f
 // The values that a parameter has in `chosen`, in the order of numbers or of its choices.
 void samples_categories(const sample_set *s, const sample *const *chosen, size_t count,
                         int parameter, text_list *categories);
+hash_index categories_index(const text_list *categories);
+size_t sample_category(const hash_index *categories, const sample *a, int parameter);
+bool sample_is_auto(const sample *a, int parameter);
+// The latest sample nearest the focus that has both parameters, and had them given if any did.
+const sample *samples_anchor(const sample_set *s, int x, int y);
+// For each of `chosen`, the best value among those of its own problem; NaN if none of them is
+// better than another.
+void samples_find_best(const plot *p, const sample *const *chosen, size_t count, double *best);
 
 // Sets the plot's title, settings and origin from what `chosen` share apart from its axes.
 void samples_describe(const sample_set *s, const sample *const *chosen, size_t count, int first,
@@ -58,6 +68,10 @@ void samples_describe(const sample_set *s, const sample *const *chosen, size_t c
 // What sets `a` apart from the others of `chosen`, apart from one parameter. The caller frees it.
 char *sample_name(const sample_set *s, const sample *a, const sample *const *chosen, size_t count,
                   int apart_from);
+// The parameters in which `chosen` differ, apart from two; and a row's values of them.
+text_list samples_differences(const sample_set *s, const sample *const *chosen, size_t count,
+                              int first, int second);
+figure settings_detail(const record *row, const text_list *names);
 // The threads, blocks and tile of a row, apart from `first` and any that `second` mentions.
 // Either may be NULL.
 figure launch_detail(const record *row, const char *first, const char *second);
