@@ -149,7 +149,7 @@ static void compile_errors_name_the_line_and_the_cause(void **state) {
         {"__global__ void k(int **p) { *p = new int; }",
          ":1: the emulator cannot run memory alloc"},
         {"__global__ void k() { __shared__ int s[warpSize]; }", ":1: warpSize is not a constant"},
-        {"#include <mma.h>", ":1: the emulator cannot run tensor cores"},
+        {"#include <cuda_fp8.h>", ":1: the emulator cannot run floating-point types of 8"},
         {"// main()\n#if 0\nmain()\n#endif\nint domain() { /* <<< */ oops(); }", ":5:26: error: "},
         {"__global__ void k() { float gamma = comma; }", "'comma' was not declared"},
         {"__global__ void k() { __shared__ float a[8192], b[4097]; }", "49156 bytes of shared"},

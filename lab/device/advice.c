@@ -26,8 +26,8 @@ static const cause on_both[] = {
 static const cause on_the_emulator[] = {
     {"poisoned", "inline PTX"},
     {"grid_group::sync", "a barrier across the grid"},
-    {"mma.h,wmma", "tensor cores"},
-    {"cuda_fp16,cuda_bf16,__half,'half' was,'half2' was", "half precision"},
+    {"precision::u4,precision::s4,precision::b1,bmma_sync", "tensor cores on 4 bits or 1"},
+    {"cuda_fp8,cuda_fp6,cuda_fp4", "floating-point types of 8 bits or fewer"},
     {"__cluster,this_cluster", "clusters of blocks"},
     {"cudaGridDependency,cudaTriggerProgrammatic", "dependent launches"},
     {"__pipeline_,cuda_pipeline,cuda::memcpy_async", "pipelines of asynchronous copies"},

@@ -1,5 +1,7 @@
 #include "lab/emulator/collectives.h"
 
+#include "lab/emulator/matrix.h"
+
 static uint32_t lanes_with_value(const lane_call *lanes, uint32_t group, uint64_t value) {
     uint32_t found = 0;
     FOR_LANES(lane, group) { found |= (uint32_t)(lanes[lane].value == value) << lane; }
@@ -30,6 +32,8 @@ static void set_results(const block_runner *r, lane_call *lanes, uint32_t group,
     } else if (what == EMULATOR_BALLOT) {
         uint32_t ballot = group & ~lanes_with_value(lanes, group, 0);
         FOR_LANES(lane, group) { lanes[lane].result = ballot; }
+    } else if (what == EMULATOR_MATRIX) {
+        matrix_complete(lanes, group);
     } else if (what != EMULATOR_SYNC) {
         for (uint32_t left = group, same; left; left &= ~same) {
             same = lanes_with_value(lanes, left, lanes[__builtin_ctz(left)].value);

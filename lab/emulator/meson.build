@@ -1,3 +1,4 @@
-sources += files('block.c', 'collectives.c', 'cooperative.c', 'emulator.c', 'fiber.c', 'machine.c', 'memory.c',
-  'module.c', 'rewrite.c', 'runner.c', 'special.c', 'syntax.c', 'unset.c', 'variables.c', 'warnings.c')
+sources += files('block.c', 'collectives.c', 'cooperative.c', 'emulator.c', 'fiber.c', 'fragment.c',
+  'machine.c', 'matrix.c', 'memory.c', 'module.c', 'narrow.c', 'rewrite.c', 'runner.c', 'special.c', 'syntax.c',
+  'tensor_core.c', 'unset.c', 'variables.c', 'warnings.c')
 subdir('trace')

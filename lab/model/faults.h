@@ -10,6 +10,7 @@ typedef enum {
     FAULT_BAD_MASK,
     FAULT_BAD_WIDTH,
     FAULT_ABSENT_LANE,
+    FAULT_DIVERGENT, // the lanes of a warp do not agree on a call of the tensor cores
     FAULT_INPUT_CHANGED,
     FAULT_LEFTOVER,
     FAULT_PORTABILITY, // the code may act differently on a GPU; always a warning

@@ -13,6 +13,7 @@ enum emulator_collective {
     EMULATOR_BALLOT,  // the lanes whose value is not 0
     EMULATOR_MATCH,   // the lanes with the same value as its own
     EMULATOR_ACTIVE,  // likewise, among those that happen to come; the value names a call
+    EMULATOR_MATRIX,  // see lab/emulator/matrix.h
 };
 
 // Added to the source lane where a tile shuffles a constant. A block's last tile may lack lanes,

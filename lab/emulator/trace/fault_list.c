@@ -113,6 +113,8 @@ static char *describe(const fault *f) {
     case FAULT_OUT_OF_BOUNDS:
         return text_format("%s %s", verb, f->subject);
     case FAULT_MISALIGNED:
+        if (!width) // of a matrix
+            return text_copy(f->subject);
         return text_format("%s %u bytes at %s, whose address is no multiple of %u", verb, width,
                            f->subject, width);
     case FAULT_UNINITIALISED:

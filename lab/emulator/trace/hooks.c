@@ -1,5 +1,6 @@
 // What a traced kernel calls at each access, branch, fence and wait.
 #include "lab/emulator/fiber.h"
+#include "lab/emulator/matrix.h"
 #include "lab/emulator/trace/watch_state.h"
 #include <string.h>
 
@@ -179,8 +180,64 @@ float emulator_trace_texel(unsigned long long texture, int index) {
     return t->texels[index];
 }
 
-void emulator_trace_wait(void) {
-    site *s = take_step(CALLER, 0);
-    log_step(s, NULL);
+static void log_wait(uintptr_t code, unsigned piece, const void *address) {
+    site *s = take_step(code, piece);
+    log_step(s, address);
     watch.waits_at[watch.thread] = s;
+}
+
+void emulator_trace_wait(void) { log_wait(CALLER, 0, NULL); }
+
+// ---- Tensor cores. A step that is no access has a fragment's address, and its role as the piece.
+
+static void meet_for_matrix(const matrix_call *call) {
+    matrix_fault found;
+    if (matrix_meet(call, &found))
+        return;
+    fault *f = note_fault(found.kind, (actor){watch.at[watch.thread], watch.thread}, (actor){0});
+    if (f)
+        f->subject = text_copy(found.sentence);
+    end_block(BLOCK_FAULTED);
+}
+
+// The lanes meet before the accesses, so that a bad call makes none, and after them for the work.
+static void trace_move(uintptr_t code, matrix_call call) {
+    call.code = code;
+    call.only_checks = true;
+    log_wait(code, 0, call.fragments[0]);
+    meet_for_matrix(&call);
+    bool shared = (uintptr_t)call.place.start - watch.shared_start < watch.shared_span;
+    fragment_layout layout = fragment_layout_of(call.forms[0]);
+    matrix_access all[MOST_MATRIX_ACCESSES];
+    unsigned count = fragment_accesses(&layout, call.place, shared, watch.thread % WARP_LANES, all);
+    for (unsigned i = 0; i < count; i++) {
+        bool stores = call.operation == MATRIX_STORE;
+        trace_access(code, all[i].address, all[i].width, stores ? ACCESS_STORE : ACCESS_LOAD, i + 1,
+                     PLAIN);
+        if (stores && all[i].held_at >= 0) // the checks look at what a store has changed
+            memcpy(all[i].address, call.fragments[0] + all[i].held_at, all[i].width);
+    }
+    call.only_checks = false;
+    log_wait(code, FRAGMENT_D, call.fragments[0]);
+    meet_for_matrix(&call);
+}
+
+void emulator_trace_load_matrix(const void *from, unsigned ldm, unsigned form, int by_rows,
+                                void *x) {
+    trace_move(CALLER, matrix_move_call(MATRIX_LOAD, from, ldm, form, by_rows, x));
+}
+
+void emulator_trace_store_matrix(void *to, unsigned ldm, unsigned form, int by_rows,
+                                 const void *x) {
+    trace_move(CALLER, matrix_move_call(MATRIX_STORE, to, ldm, form, by_rows, x));
+}
+
+void emulator_trace_mma(unsigned a_form, unsigned c_form, unsigned d_form, int saturate,
+                        const void *a, const void *b, const void *c, void *d) {
+    matrix_call call =
+        matrix_multiply_call(a_form, c_form, d_form, saturate, (const void *[]){a, b, c, d});
+    call.code = CALLER;
+    for (fragment_role role = FRAGMENT_A; role < FRAGMENTS; role++)
+        log_wait(call.code, role, call.fragments[role]);
+    meet_for_matrix(&call);
 }

@@ -163,7 +163,7 @@ static void join(warp_order *w, unsigned warp, uint32_t lanes, uint32_t now) {
 
 void order_collective(order *o, unsigned warp, uint32_t lanes, enum emulator_collective what) {
     join(&o->reads, warp, lanes, ++o->time);
-    if (what == EMULATOR_SYNC)
+    if (what == EMULATOR_SYNC || what == EMULATOR_MATRIX)
         join(&o->writes, warp, lanes, o->time);
     for (int number = 0; number < SCOPES; number++)
         if (state_of(o, number))

@@ -17,8 +17,8 @@ static const char ALIASES[] =
 // The compiler may find the toolkit's own, whose errors would not tell what is lacking.
 static const char LACKING[] =
     "cublas.h cublas_v2.h cublasLt.h cublasXt.h curand.h curand_kernel.h cufft.h cufftXt.h "
-    "cusparse.h cusparse_v2.h cusolverDn.h cusolverSp.h cudnn.h npp.h nccl.h nvrtc.h nvml.h mma.h "
-    "cuda_bf16.h cuda_fp8.h cuda_pipeline.h cuda_gl_interop.h cub/cub.cuh cuda/barrier "
+    "cusparse.h cusparse_v2.h cusolverDn.h cusolverSp.h cudnn.h npp.h nccl.h nvrtc.h nvml.h "
+    "cuda_fp8.h cuda_pipeline.h cuda_gl_interop.h cub/cub.cuh cuda/barrier "
     "cuda/pipeline cuda/atomic";
 
 static bool write_header(const build_folder *folder, const char *name, const char *text,
