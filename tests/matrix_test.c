@@ -41,6 +41,23 @@ static void save_bytes(const char *bytes, size_t size) {
 
 static void save(const char *text) { save_bytes(text, strlen(text)); }
 
+static void assert_holds_sparse(int rows, int cols, const float *by_rows) {
+    failure why = {0};
+    csr_matrix a;
+    csr_read(path, &a, &why);
+    assert_string_equal(why.text, "");
+    assert_true(a.rows == rows && a.cols == cols && a.start[0] == 0);
+    for (int row = 0, k = 0; row < rows; row++) {
+        for (int col = 0; col < cols; col++)
+            if (by_rows[row * cols + col] != 0) {
+                assert_int_equal(a.column[k], col);
+                assert_true(a.value[k++] == by_rows[row * cols + col]);
+            }
+        assert_int_equal(a.start[row + 1], k);
+    }
+    csr_free(&a);
+}
+
 // Reads the file in both orders, over memory that is not zero.
 static void assert_holds(int rows, int cols, const float *by_rows) {
     failure why = {0};
@@ -59,6 +76,8 @@ static void assert_holds(int rows, int cols, const float *by_rows) {
         assert_true(first[i] == by_rows[i]);
         assert_true(second[i % cols * rows + i / cols] == by_rows[i]);
     }
+    if (!size.bare)
+        assert_holds_sparse(rows, cols, by_rows);
 }
 
 static void assert_refused(const char *name, const char *words) {
@@ -161,6 +180,7 @@ static void bad_files_name_the_line_and_the_cause(void **state) {
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         save(cases[i][0]);
         assert_refused(path, cases[i][1]);
+        assert_false(csr_read(path, &(csr_matrix){0}, &(failure){0}));
     }
     save_bytes("\xff\xfe"
                "1\0\n\0",
@@ -249,6 +269,41 @@ static void short_floats_round_to_the_nearest(void **state) {
     assert_true(isnan(wl_from_half(wl_to_half(NAN))) && isnan(wl_from_bfloat16(0xffff)));
 }
 
+static void a_sparse_file_may_have_any_number_of_zeros(void **state) {
+    (void)state;
+    failure why = {0};
+    csr_matrix a;
+    save(COORDINATE "real symmetric\n100000 100000 5\n100000 1 2\n7 7 0\n9 1 4\n5 5 1\n5 5 -1\n");
+    assert_true(csr_read(path, &a, &why));
+    assert_int_equal(csr_entries(&a), 4);
+    assert_memory_equal(a.column, ((int[]){8, 99999, 0, 0}), 4 * sizeof(int));
+    assert_memory_equal(a.value, ((float[]){4, 2, 4, 2}), 4 * sizeof(float));
+    csr_free(&a);
+    save(COORDINATE "real symmetric\n2 2 2\n2 1 5\n1 2 5\n");
+    assert_false(csr_read(path, &a, &why));
+    assert_non_null(strstr(why.text, "row 1, column 2 is given twice"));
+}
+
+// Half of the numbers lie between two floats, where rounding twice would show.
+static void floats_are_rounded_as_strtof_does(void **state) {
+    (void)state;
+    enum { COUNT = 20000 };
+    static float expected[COUNT], read[COUNT];
+    FILE *file = fopen(path, "w");
+    for (int i = 0; i < COUNT; i++) {
+        uint64_t bits = wl_random(1, i);
+        double value = ldexp((double)(bits >> 39 | 1 << 24), (int)(bits % 200) - 124);
+        char text[64];
+        snprintf(text, sizeof text, i % 3 ? "%.*g" : "-%.*e", (int)(wl_random(2, i) % 21), value);
+        expected[i] = strtof(text, NULL);
+        fprintf(file, "%s\n", text);
+    }
+    fclose(file);
+    assert_true(matrix_read(path, (matrix_size){COUNT, 1, true}, MATRIX_ROW_MAJOR, WL_FLOAT, read,
+                            &(failure){0}));
+    assert_memory_equal(read, expected, sizeof read);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_kind_is_read),
@@ -256,6 +311,8 @@ int main(void) {
         cmocka_unit_test(bad_files_name_the_line_and_the_cause),
         cmocka_unit_test(only_files_are_opened),
         cmocka_unit_test(a_list_is_split_and_a_changed_file_is_refused),
+        cmocka_unit_test(a_sparse_file_may_have_any_number_of_zeros),
+        cmocka_unit_test(floats_are_rounded_as_strtof_does),
         cmocka_unit_test(dumps_are_exact),
         cmocka_unit_test(short_floats_round_to_the_nearest),
     };

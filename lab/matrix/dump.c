@@ -39,6 +39,22 @@ static void write_array(FILE *file, const void *context) {
                           array->row_major ? row * cols + col : col * rows + row);
 }
 
+static void write_entries(FILE *file, const void *context) {
+    const csr_matrix *a = context;
+    fprintf(file, "%%%%MatrixMarket matrix coordinate real general\n%d %d %d\n", a->rows, a->cols,
+            csr_entries(a));
+    for (int row = 0; row < a->rows && !ferror(file); row++)
+        for (int k = a->start[row]; k < a->start[row + 1]; k++)
+            fprintf(file, "%d %d %.17g\n", row + 1, a->column[k] + 1, a->value[k]);
+}
+
+bool dump_csr(const char *folder, const char *name, const csr_matrix *a, failure *why) {
+    char *path = text_format("%s/%s.mtx", folder, name);
+    bool written = replace_file(path, write_entries, a, why);
+    free(path);
+    return written;
+}
+
 bool dump_array(const char *folder, const char *name, const wl_array *array, const void *values,
                 failure *why) {
     char *path = text_format("%s/%s.mtx", folder, name);

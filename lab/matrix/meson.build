@@ -1,1 +1,1 @@
-sources += files('dump.c', 'element.c', 'matrix.c', 'npy.c', 'scanner.c')
+sources += files('csr.c', 'dump.c', 'element.c', 'market.c', 'matrix.c', 'npy.c', 'scanner.c')

@@ -17,18 +17,24 @@ static bool take(FILE *file, int wanted) {
     return next == wanted;
 }
 
-static void advance(scanner *s) {
-    if (s->ahead == '\n')
-        s->ahead_line++;
-    s->ahead = getc_unlocked(s->file);
+// A carriage return, a no-break space as copied from a web page, or the end.
+static void translate_ahead(scanner *s) {
     if (s->ahead == '\r') {
         take(s->file, '\n');
         s->ahead = '\n';
     }
-    if (s->ahead == 0xc2 && take(s->file, 0xa0)) // a no-break space, as copied from a web page
+    if (s->ahead == 0xc2 && take(s->file, 0xa0))
         s->ahead = ' ';
     if (s->ahead == EOF && ferror(s->file))
         failure_set(s->why, WL_BAD_INPUT, "cannot read %s: %s", s->path, strerror(errno));
+}
+
+static inline void advance(scanner *s) {
+    if (s->ahead == '\n')
+        s->ahead_line++;
+    s->ahead = getc_unlocked(s->file);
+    if (s->ahead == '\r' || s->ahead == 0xc2 || s->ahead == EOF)
+        translate_ahead(s);
 }
 
 bool scanner_open(scanner *s, const char *path, failure *why) {
@@ -120,7 +126,50 @@ static void respell_for_c(const char *word, char *text, size_t size) {
         memcpy(text, word, strlen(word) + 1);
 }
 
+// Appends the digits at *text to *number, as far as 18 in all, and returns how many they were.
+static int take_digits(const char **text, int64_t *number) {
+    const char *start = *text;
+    for (; **text >= '0' && **text <= '9' && *number < 100000000000000000; ++*text)
+        *number = 10 * *number + (**text - '0');
+    return (int)(*text - start);
+}
+
+// The usual float, several times as fast as strtof and with the same result. False leaves it to
+// that: an unusual spelling, a far exponent, or a value almost halfway between two floats.
+static bool read_float_quickly(const char *word, long double *value) {
+    static const double tens[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,
+                                  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17,
+                                  1e18, 1e19, 1e20, 1e21, 1e22, 1e23, 1e24, 1e25, 1e26,
+                                  1e27, 1e28, 1e29, 1e30, 1e31, 1e32, 1e33, 1e34, 1e35};
+    const char *at = word + (*word == '-');
+    int64_t digits = 0, exponent = 0;
+    int whole = take_digits(&at, &digits), decimals = 0;
+    if (*at == '.') {
+        at++;
+        decimals = take_digits(&at, &digits);
+    }
+    if (*at == 'e' || *at == 'E') {
+        bool negative = *++at == '-';
+        at += negative || *at == '+';
+        if (!take_digits(&at, &exponent))
+            return false;
+        exponent = negative ? -exponent : exponent;
+    }
+    exponent -= decimals;
+    if (*at || whole + decimals == 0 || exponent < -35 || exponent > 20)
+        return false;
+    union {
+        double value;
+        uint64_t bits;
+    } near = {exponent < 0 ? (double)digits / tens[-exponent] : (double)digits * tens[exponent]};
+    *value = (float)(*word == '-' ? -near.value : near.value);
+    // A float drops the last 29 bits, and three roundings have moved them by less than 4.
+    return labs((int64_t)(near.bits & 0x1fffffff) - 0x10000000) > 4;
+}
+
 bool scanner_number(scanner *s, wl_type type, long double *value) {
+    if (type == WL_FLOAT && read_float_quickly(s->word, value))
+        return true;
     char text[sizeof s->word + 1], *end;
     respell_for_c(s->word, text, sizeof text);
     // Each is read in its own precision, since rounding twice can give another value.
@@ -141,6 +190,10 @@ bool scanner_number(scanner *s, wl_type type, long double *value) {
 }
 
 bool scanner_count(scanner *s, const char *what, int64_t *value) {
+    const char *at = s->word;
+    *value = 0;
+    if (take_digits(&at, value) < 16 && !*at)
+        return true;
     // Numerical programs often print every column as a real: 3.0, or 3.000e+00.
     char *end;
     double number = strtod(s->word, &end);

@@ -1,7 +1,9 @@
 // Matrix files: one that is accepted fills its array with finite values, the same in both orders.
 // fuzzes: lab/matrix/matrix.c lab/matrix/scanner.c lab/matrix/npy.c lab/matrix/element.c
+// fuzzes: lab/matrix/market.c lab/matrix/csr.c lab/base/host_memory.c lab/base/files.c
 // fuzzes: lab/base/text.c
 #include "lab/matrix/matrix.h"
+#include "lab/matrix/csr.h"
 #include "lab/matrix/element.h"
 #include "tests/fuzz/fuzz.h"
 #include <sys/mman.h>
@@ -30,6 +32,18 @@ static void check_values(const char *path, matrix_size size, wl_type type) {
     free(by_cols);
 }
 
+static void check_sparse(const char *path) {
+    csr_matrix a;
+    failure why = {0};
+    if (!succeeded(csr_read(path, &a, &why), &why))
+        return;
+    for (int row = 0; row < a.rows; row++)
+        for (int k = a.start[row]; k < a.start[row + 1]; k++)
+            REQUIRE(a.column[k] > (k == a.start[row] ? -1 : a.column[k - 1]) &&
+                    a.column[k] < a.cols && a.value[k] != 0 && __builtin_isfinite(a.value[k]));
+    csr_free(&a);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     int file = memfd_create("matrix", 0);
     REQUIRE(write(file, data, size) == (ssize_t)size);
@@ -41,6 +55,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         REQUIRE(found.rows <= MATRIX_ELEMENT_LIMIT / found.cols);
         if (found.rows * found.cols <= 10000) {
             check_values(path, found, WL_FLOAT);
+            check_sparse(path);
             check_values(path, found, (wl_type)(size % (WL_UINT64 + 1)));
         }
     }
