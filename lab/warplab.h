@@ -56,6 +56,7 @@ enum {
     WL_CUBLAS = 16,      // needs cuBLAS, and so a GPU
     WL_BASELINE = 32,    // what the other variants are compared with
     WL_TAKES_TURNS = 64, // WL_HOSTED, but the host touches no managed memory while a kernel runs
+    WL_CUSPARSE = 128 | WL_CUBLAS, // needs cuSPARSE in its place
 };
 
 typedef struct {
@@ -70,6 +71,8 @@ typedef struct {
     void (*plan)(wl_run *run, wl_plan *plan);
     // One whole solve. Unless WL_HOSTED it only queues work on stream 0, the same work every time.
     void (*solve)(wl_run *run, const wl_plan *plan);
+    // Calls wl_attach for inputs of the variant's own, such as a matrix in its format. Optional.
+    void (*attach)(wl_run *run, const wl_plan *plan);
 } wl_variant;
 
 // The run is `ok` if error <= tolerance, which NaN never is.
@@ -100,6 +103,10 @@ typedef struct {
     double (*cpu)(wl_run *run);
     // Reports columns that depend on the timing. Optional.
     void (*summarise)(wl_run *run, double time_us);
+    // For --dump: writes to the folder what the declared arrays do not hold. Optional.
+    void (*dump)(wl_run *run, const char *folder);
+    // Frees what the hooks have put in wl_state, also after a failure. Optional.
+    void (*release)(void *state);
 } wl_experiment;
 
 // ---- Settings, errors and progress ----
@@ -168,6 +175,8 @@ typedef struct {
 } wl_array;
 
 void wl_declare(wl_run *run, wl_array array);
+// Adds an input for this run alone. The caller keeps `values` as they are until the run ends.
+void wl_attach(wl_run *run, const char *name, wl_type type, int64_t count, const void *values);
 // The fewest bytes that a solve moves and the operations that it does; 0 where that has no meaning.
 // A solve may call it again, if its variant has another minimum: the last call counts.
 void wl_work(wl_run *run, double bytes, double flops, wl_type precision);

@@ -88,6 +88,7 @@ static void card_close(device *d) {
     card *c = (card *)d;
     if (c->context) {
         card_close_cublas(c);
+        card_close_cusparse(c);
         card_close_timing(c);
         c->cu.context_release(c->id);
     }
@@ -112,6 +113,7 @@ static const device_ops operations = {
     .mark = card_mark,
     .between_us = card_between_us,
     .blas = card_blas,
+    .spmv = card_spmv,
     .usage = card_usage,
     .begin_capture = card_begin_capture,
     .end_capture = card_end_capture,

@@ -4,6 +4,7 @@
 #include "lab/cuda/driver.h"
 
 typedef struct cublas cublas;
+typedef struct cusparse cusparse;
 
 typedef struct {
     device device; // first, so that an operation can cast its argument
@@ -21,6 +22,7 @@ typedef struct {
     CUevent start, stop;
     int clock_khz;
     cublas *cublas;
+    cusparse *cusparse;
 } card;
 
 static inline bool card_check(card *c, CUresult result, const char *what, failure *why) {
@@ -63,3 +65,7 @@ double card_clock_share(device *d);
 bool card_has_cublas(const card *c);
 bool card_blas(device *d, const blas_call *call, failure *why);
 void card_close_cublas(card *c);
+
+// cusparse.c
+bool card_spmv(device *d, const spmv_call *call, failure *why);
+void card_close_cusparse(card *c);

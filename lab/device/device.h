@@ -88,6 +88,7 @@ typedef struct {
 
     // The rest are NULL on the emulator, where the wall clock times every solve.
     bool (*blas)(device *d, const blas_call *call, failure *why);
+    bool (*spmv)(device *d, const spmv_call *call, failure *why);
     bool (*usage)(device *d, module *m, size_t kernel, const wl_shape *shape, kernel_usage *usage);
     bool (*begin_capture)(device *d, failure *why);
     graph *(*end_capture)(device *d, failure *why);

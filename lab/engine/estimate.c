@@ -146,7 +146,7 @@ static void report_time(wl_run *run, outcome *o) {
 
 static const char *obstacle_before(wl_run *run) {
     if (run->variant->flags & WL_CUBLAS)
-        return "cuBLAS has no source to trace";
+        return "the vendor's library has no source to trace";
     if (!*engine_card(run->engine)->name)
         return "this GPU has no card: make one with `warplab calibrate`, and give it with --card";
     return NULL;
@@ -171,6 +171,7 @@ void estimate_run(wl_run *run, finding_list *costs) {
     if (!obstacle) {
         // A user's solve may need what its `generate` has left in the state.
         bool real_inputs = problem_device_bytes(run->problem) <= QUICK_INPUT_BYTES ||
+                           run->variant->attach ||
                            (*run->info->folder && run->experiment->state_size > 0);
         bool solved = solve_on_estimator(run, real_inputs, &o, &why);
         if (!real_inputs && (solved ? o.solve.follows_data || o.findings.items[0].summary.stopped

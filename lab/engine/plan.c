@@ -96,9 +96,10 @@ bool plan_launch(wl_run *run) {
     bool tracing = run->job->kind == JOB_TRACE || run->job->kind == JOB_TRACE_ALL;
     if ((v->flags & WL_CUBLAS) && (tracing || run->limits.emulated))
         return failure_set(&run->failure, WL_UNAVAILABLE,
-                           tracing ? "%s calls cuBLAS, which has no source to trace"
-                                   : "%s calls cuBLAS, which needs a GPU",
-                           run->variant_info->name);
+                           tracing ? "%s calls %s, which has no source to trace"
+                                   : "%s calls %s, which needs a GPU",
+                           run->variant_info->name,
+                           (v->flags & WL_CUSPARSE) == WL_CUSPARSE ? "cuSPARSE" : "cuBLAS");
     run->limits.own_source =
         run->variant_info->origin == ORIGIN_FORK || switched_on("WARPLAB_PORTABLE");
     if (run->limits.own_source) {

@@ -34,6 +34,30 @@ void wl_declare(wl_run *run, wl_array array_info) {
     p->arrays[p->array_count++] = a;
 }
 
+void wl_attach(wl_run *run, const char *name, wl_type type, int64_t count, const void *values) {
+    problem *p = run->problem;
+    if (!p->allocated || run->placement->device || p->array_count == MOST_ARRAYS)
+        wl_fail(run, WL_INVALID, "only `attach` attaches arrays, and there are at most %d in all",
+                MOST_ARRAYS);
+    else if (!element_type_exists(type) || count < 0 || !values)
+        wl_fail(run, WL_INVALID, "%s needs a type, a count and values", name);
+    if (!wl_failed(run))
+        p->arrays[p->array_count++] = (array){{text_copy(name), WL_INPUT, type, count, 1},
+                                              count * element_type_of(type)->size,
+                                              (void *)values,
+                                              (void *)values,
+                                              .attached = true};
+}
+
+static bool has_attached(const problem *p) {
+    return p->array_count > 0 && p->arrays[p->array_count - 1].attached;
+}
+
+static void detach_arrays(problem *p) {
+    while (has_attached(p))
+        free((char *)p->arrays[--p->array_count].info.name);
+}
+
 void wl_work(wl_run *run, double bytes, double flops, wl_type precision) {
     run->problem->bytes = bytes;
     run->problem->flops = flops;
@@ -124,6 +148,9 @@ bool problem_select(wl_run *run) {
     char *key = problem_key(run);
     if (p->key && text_equal(p->key, key)) {
         free(key);
+        if (has_attached(p))
+            placement_free(&run->engine->placement);
+        detach_arrays(p);
         for (field f = {0}; record_next(&p->resolved, &f);)
             wl_resolve(run, f.name, strtoll(f.value, NULL, 10));
         for (field f = {0}; record_next(&p->reported, &f);)
@@ -134,6 +161,7 @@ bool problem_select(wl_run *run) {
     problem_free(p);
     p->key = key;
     p->state = allocate(1, run->experiment->state_size + 1);
+    p->release_state = run->experiment->release;
     return prepare(run, "sizing", run->experiment->size);
 }
 
@@ -170,7 +198,13 @@ bool problem_allocate(wl_run *run) {
                                a->info.name, (double)a->bytes / 0x1p30);
         }
     }
-    return p->allocated = true;
+    p->allocated = true;
+    if (!run->variant->attach)
+        return true;
+    placement_free(&run->engine->placement);
+    detach_arrays(p);
+    run->variant->attach(run, &run->plan);
+    return !wl_failed(run) && placement_admit(run);
 }
 
 bool problem_generate(wl_run *run) {
@@ -191,29 +225,36 @@ static bool dump_output(const char *folder, const array *a, bool first, bool sol
     return good;
 }
 
-static bool dump(const problem *p, const char *folder, bool solved, failure *why) {
+static bool dump(wl_run *run, bool solved) {
+    failure *why = &run->failure;
+    const problem *p = run->problem;
+    const char *folder = run->job->dump;
     bool good = make_folders(folder) ||
                 failure_set(why, WL_BAD_INPUT, "cannot create %s: %s", folder, strerror(errno));
     int outputs = 0;
-    for (const array *a = p->arrays; good && a < p->arrays + p->array_count; a++) {
+    for (const array *a = p->arrays; good && a < p->arrays + p->array_count && !a->attached; a++) {
         wl_role role = a->info.role;
         if (role == WL_INPUT || role == WL_IN_PLACE || (role == WL_HOST_ONLY && a->info.dump))
             good = dump_array(folder, a->info.name, &a->info, a->host, why);
         if (good && array_is_answer(a))
             good = dump_output(folder, a, outputs++ == 0, solved, why);
     }
-    return good;
+    if (good && run->experiment->dump)
+        run->experiment->dump(run, folder);
+    return good && !wl_failed(run);
 }
 
-bool problem_dump(wl_run *run) { return dump(run->problem, run->job->dump, true, &run->failure); }
+bool problem_dump(wl_run *run) { return dump(run, true); }
 
 bool problem_reference(wl_run *run) {
     problem *p = run->problem;
     p->referenced = p->referenced || prepare(run, "reference", run->experiment->reference);
-    failure why = {0};
-    if (run->failure.status == WL_DIVERGED && run->job->dump &&
-        !dump(p, run->job->dump, false, &why))
-        run->failure = why;
+    if (run->failure.status == WL_DIVERGED && run->job->dump) {
+        failure diverged = run->failure;
+        run->failure = (failure){0};
+        if (dump(run, false))
+            run->failure = diverged;
+    }
     return p->referenced;
 }
 
@@ -235,6 +276,7 @@ void problem_reset_answers(problem *p) {
 }
 
 void problem_free(problem *p) {
+    detach_arrays(p);
     for (array *a = p->arrays; a < p->arrays + p->array_count; a++) {
         if (a->answer != a->host)
             free_zeros(a->answer, a->bytes);
@@ -247,6 +289,8 @@ void problem_free(problem *p) {
     record_free(&p->resolved);
     record_free(&p->reported);
     text_list_free(&p->warnings);
+    if (p->release_state)
+        p->release_state(p->state);
     free(p->state);
     free(p->key);
     *p = (problem){0};

@@ -20,6 +20,7 @@ typedef struct {
     wl_array info;
     size_t bytes;
     void *host, *answer; // the same but for WL_IN_PLACE
+    bool attached;       // the latest run's variant has lent it; these come last
 } array;
 
 static inline int64_t array_length(const array *a) { return a->info.rows * a->info.cols; }
@@ -41,6 +42,7 @@ typedef struct {
 typedef struct {
     char *key; // NULL while there is none
     void *state;
+    void (*release_state)(void *state); // or NULL
     array arrays[MOST_ARRAYS];
     size_t array_count;
     double bytes, flops;
@@ -176,8 +178,8 @@ bool plan_settings(wl_run *run); // from the request to validated settings and a
 bool plan_launch(wl_run *run);
 
 // problem.c
-bool problem_select(wl_run *run); // keeps the engine's problem, or sizes a new one
-bool problem_allocate(wl_run *run);
+bool problem_select(wl_run *run);   // keeps the engine's problem, or sizes a new one
+bool problem_allocate(wl_run *run); // and attaches the variant's own inputs
 bool problem_generate(wl_run *run);
 bool problem_reference(wl_run *run);
 bool problem_dump(wl_run *run);

@@ -69,6 +69,17 @@ void blas_queue(wl_run *run, const blas_call *call) {
     timeline_close_span(run, index);
 }
 
+void spmv_queue(wl_run *run, const spmv_call *call) {
+    if (!run->device->ops->spmv)
+        wl_fail(run, WL_UNAVAILABLE, "cuSPARSE needs a GPU");
+    if (!run->device->ops->spmv || !run_keep_going(run))
+        return;
+    run->launches++;
+    int index = timeline_open_span(run, "cusparse", 0);
+    run->device->ops->spmv(run->device, call, &run->failure);
+    timeline_close_span(run, index);
+}
+
 static bool buffer_holds(const buffer *b, const void *address) {
     return b->name && (uintptr_t)address - (uintptr_t)b->sides.device < b->bytes;
 }

@@ -63,8 +63,8 @@ void trace_report_totals(wl_run *run, const finding_list *findings) {
 }
 
 static void trace_solve(wl_run *run, finding_list *findings) {
-    bool real_inputs =
-        run->job->kind == JOB_TRACE_ALL || problem_device_bytes(run->problem) <= TRACED_INPUT_LIMIT;
+    bool real_inputs = run->job->kind == JOB_TRACE_ALL || run->variant->attach ||
+                       problem_device_bytes(run->problem) <= TRACED_INPUT_LIMIT;
     if (!trace_prepare(run, real_inputs))
         return;
     run_begin_solve(run, "tracing");
