@@ -65,6 +65,8 @@ static bool take_option(arguments *a, const option_info *o, const char *value, f
         text_list_add(&a->client.sources, value);
     else if (o == &worker_options[OPTION_LOAD])
         text_list_add(&a->client.loads, value);
+    else if (o->value && text_equal(o->value, "CONDITION") && record_has(&a->options, o->name))
+        record_setf(&a->options, o->name, "(%s) && (%s)", record_get(&a->options, o->name), value);
     else
         record_set(&a->options, o->name, value);
     return true;

@@ -1,6 +1,8 @@
-#include "cli/check_program.h"
+#include "cli/check.h"
+
 #include "cli/judge.h"
 #include "cli/output.h"
+#include "cli/requirement.h"
 #include "export/csv.h"
 #include "lab/model/rows.h"
 #include "lab/model/settings.h"
@@ -16,6 +18,8 @@ enum { CELL_WIDTH = 6, REASON_LIMIT = 8 };
 typedef struct {
     workbench bench;
     const client_options *options;
+    const char *condition; // of --require, or ""
+    check_summary *summary;
     csv_appender *csv;
     FILE *table; // NULL while the CSV has stdout
     display display;
@@ -30,9 +34,11 @@ typedef struct {
     judge *judge;
     bool stopped;          // by a final case
     const char *hindrance; // why it cannot be graded, or NULL
-    record reasons;        // a sentence for each place and kind of failure
-    record warnings;       // likewise for what fails nothing
-    char *first_failure;   // the command that shows it again
+    char *requirement;     // what came of --require, or NULL
+    bool unmet;
+    record reasons;      // a sentence for each place and kind of failure
+    record warnings;     // likewise for what fails nothing
+    char *first_failure; // the command that shows it again
 } grade;
 
 static void add_once(record *sentences, const char *key, const char *sentence) {
@@ -169,7 +175,13 @@ static void print_verdict(const grader *g, const grade *mark) {
                  : mark->skipped ? text_format("; the host code refuses %d more (-)", mark->skipped)
                                  : text_copy("");
     const char *name = mark->variant->name;
-    if (ran == 0)
+    if (mark->requirement)
+        print_line(g, ROLE_PLAIN, text_copy(mark->requirement));
+    if (mark->unmet)
+        print_line(
+            g, ROLE_BAD | STYLE_BOLD,
+            text_format("%s FAILS: it passes all %d cases, but not the requirement", name, ran));
+    else if (ran == 0)
         print_line(g, ROLE_WARNING, text_format("%s is not graded: no case can run", name));
     else if (mark->failed == 0)
         print_line(g, ROLE_GOOD, text_format("%s passes all %d cases%s", name, ran, rest));
@@ -178,6 +190,44 @@ static void print_verdict(const grader *g, const grade *mark) {
                    text_format("%s FAILS: %d of %d cases pass%s", name, mark->passed,
                                mark->cases - mark->skipped, rest));
     free(rest);
+}
+
+// The cases are too small for the requirement, so it gets the usual problem.
+static void try_requirements(grader *g, grade *mark) {
+    text_list ranges = {0};
+    for (size_t i = 0; i < g->bench.settings.count; i++)
+        if (!text_starts(g->bench.settings.items[i], "variant="))
+            text_list_add(&ranges, g->bench.settings.items[i]);
+    record given = {0};
+    record_set(&given, "variant", mark->variant->name);
+    series *runs = series_sweep(g->bench.experiment, &given, &ranges, g->bench.device, &g->why);
+    for (job j; going(g) && !mark->unmet && !mark->hindrance && series_next(runs, &j);) {
+        record *row = &g->summary->row;
+        record_free(row);
+        free(mark->requirement);
+        mark->requirement = requirement_run(g->condition, &g->bench, g->options, j, row);
+        g->interrupted = !mark->requirement;
+        if (row_status(row) == WL_UNAVAILABLE || row_status(row) == WL_INVALID)
+            mark->hindrance = mark->requirement;
+        else
+            mark->unmet = !row_ok(row);
+        if (g->csv && !g->interrupted)
+            csv_append(g->csv, row, &g->why);
+    }
+    series_free(runs);
+    record_free(&given);
+    text_list_free(&ranges);
+}
+
+static void note_cause(const grader *g, const grade *mark) {
+    failure *cause = &g->summary->cause;
+    if (mark->hindrance)
+        failure_set(cause, WL_UNAVAILABLE, "%s", mark->hindrance);
+    else if (mark->unmet)
+        failure_set(cause, WL_WRONG, "wrong: %s", mark->requirement);
+    for (field f = {0}; record_next(&mark->reasons, &f);)
+        if (mark->failed > 0 ? !text_equal(f.name, "refused") : mark->passed == 0)
+            failure_set(cause, WL_WRONG, "%s", f.value);
 }
 
 static bool passes(grader *g, const variant_info *v, const record *words) {
@@ -189,6 +239,9 @@ static bool passes(grader *g, const variant_info *v, const record *words) {
     print_heading(g, v, &grid.shapes);
     for (size_t i = 0; i < grid.problems.count && going(g) && !mark.stopped; i++)
         try_problem(g, &mark, &grid.problems.items[i], &grid.shapes);
+    if (*g->condition && going(g) && !mark.hindrance && mark.failed == 0 && mark.passed > 0)
+        try_requirements(g, &mark);
+    note_cause(g, &mark);
     for (field f = {0}; going(g) && record_next(&mark.warnings, &f);)
         print_warning(g, text_copy(f.value));
     g->ungraded |= mark.hindrance != NULL;
@@ -203,7 +256,8 @@ static bool passes(grader *g, const variant_info *v, const record *words) {
     record_free(&mark.reasons);
     record_free(&mark.warnings);
     free(mark.first_failure);
-    return mark.failed == 0 && mark.passed > 0;
+    free(mark.requirement);
+    return mark.failed == 0 && mark.passed > 0 && !mark.unmet;
 }
 
 // ---- The command ----
@@ -243,20 +297,21 @@ static bool open_outputs(grader *g, const char *csv) {
     return !*csv || (g->csv = csv_append_open(csv, NULL, NULL, &g->why));
 }
 
-static int run(const arguments *a) {
-    if (a->client.files.count)
-        return check_program(a);
+int check_kernels(const arguments *a, check_summary *summary) {
     arguments brisk = *a;
     brisk.client.timeout_s = a->client.timeout_s > 0 ? a->client.timeout_s : TIMEOUT_S;
     // With one thread the emulator runs blocks in the same order, and as long, on every host.
     setenv("OMP_NUM_THREADS", "1", true);
-    grader g = {.options = &brisk.client};
+    grader g = {.options = &brisk.client,
+                .condition = record_get(&a->options, "require"),
+                .summary = summary};
     if (!workbench_open(&g.bench, &brisk, true))
         return complain("the kernel is not graded");
     record words = {0};
     text_list names = {0};
     bool all_pass = read_words(&g.bench.settings, &words, &g.why) &&
                     choose_variants(&g.bench, &words, &names, &g.why) &&
+                    requirement_usable(g.condition, g.bench.experiment, g.bench.device, &g.why) &&
                     open_outputs(&g, record_get(&a->options, "csv"));
     for (size_t i = 0; i < names.count && going(&g); i++) {
         if (i > 0)
@@ -269,18 +324,27 @@ static int run(const arguments *a) {
     text_list_free(&names);
     record_free(&words);
     workbench_close(&g.bench);
-    if (g.why.status != WL_OK)
+    if (g.why.status != WL_OK) {
+        summary->cause = g.why;
         return complain("not graded: %s", g.why.text);
+    }
     return g.interrupted ? EXIT_INTERRUPTED
            : ungraded    ? EXIT_USAGE
            : all_pass    ? EXIT_ALL_OK
                          : EXIT_NOT_OK;
 }
 
+static int run(const arguments *a) {
+    check_summary summary = {0};
+    int status = (a->client.files.count ? check_program : check_kernels)(a, &summary);
+    record_free(&summary.row);
+    return status;
+}
+
 const command check_command = {
     .name = "check",
     .usage = "EXPERIMENT --source FILE.cu | FILE.cu [name=value ...]",
-    .summary = "grade a kernel on awkward sizes and launch shapes",
+    .summary = "grade a program, or a kernel on awkward sizes and launch shapes",
     .details =
         "Each case is traced on the emulator for faults, and then run and compared with the "
         "reference. NVRTC, if it is installed, must compile the file too. Cases that the variant's "
@@ -291,11 +355,14 @@ const command check_command = {
         "compiler is missing or the disk is full. "
         "--timeout is 5 seconds of CPU time here, and the first time-out ends the grading. A whole "
         "program is traced for the faults of its kernels and its host code, a big one in a sample "
-        "of "
-        "its blocks, and gets 30 seconds; on a GPU it then runs "
-        "there too, and must copy back what it does on the emulator.",
+        "of its blocks, and gets 30 seconds; on a GPU it then runs "
+        "there too, and must copy back what it does on the emulator. --require grades the "
+        "technique: a C expression over the result columns and parameters, which must hold for "
+        "each case of a program (of its --kernel NAME, if given), and for a kernel file at the "
+        "experiment's usual size.",
     .options =
         (const option_info[]){
+            REQUIRE_OPTION,
             {"csv", 0, "FILE", "add a result row for each case to FILE; - is stdout"},
             {"whole", 0, NULL, "trace every block and launch of a big program"},
             {0},

@@ -1,17 +1,22 @@
-#include "cli/check_program.h"
+#include "cli/check.h"
 
 #include "cli/output.h"
+#include "cli/requirement.h"
 #include "export/csv.h"
+#include "lab/model/course.h"
 #include "lab/model/program_rows.h"
 #include "lab/model/rows.h"
 #include "lab/model/settings.h"
 #include "views/canvas.h"
 #include <stdlib.h>
+#include <string.h>
 
 #define USUAL_STEPS "1e8" // a few seconds
 
 typedef struct {
     workbench bench;
+    const arguments *given;
+    check_summary *summary;
     csv_appender *csv;
     FILE *report; // stderr while the CSV has stdout
     display display;
@@ -101,6 +106,8 @@ static void print_verdict(checker *c, const char *name, const record *row, bool 
     c->passed += status == WL_OK;
     if (status == WL_UNAVAILABLE || c->bench.bad_input) {
         c->ungraded = true;
+        c->summary->cause = (failure){0};
+        failure_set(&c->summary->cause, WL_UNAVAILABLE, "%s", message);
         say(c, ROLE_WARNING, text_format("%s is not graded: %s", name, message));
         return;
     }
@@ -108,14 +115,64 @@ static void print_verdict(checker *c, const char *name, const record *row, bool 
         say(c, status ? ROLE_PLAIN : ROLE_WARNING,
             text_format("%s: %s", status ? status_name(status) : "warning", message));
     c->failed += status != WL_OK;
-    if (status != WL_OK)
+    if (status != WL_OK) {
+        failure_set(&c->summary->cause, status, "%s: %s", status_name(status), message);
         say(c, ROLE_BAD | STYLE_BOLD, text_format("%s FAILS", name));
-    else
+    } else {
         say(c, ROLE_GOOD,
             text_format("%s passes%s", name,
                         row_emulated(row)          ? ""
                         : record_has(row, "error") ? ", and the GPU's answer is the emulator's"
                                                    : ", and copies nothing back to compare"));
+    }
+}
+
+// Traces a small program that is known to be right, and runs it where the user's would. An empty
+// row if that cannot be tried.
+static record run_control(const checker *c) {
+    record row = {0};
+    char *path = course_program_file("vector-add", NULL);
+    arguments a = {.client = c->given->client};
+    a.client.files = (text_list){&path, 1};
+    a.client.flags = a.client.arguments = (text_list){0};
+    a.words = (text_list){(char *[]){(char *)"vector-add.cu"}, 1};
+    workbench w;
+    if (path && workbench_start(&w, &a, true, &(failure){0})) {
+        job_kind kind = row_emulated(w.device) ? JOB_TRACE_ALL : JOB_CHECK;
+        workbench_run(&w, &(job){kind, "vector-add.cu N=256"}, NULL, &row, NULL);
+        client_close(w.client);
+    }
+    free(path);
+    return row;
+}
+
+// A program is not to blame for what the emulator lacks, nor where a right one fails alike.
+static void excuse_program(const checker *c, record *row) {
+    wl_status status = row_status(row);
+    const char *message = record_get(row, "message");
+    if (status != WL_COMPILE_ERROR && status != WL_TIMEOUT)
+        return;
+    bool lack = strstr(message, ": the emulator has no ") ||
+                strstr(message, ": the emulator cannot ") || strstr(message, " needs Thrust: ");
+    record control = lack ? (record){0} : run_control(c);
+    bool broken = control.size > 0 && !row_ok(&control);
+    if (broken)
+        record_setf(row, "message", "a program that is right fails here too: %s",
+                    record_get(&control, "message"));
+    if (lack || broken)
+        record_set(row, "status", status_name(WL_UNAVAILABLE));
+    record_free(&control);
+}
+
+static void apply_requirement(const checker *c, record *row) {
+    const char *condition = record_get(&c->given->options, "require");
+    if (!*condition || !row_ok(row))
+        return;
+    char *sentence = requirement_apply(condition, c->bench.experiment, row);
+    if (row_ok(row))
+        say(c, ROLE_PLAIN, sentence);
+    else
+        free(sentence);
 }
 
 // A program with a fault is kept off the card, where it might never end. False on Ctrl-C.
@@ -131,12 +188,22 @@ static bool check_case(checker *c, job j) {
         fflush(stdout);
     }
     if (going && row_ok(&row) && !row_emulated(c->bench.device)) {
-        record_free(&row);
+        record traced = row;
+        row = (record){0};
         j.kind = JOB_CHECK;
         going = workbench_run(&c->bench, &j, NULL, &row, NULL);
+        requirement_complete_row(&row, &traced);
+        record_free(&traced);
     }
-    if (going)
+    if (going) {
+        excuse_program(c, &row);
+        apply_requirement(c, &row);
+        if (c->summary->cause.status == WL_OK) {
+            record_free(&c->summary->row);
+            c->summary->row = record_copy(&row);
+        }
         print_verdict(c, name, &row, findings_first_fault(&findings) != NULL);
+    }
     if (going && c->csv)
         csv_append(c->csv, &row, &c->why);
     free(name);
@@ -145,9 +212,9 @@ static bool check_case(checker *c, job j) {
     return going;
 }
 
-int check_program(const arguments *a) {
+int check_program(const arguments *a, check_summary *summary) {
     const char *csv = record_get(&a->options, "csv");
-    checker c = {.report = text_equal(csv, "-") ? stderr : stdout};
+    checker c = {.given = a, .summary = summary, .report = text_equal(csv, "-") ? stderr : stdout};
     c.display = display_of(c.report);
     bool whole = record_has(&a->options, "whole");
     setenv(CHECK_STEPS_VARIABLE, whole ? "inf" : USUAL_STEPS, whole);
@@ -155,7 +222,9 @@ int check_program(const arguments *a) {
         return complain("the program is not graded");
     series *cases =
         series_sweep(c.bench.experiment, NULL, &c.bench.settings, c.bench.device, &c.why);
-    if (cases && *csv)
+    requirement_usable(record_get(&a->options, "require"), c.bench.experiment, c.bench.device,
+                       &c.why);
+    if (c.why.status == WL_OK && *csv)
         c.csv = csv_append_open(csv, NULL, NULL, &c.why);
     bool going = true;
     for (job j; going && c.why.status == WL_OK && series_next(cases, &j);)
@@ -165,8 +234,10 @@ int check_program(const arguments *a) {
     csv_append_close(c.csv);
     series_free(cases);
     workbench_close(&c.bench);
-    if (c.why.status != WL_OK)
+    if (c.why.status != WL_OK) {
+        summary->cause = c.why;
         return complain("not graded: %s", c.why.text);
+    }
     return !going       ? EXIT_INTERRUPTED
            : c.ungraded ? EXIT_USAGE
            : c.failed   ? EXIT_NOT_OK

@@ -32,7 +32,7 @@ typedef struct {
 
 extern const command console_command, list_command, devices_command, run_command, tune_command,
     bench_command, show_command, compare_command, report_command, explain_command, fork_command,
-    check_command, lesson_command, new_command, calibrate_command, exec_command;
+    check_command, grade_command, lesson_command, new_command, calibrate_command, exec_command;
 
 // Prints "warplab: " and a sentence. Returns EXIT_USAGE.
 int complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
@@ -58,6 +58,8 @@ typedef struct {
 
 // Complains and returns false on failure. Says so on stderr if `auto` fell back on the emulator.
 bool workbench_open(workbench *w, const arguments *a, bool named);
+// The same in silence.
+bool workbench_start(workbench *w, const arguments *a, bool named, failure *why);
 void workbench_close(workbench *w);
 // Runs a job to its final row, passing the log to stderr and showing progress there if it is a
 // terminal. `findings` and `of` (the series that the job is from) may be NULL. False on Ctrl-C.

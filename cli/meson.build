@@ -4,3 +4,4 @@ cli_sources = files('arguments.c', 'bench.c', 'bench_cases.c', 'bench_table.c', 
 cli_sources += files('calibrate.c')
 cli_sources += files('judge.c', 'resume.c')
 cli_sources += files('check_program.c', 'exec.c', 'program_words.c')
+cli_sources += files('grade.c', 'requirement.c', 'submissions.c')

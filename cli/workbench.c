@@ -17,35 +17,42 @@ static void on_interrupt(int number) {
     interrupted = 1;
 }
 
-bool workbench_open(workbench *w, const arguments *a, bool named) {
+bool workbench_start(workbench *w, const arguments *a, bool named, failure *why) {
     *w = (workbench){.counts = record_has(&a->options, "counts")};
-    failure why = {0};
     if (named && a->words.count == 0)
-        failure_set(&why, WL_BAD_INPUT, "name an experiment; warplab list shows them");
+        failure_set(why, WL_BAD_INPUT, "name an experiment; warplab list shows them");
     else
-        w->client = client_open(&a->client, &why);
+        w->client = client_open(&a->client, why);
     if (w->client && named)
-        w->experiment = catalogue_experiment(client_catalogue(w->client), a->words.items[0], &why);
+        w->experiment = catalogue_experiment(client_catalogue(w->client), a->words.items[0], why);
     // A kernel file that is not used must not pass for having run.
     size_t forks = 0;
     for (size_t i = 0; w->experiment && i < w->experiment->variant_count; i++)
         forks += w->experiment->variants[i].origin == ORIGIN_FORK;
     if (w->experiment && forks < a->client.sources.count)
-        failure_set(&why, WL_BAD_INPUT,
+        failure_set(why, WL_BAD_INPUT,
                     "a --source file is not for %s: see its line // warplab:", w->experiment->name);
-    if (why.status == WL_OK)
-        w->device = client_device(w->client, &why);
+    if (why->status == WL_OK)
+        w->device = client_device(w->client, why);
     if (!w->device) {
-        complain("%s", why.text);
         workbench_close(w);
         return false;
     }
-    if (record_has(w->device, "notice"))
-        complain("running on the emulator: %s", record_get(w->device, "notice"));
     for (size_t i = named; i < a->words.count; i++)
         text_list_add(&w->settings, a->words.items[i]);
     sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt, .sa_flags = SA_RESTART},
               NULL);
+    return true;
+}
+
+bool workbench_open(workbench *w, const arguments *a, bool named) {
+    failure why = {0};
+    if (!workbench_start(w, a, named, &why)) {
+        complain("%s", why.text);
+        return false;
+    }
+    if (record_has(w->device, "notice"))
+        complain("running on the emulator: %s", record_get(w->device, "notice"));
     return true;
 }
 

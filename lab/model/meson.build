@@ -1,4 +1,4 @@
 sources += files('catalogue.c', 'columns.c', 'diagnosis.c', 'faults.c', 'findings.c', 'fork.c',
   'parameters.c', 'rows.c', 'settings.c', 'values.c')
-sources += files('limits.c')
+sources += files('course.c', 'limits.c')
 sources += files('program_rows.c')

@@ -1,6 +1,7 @@
 #include "lab/series/condition.h"
 
 #include "lab/base/arithmetic.h"
+#include "lab/model/columns.h"
 #include "lab/model/settings.h"
 #include <math.h>
 #include <stdlib.h>
@@ -10,6 +11,7 @@ typedef struct {
     const experiment_info *experiment;
     const record *settings;
     failure *why;
+    bool columns; // `settings` is a result row
 } scope;
 
 // Texts are only compared for equality, so a hash stands for each.
@@ -33,20 +35,41 @@ static bool parameter_value(const scope *s, const char *name, number *n) {
                                 p->name, *value ? value : "not set");
 }
 
+static bool column_value(const scope *s, const char *name, number *n) {
+    const experiment_info *e = s->experiment;
+    text_list names = {0};
+    for (size_t i = 0; i < e->column_count; i++)
+        text_list_add(&names, e->columns[i].name);
+    for (size_t i = 0; i < result_column_count; i++)
+        text_list_add(&names, result_columns[i].name);
+    for (size_t i = 0; i < e->parameter_count; i++)
+        text_list_add(&names, e->parameters[i].name);
+    size_t place = text_list_find(&names, name);
+    bool known = place < names.count || unknown_name(s->why, "column or parameter", name, &names);
+    text_list_free(&names);
+    double value = record_number(s->settings, name);
+    bool is_text = place < e->column_count ? isnan(value) && record_has(s->settings, name)
+                                           : known && !column_find(name)->number;
+    *n = is_text ? number_for(record_get(s->settings, name)) : (number){value, true};
+    return known;
+}
+
 static bool look_up(void *context, token t, number *n) {
     bool quoted = t.kind == TOKEN_QUOTED;
     if (quoted && (token_length(t) < 2 || t.end[-1] != *t.start))
         return false;
     char *text = text_format("%.*s", token_length(t) - 2 * quoted, t.start + quoted);
     *n = number_for(text);
-    bool known = quoted || parameter_value(context, text, n);
+    const scope *s = context;
+    bool column = s->columns && !catalogue_parameter(s->experiment, text, NULL);
+    bool known = quoted || (column ? column_value : parameter_value)(s, text, n);
     free(text);
     return known;
 }
 
-bool condition_holds(const char *condition, const experiment_info *e, const record *settings,
-                     failure *why) {
-    arithmetic a = {look_up, &(scope){e, settings, why}};
+static bool holds(const char *condition, scope s) {
+    failure *why = s.why;
+    arithmetic a = {look_up, &s};
     token t = token_code_at(condition);
     if (arithmetic_read(&t, condition + strlen(condition), &a) && !t.kind)
         return !isnan(a.result.value) && a.result.value != 0;
@@ -61,4 +84,14 @@ bool condition_holds(const char *condition, const experiment_info *e, const reco
                        *t.start == '^'   ? "; write a power of two as 1 << 20"
                        : *t.start == '=' ? "; compare with =="
                                          : "");
+}
+
+bool condition_holds(const char *condition, const experiment_info *e, const record *settings,
+                     failure *why) {
+    return holds(condition, (scope){e, settings, why});
+}
+
+bool condition_holds_in_row(const char *condition, const experiment_info *e, const record *row,
+                            failure *why) {
+    return holds(condition, (scope){e, row, why, true});
 }

@@ -1,4 +1,4 @@
-// The condition of --where: a C expression over an experiment's parameters.
+// The conditions of --where and --require: C expressions over parameters and result columns.
 #pragma once
 #include "lab/model/catalogue.h"
 
@@ -7,3 +7,7 @@
 // that is false too, with a failure.
 bool condition_holds(const char *condition, const experiment_info *e, const record *settings,
                      failure *why);
+// The same for a result row, whose columns it may name too. A number that is missing is like a
+// division by 0.
+bool condition_holds_in_row(const char *condition, const experiment_info *e, const record *row,
+                            failure *why);

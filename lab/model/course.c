@@ -1,0 +1,113 @@
+#include "lab/model/course.h"
+
+#include "lab/base/embedded.h"
+#include "lab/base/files.h"
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+const char *const course_topics[] = {"vector-add", "blur",          "transpose", "stencil",
+                                     "matmul",     "histogram",     "reduction", "scan",
+                                     "streams",    "matmul-tensor", NULL};
+
+static const char *embedded_as(const char *format, const char *name) {
+    char *path = text_format(format, name, name);
+    const char *text = embedded_text(path);
+    free(path);
+    return text;
+}
+
+bool course_has(const char *topic) {
+    const char *const *known = course_topics;
+    while (*known && !text_equal(*known, topic))
+        known++;
+    return *known != NULL;
+}
+
+static bool check_topic(const char *topic, failure *why) {
+    text_list names = {0};
+    for (const char *const *known = course_topics; *known; known++)
+        text_list_add(&names, *known);
+    bool found = course_has(topic) || unknown_name(why, "topic of the course", topic, &names);
+    text_list_free(&names);
+    return found;
+}
+
+const char *course_program(const char *topic, failure *why) {
+    return check_topic(topic, why) ? embedded_as("examples/course/%s.cu", topic) : NULL;
+}
+
+const char *course_exercise(const char *topic, failure *why) {
+    return check_topic(topic, why) ? embedded_as("examples/course/exercises/%s.cu", topic) : NULL;
+}
+
+static char *copy_path(const char *topic) {
+    char *cache = user_folder("XDG_CACHE_HOME", ".cache");
+    char *path = cache ? text_format("%s/course/%s.cu", cache, topic) : NULL;
+    free(cache);
+    return path;
+}
+
+static void write_text(FILE *stream, const void *text) { fputs(text, stream); }
+
+static bool refresh_copy(char *path, const char *text, failure *why) {
+    char *old = read_text_file(path, SOURCE_LIMIT, NULL), *slash = strrchr(path, '/');
+    bool current = old && text_equal(old, text);
+    free(old);
+    if (current)
+        return true;
+    *slash = '\0';
+    make_folders(path);
+    *slash = '/';
+    chmod(path, 0600);
+    bool written = replace_file(path, write_text, text, why);
+    chmod(path, 0400);
+    return written;
+}
+
+char *course_program_file(const char *topic, failure *why) {
+    const char *text = course_program(topic, why);
+    char *path = text ? copy_path(topic) : NULL;
+    if (text && !path)
+        failure_set(
+            why, WL_UNAVAILABLE,
+            "the course needs a cache folder: set XDG_CACHE_HOME to one that you can write");
+    if (path && refresh_copy(path, text, why))
+        return path;
+    free(path);
+    return NULL;
+}
+
+const char *course_topic_of(const char *path) {
+    for (const char *const *topic = course_topics; *topic; topic++) {
+        char *copy = copy_path(*topic);
+        bool same = copy && text_equal(copy, path);
+        free(copy);
+        if (same)
+            return *topic;
+    }
+    return NULL;
+}
+
+void lesson_names(text_list *names) {
+    for (const char *const *topic = course_topics; *topic; topic++)
+        text_list_add(names, *topic);
+    for (const embedded_file *file = embedded_files; file->path; file++) {
+        if (!text_starts(file->path, "kernels/") || !text_ends(file->path, ".lesson"))
+            continue;
+        char *name = strndup(basename(file->path), strcspn(basename(file->path), "."));
+        text_list_add(names, name);
+        free(name);
+    }
+}
+
+const char *lesson_named(const char *name) {
+    return embedded_as(course_has(name) ? "examples/course/%s.lesson" : "kernels/%s/%s.lesson",
+                       name);
+}
+
+char *lesson_title(const char *name) {
+    const char *title = lesson_named(name) + strlen("# ");
+    return strndup(title, strcspn(title, "\n"));
+}

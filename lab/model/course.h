@@ -1,0 +1,20 @@
+// The course of examples/course, which is built in. Each topic has a program, a lesson and an
+// exercise, and goes by the name of its program without the ending: "transpose".
+#pragma once
+#include "lab/base/text.h"
+
+extern const char *const course_topics[]; // in the order of teaching; ends with NULL
+
+bool course_has(const char *topic);
+// These give NULL for a wrong name, and a message with the nearest right one.
+const char *course_program(const char *topic, failure *why);
+const char *course_exercise(const char *topic, failure *why);
+// The path of a read-only copy of the program, in the cache. The caller frees it.
+char *course_program_file(const char *topic, failure *why);
+// The topic of such a path, or NULL.
+const char *course_topic_of(const char *path);
+
+// Every built-in lesson: those of the course in its order, and then the experiments'.
+void lesson_names(text_list *names);
+const char *lesson_named(const char *name); // its text, or NULL
+char *lesson_title(const char *name);       // the caller frees it
