@@ -24,6 +24,7 @@ static kernel_total sum_kernels(const wl_run *run, const observation *o) {
             most_us = k->sums[SUM_US];
         }
         all.launches += k->launches;
+        all.lanes_pct += k->lanes_pct;
         for (int i = 0; i < SUMS; i++)
             all.sums[i] += k->sums[i];
         if (!*all.note)
@@ -137,7 +138,7 @@ void program_report_times(wl_run *run, const observation *o, bool estimated) {
     report_kernels(run, o, estimated);
     if (run->job->timeline)
         report_timeline(run, &o->spans);
-    double total_us = 0;
+    double total_us = -observation_overlap_us(o);
     for (size_t i = 0; i < o->kernel_count; i++)
         total_us += o->kernels[i].sums[SUM_US];
     for (copy_way way = 0; way < COPY_WAYS; way++)
@@ -166,6 +167,7 @@ void program_report_counts(wl_run *run, const observation *o) {
             run_set(run, sum_names[i],
                     i < SUM_US || i == SUM_INSTRUCTIONS ? rounded(all.sums[i], true)
                                                         : round(all.sums[i]));
+    run_set(run, "active_lanes_pct", round(all.lanes_pct / all.sums[SUM_INSTRUCTIONS]));
     if (!(all.sums[SUM_US] > 0))
         return;
     const card_model *card = engine_card(run->engine);

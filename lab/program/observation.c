@@ -26,6 +26,8 @@ static void add_launch(observation *o, const record *launch) {
     k->launches++;
     for (int i = 0; i < SUMS; i++)
         k->sums[i] += record_number(launch, sum_names[i]);
+    k->lanes_pct +=
+        record_number(launch, "active_lanes_pct") * record_number(launch, "instructions");
     if (!*k->note)
         COPY_TEXT(k->note, record_get(launch, "note"));
     if (record_number(launch, "us") > record_number(&k->longest, "us")) {
@@ -40,6 +42,31 @@ static void add_copy(observation *o, const record *copy) {
         return;
     o->copy_us[way] += record_number(copy, "us");
     o->copy_bytes[way] += record_number(copy, "bytes");
+}
+
+static void add_interval(observation *o, const record *event) {
+    double start_us = record_number(event, "start_us"), us = record_number(event, "us");
+    if (isnan(start_us + us))
+        return;
+    if ((o->busy_count & (o->busy_count + 1)) == 0)
+        o->busy = reallocate(o->busy, 2 * o->busy_count + 1, sizeof *o->busy);
+    o->busy[o->busy_count++] = (interval){start_us, start_us + us};
+}
+
+static int earliest_first(const void *left, const void *right) {
+    const interval *a = left, *b = right;
+    return (a->start_us > b->start_us) - (a->start_us < b->start_us);
+}
+
+double observation_overlap_us(const observation *o) {
+    if (o->busy)
+        qsort(o->busy, o->busy_count, sizeof *o->busy, earliest_first);
+    double overlap_us = 0, reached_us = -INFINITY;
+    for (size_t i = 0; i < o->busy_count; i++) {
+        overlap_us += fmax(fmin(reached_us, o->busy[i].end_us) - o->busy[i].start_us, 0);
+        reached_us = fmax(reached_us, o->busy[i].end_us);
+    }
+    return overlap_us;
 }
 
 // After one of these CUDA fails every call, whether the program has looked or not.
@@ -64,6 +91,8 @@ void observation_add(observation *o, record *event) {
         add_launch(o, event);
     if (copy)
         add_copy(o, event);
+    if (launch || copy)
+        add_interval(o, event);
     const char *text = record_get(event, "text");
     if (record_is(event, "event", "error"))
         add_error(o, event);
@@ -82,6 +111,7 @@ void observation_free(observation *o) {
     for (size_t i = 0; i < o->kernel_count; i++)
         record_free(&o->kernels[i].longest);
     free(o->kernels);
+    free(o->busy);
     record_list_free(&o->spans);
     record_list_free(&o->answers);
     findings_free(&o->findings);
