@@ -41,6 +41,7 @@ struct client {
     double solving;                   // the solve whose clock is running
     double deadline_us;               // 0 for none
     double began_cpu_s, looked_cpu_s; // the worker's, when that solve began and at the last look
+    double stage_began_us;
     size_t log_lines;
     char last_line[256], stage[32];
     event *queue; // not yet handed out
@@ -171,6 +172,10 @@ static void take_event(client *c, message *m) {
         if (solving != c->solving && solving > 0)
             c->began_cpu_s = c->looked_cpu_s = child_look(&c->worker).cpu_s;
         c->solving = solving;
+        if (text_equal(c->stage, "sizing") && !record_is(&m->body, "stage", "sizing"))
+            compilers_note_sizing(c->compilers, wl_now_us() - c->stage_began_us);
+        if (!record_is(&m->body, "stage", c->stage))
+            c->stage_began_us = wl_now_us();
         snprintf(c->stage, sizeof c->stage, "%s", record_get(&m->body, "stage"));
     }
     push(c, (event){(event_kind)m->detail, record_copy(&m->body)});

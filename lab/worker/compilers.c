@@ -12,7 +12,8 @@
 enum {
     MOST_COMPILERS = 32,
     COMPILER_BYTES = 768 << 20, // of memory, that each is taken to need
-    BATCH_US = 1500000,         // after this, no compile starts, so that rows keep coming
+    SLOW_SIZING_US = 400000,
+    BATCH_US = 1500000, // after this, no compile starts, so that rows keep coming
 };
 
 typedef struct {
@@ -26,7 +27,8 @@ struct compilers {
     const record *options, *device;
     int events; // an epoll descriptor over each one's two
     compiler each[MOST_COMPILERS];
-    bool misses;   // the latest compiles were not in the cache
+    bool misses; // the latest compiles were not in the cache
+    bool slow_sizing;
     bool given_up; // one has ended before its compile: planning crashes, or takes too long
 
     hash_index requests, kernels; // those that were handed out
@@ -96,7 +98,7 @@ static void hand_out(compilers *all) {
 }
 
 static void begin_batch(compilers *all, int width, int kernels) {
-    all->width = all->device->size > 0 ? width : 0;
+    all->width = all->device->size > 0 && !all->slow_sizing ? width : 0;
     all->kernels_left = kernels;
     all->until_us = wl_now_us() + BATCH_US;
     hand_out(all);
@@ -123,6 +125,8 @@ void compilers_note_miss(compilers *all) {
     forget(&all->requests);
 }
 
+void compilers_note_sizing(compilers *all, double us) { all->slow_sizing = us > SLOW_SIZING_US; }
+
 void compilers_prepare(compilers *all, const job *j) {
     end_batch(all, j->request);
     if (!j->foresee || !all->misses || all->given_up ||
@@ -144,7 +148,8 @@ void compilers_prepare(compilers *all, const job *j) {
 
 void compilers_guess(compilers *all, const text_list *requests) {
     enum { LEAST_GUESSES = 2 };
-    end_batch(all, NULL);
+    text_list_free(&all->queue); // what has begun goes on
+    all->next = 0;
     int cores = usable_cores();
     for (size_t i = 0; i < requests->count && (int)i < fmax(cores - 1, LEAST_GUESSES); i++)
         text_list_add(&all->queue, requests->items[i]);

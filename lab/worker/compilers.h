@@ -13,6 +13,8 @@ void compilers_close(compilers *all);
 
 // Tells that the worker had to compile, so the jobs after this one may have to as well.
 void compilers_note_miss(compilers *all);
+// Tells how long the worker took to size its latest problem, which each compiler has to repeat.
+void compilers_note_sizing(compilers *all, double us);
 // Ends all work that the job does not need. Then starts a batch of it and the jobs that it
 // foresees, if those seem to need compiling.
 void compilers_prepare(compilers *all, const job *j);

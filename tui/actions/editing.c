@@ -118,6 +118,20 @@ static void take_program_save(console *c, const char *name) {
     record_free(&before);
 }
 
+// A worker that has opened no device is quick to start.
+static bool has_other_constants(const console *c, const tab *t) {
+    client *fresh = client_open(&c->work->options, &(failure){0});
+    const experiment_info *was = t->experiment;
+    const experiment_info *now =
+        fresh ? catalogue_experiment(client_catalogue(fresh), t->name, NULL) : NULL;
+    bool differs = now && now->parameter_count != was->parameter_count;
+    for (size_t i = 0; now && !differs && i < now->parameter_count; i++)
+        differs = !text_equal(now->parameters[i].name, was->parameters[i].name) ||
+                  now->parameters[i].kind != was->parameters[i].kind;
+    client_close(fresh);
+    return differs;
+}
+
 static void take_save(console *c, const char *folder, const char *name) {
     bool host = text_ends(name, ".c") || text_ends(name, ".h");
     bool code = *name != '.' && (host || text_ends(name, ".cu") || text_ends(name, ".cuh"));
@@ -134,7 +148,8 @@ static void take_save(console *c, const char *folder, const char *name) {
             record_set(&t->given, "variant", v->name);
         else if (!*t->experiment->folder || !leads_to(t->experiment->folder, folder))
             continue;
-        if (!host || restart_worker(c, &why))
+        bool restarts = host || (v && v->origin == ORIGIN_FORK && has_other_constants(c, t));
+        if (!restarts || restart_worker(c, &why))
             run_saved(c, t, name);
         else
             notify_problem(c->work, "%s", why.text);

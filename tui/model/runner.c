@@ -1,5 +1,6 @@
 #include "tui/model/runner.h"
 
+#include "tui/model/neighbours.h"
 #include "tui/model/replay.h"
 
 #include "lab/model/program_rows.h"
@@ -33,6 +34,8 @@ static void submit(runner *r, task what, tab *t, const job *j) {
     r->request = text_copy(j->request);
     r->log_start = r->log.count;
     client_submit(r->work->client, j);
+    r->ahead_of = NULL;
+    r->wants_ahead = true;
 }
 
 static void end_series(runner *r) {
@@ -186,6 +189,18 @@ static void start_baseline(runner *r) {
     free(request);
 }
 
+// After a job, and again when the cursor moves.
+static void compile_ahead(runner *r) {
+    const tab *t = r->work->tab;
+    if (!r->wants_ahead || t != r->tab || r->ahead_of == tab_selected(t) || !r->work->live)
+        return;
+    r->ahead_of = tab_selected(t);
+    text_list requests = {0};
+    neighbours_list(r->work, &requests);
+    client_compile_ahead(r->work->client, &requests);
+    text_list_free(&requests);
+}
+
 static void start_next(runner *r) {
     if (r->series)
         continue_series(r);
@@ -200,6 +215,8 @@ static void start_next(runner *r) {
     } else if (r->task == TASK_NONE) {
         start_baseline(r);
     }
+    if (r->task == TASK_NONE)
+        compile_ahead(r);
     free(request);
 }
 
@@ -321,7 +338,7 @@ void runner_stop(runner *r) {
         text_replace(&r->tab->baseline_tried, text_copy(r->request));
     else if (tab_shown(t) && r->task != TASK_NONE)
         text_replace(&t->baseline_tried, baseline_request(t->experiment, tab_shown(t)));
-    t->wants_run = false;
+    t->wants_run = r->wants_ahead = false;
     runner_cancel(r);
 }
 

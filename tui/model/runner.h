@@ -1,5 +1,6 @@
 // Decides what the worker does next, and stores what it answers. In order: a sweep or search, the
-// trace that the Explain view shows, the run that the settings want, and last the baseline.
+// trace that the Explain view shows, the run that the settings want, the baseline, and last the
+// kernels of the settings' neighbours.
 #pragma once
 #include "lab/model/findings.h"
 #include "lab/series/series.h"
@@ -28,6 +29,9 @@ typedef struct {
     size_t log_start;
     record progress;
     finding_list findings;
+
+    bool wants_ahead;             // a job has been run, and the user has not stopped it
+    const wl_parameter *ahead_of; // under the cursor when the neighbours were last compiled
 
     series *series; // or NULL
     bool tuning;
