@@ -6,8 +6,10 @@
 #include "lab/engine/program.h"
 #include "lab/engine/trace.h"
 #include "lab/estimate/estimator.h"
+#include "lab/program/outline.h"
 #include "lab/registry/loader.h"
 #include <stdlib.h>
+#include <string.h>
 
 static void load(wl_run *run, const kernel_source *source) {
     engine *e = run->engine;
@@ -51,6 +53,48 @@ static char *define_lines(const record *defines) {
     return lines;
 }
 
+// A parameter's name has gained an underscore if a column has the constant's.
+static const constant *constant_for(const constant_list *all, const char *parameter) {
+    const constant *found = NULL;
+    for (const constant *c = all->items; c < all->items + all->count; c++) {
+        const char *rest = text_starts(parameter, c->name) ? parameter + strlen(c->name) : "?";
+        if (*c->value && (!*rest || (!found && text_equal(rest, "_"))))
+            found = c;
+    }
+    return found;
+}
+
+static void set_constant(wl_run *run, const char *name, char **text) {
+    constant_list all = {0};
+    outline_constants(*text, &all);
+    const constant *c = constant_for(&all, name);
+    const char *value = wl_text(run, name), *file = run->variant_info->name;
+    bool planned = c && record_has(&run->defines, c->name);
+    if (text_equal(value, "auto")) {
+        record_set(run->row, name,
+                   planned ? record_get(&run->defines, c->name)
+                   : c     ? c->value
+                           : "");
+    } else if (!c) {
+        wl_fail(run, WL_INVALID, "%s has been edited, and has no constant %s now", file, name);
+    } else if (planned) {
+        wl_fail(run, WL_INVALID, "%s follows from the launch and the problem, so it cannot be set",
+                name);
+    } else {
+        char *changed = outline_change(*text, c->name, value);
+        free(*text);
+        *text = changed;
+    }
+    free(all.items);
+}
+
+static void set_constants(wl_run *run, char **text) {
+    const experiment_info *e = run->info;
+    for (const wl_parameter *p = e->parameters; p < e->parameters + e->parameter_count; p++)
+        if (!wl_failed(run) && is_fork_constant(p) && variant_obeys(run->variant_info, p))
+            set_constant(run, p->name, text);
+}
+
 // Puts the plan's source together, and hands it to `compile`.
 static bool compile_with(wl_run *run, void (*compile)(wl_run *run, const kernel_source *source)) {
     if (!run->plan.source)
@@ -62,8 +106,11 @@ static bool compile_with(wl_run *run, void (*compile)(wl_run *run, const kernel_
     uint64_t hash = text ? text_hash_string(TEXT_HASH_START, text) : 0;
     if (text && origin != ORIGIN_BUILT_IN &&
         (origin != ORIGIN_FORK || fork_line_unchanged(run, path, text)))
-        source.text = renamed =
-            kernel_source_add_included(&source, run->info->folder, &hash, &run->failure);
+        renamed = kernel_source_add_included(&source, run->info->folder, &hash, &run->failure);
+    if (renamed) {
+        set_constants(run, &renamed);
+        source.text = renamed;
+    }
     if (!wl_failed(run)) {
         char *spelled = kernel_hash_text(hash, run->info->host_hash);
         record_set(run->row, "source_hash", spelled);

@@ -3,6 +3,7 @@
 #include "lab/base/embedded.h"
 #include "lab/base/files.h"
 #include "lab/base/text.h"
+#include "lab/model/program_rows.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -116,7 +117,8 @@ bool experiment_takes_name(const experiment_info *e, const char *name) {
 bool variant_obeys(const variant_info *v, const wl_parameter *p) {
     if (role_of(p) == PARAMETER_LAUNCH)
         return v->flags & common_find(p->name)->flag;
-    return !*p->only || text_position(p->only, v->host_variant) >= 0;
+    return !*p->only ||
+           text_position(p->only, is_fork_constant(p) ? v->name : v->host_variant) >= 0;
 }
 
 const char *variant_meaning(const variant_info *v, const char *parameter) {
@@ -127,8 +129,11 @@ const char *variant_meaning(const variant_info *v, const char *parameter) {
 
 parameter_role role_by_name(const experiment_info *e, const char *name) {
     for (size_t i = 0; e && i < e->parameter_count; i++)
-        if (*e->parameters[i].only && text_equal(e->parameters[i].name, name))
-            return PARAMETER_TUNING;
+        if (*name == *e->parameters[i].name && text_equal(e->parameters[i].name, name))
+            return role_of(&e->parameters[i]);
+    // Saved rows are read without their forks, whose constants have capitals.
+    if (e && !is_program_name(e->name) && strpbrk(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ"))
+        return PARAMETER_TUNING;
     return role_of(&(wl_parameter){.name = name});
 }
 

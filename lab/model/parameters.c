@@ -37,3 +37,5 @@ parameter_role role_of(const wl_parameter *p) {
 bool is_launch_parameter(const char *name) {
     return role_of(&(wl_parameter){.name = name}) == PARAMETER_LAUNCH;
 }
+
+bool is_fork_constant(const wl_parameter *p) { return p->only && text_ends(p->only, ".cu"); }

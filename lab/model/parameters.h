@@ -37,3 +37,5 @@ extern const common_parameter common_parameters[COMMON_COUNT];
 const common_parameter *common_find(const char *name); // NULL for an experiment's own
 parameter_role role_of(const wl_parameter *p);
 bool is_launch_parameter(const char *name);
+// A constant of --source files, which its `only` names. At `auto` it has the file's own value.
+bool is_fork_constant(const wl_parameter *p);

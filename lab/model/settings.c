@@ -27,7 +27,7 @@ char *request_format(const experiment_info *e, const record *given) {
     for (size_t i = 0; i < e->parameter_count; i++) {
         const wl_parameter *p = &e->parameters[i];
         const char *value = !v || variant_obeys(v, p) ? settings_value(e, given, p) : p->initial;
-        if (*value) {
+        if (*value && !(is_fork_constant(p) && text_equal(value, "auto"))) {
             fprintf(stream, " %s", p->name);
             print_word(stream, "=", value);
         }

@@ -103,6 +103,52 @@ static bool add_fork(description *d, const wl_experiment *e, const fork_file *fi
     return true;
 }
 
+static bool takes_name(const wl_experiment *e, const char *name) {
+    bool taken = common_find(name) != NULL;
+    for (const wl_parameter *p = e->parameters; p && p->name; p++)
+        taken |= text_equal(p->name, name);
+    for (const wl_column *c = e->columns; c && c->name; c++)
+        taken |= text_equal(c->name, name);
+    return taken;
+}
+
+static void describe_constant(description *d, const program_parameter *found, const char *fork,
+                              size_t first_record) {
+    wl_parameter p = program_parameter_described(found);
+    for (record *r = d->records.items + first_record; r < d->records.items + d->records.count;
+         r++) {
+        if (record_is(r, "name", p.name)) {
+            record_setf(r, "only", "%s,%s", record_get(r, "only"), fork);
+            record_set(r, "help", "a constant of the kernel files");
+            if (p.kind == WL_REAL)
+                record_setf(r, "kind", "%d", p.kind);
+            return;
+        }
+    }
+    char *help = text_format("a constant of %s", fork);
+    p.help = help;
+    p.initial = "auto";
+    p.only = fork;
+    add_parameter(d, &p);
+    free(help);
+}
+
+// A file that cannot be read now has no constants, and its runs say why.
+static void add_fork_constants(description *d, const wl_experiment *e) {
+    size_t first_record = d->records.count;
+    for (const fork_file *file = d->forks; file < d->forks + d->fork_count; file++) {
+        program one_file = {.files = {(char *[]){(char *)file->path}, 1}};
+        program_source s;
+        if (!text_equal(file->experiment, e->name) ||
+            !program_source_read(&s, &one_file, &(failure){0}))
+            continue;
+        for (size_t i = 0; i < s.parameter_count; i++)
+            if (!takes_name(e, s.parameters[i].name))
+                describe_constant(d, &s.parameters[i], file->name, first_record);
+        program_source_free(&s);
+    }
+}
+
 static bool add_experiment(description *d, const wl_experiment *e, const char *folder,
                            uint64_t host_hash, failure *why) {
     record *r = add_entry(d, "experiment", e->name);
@@ -133,6 +179,7 @@ static bool add_experiment(description *d, const wl_experiment *e, const char *f
 
     for (common_id i = COMMON_THREADS; i < COMMON_CACHE; i++)
         add_common(d, e, common_parameters[i].parameter);
+    add_fork_constants(d, e);
     for (const wl_parameter *p = e->parameters; p && p->name; p++)
         if (!common_find(p->name))
             add_parameter(d, p);

@@ -6,6 +6,7 @@
 #include "lab/worker/wire.h"
 #include <fcntl.h>
 #include <inttypes.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
@@ -151,6 +152,9 @@ static bool claim(uint64_t kernel) {
 }
 
 static void compile_ahead(worker *w, const record *order) {
+    // NVRTC spends a quarter of its time on page faults if its memory is given back each time.
+    mallopt(M_TRIM_THRESHOLD, 256 << 20);
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
     alarm(PLANNING_SECONDS);
     engine_compile_ahead(w->engine, record_get(order, "request"), claim);
     alarm(0);
