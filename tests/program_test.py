@@ -134,18 +134,23 @@ class OnEitherDevice:
 
     def test_several_files_and_flags_and_the_command_that_repeats_them(self):
         (self.folder / "my inc").mkdir()
-        (self.folder / "my inc/twice.h").write_text("int twice(int);\n#define NAME(x) #x\n")
-        (self.folder / "twice.cpp").write_text("#define TIMES 2\nint twice(int x) { return TIMES * x; }\n")
+        (self.folder / "my inc/twice.h").write_text("#pragma once\nint twice(int);\nconst int MORE = 0, IDLE = 1;\n")
+        (self.folder / "times.h").write_text("#ifndef TIMES_H\n#define TIMES_H 1\n#define TIMES 2\n#endif\n")
+        (self.folder / "twice.cpp").write_text(
+            '#include "times.h"\n#include <twice.h>\nint twice(int x) { return TIMES * x + MORE; }\n'
+        )
         (self.folder / "main.cu").write_text(
             "#include <cstdio>\n#include <twice.h>\n__global__ void idle() {}\n"
             'int main(int, char **argv) { idle<<<WIDTH, 1>>>(); printf("%d %s %s\\n", twice(WIDTH), '
             "TEXT, argv[1]); }\n"
         )
         words = ["main.cu", "twice.cpp", "-I", "my inc", "-DWIDTH=4", "-D", 'TEXT="$(id), `id`"']
-        done = self.warplab("tune", *words, "WIDTH=5,5", "TIMES=3", *self.device, "--", "a b")
-        self.assertIn("15 $(id), `id` a b\n", done.stderr)
+        done = self.warplab("tune", *words, "WIDTH=5,5", "TIMES=3", "MORE=2", *self.device, "--", "a b")
+        names = self.warplab("list", *words, "--names").stdout.split()
+        self.assertEqual(names[-4:], ["WIDTH=", "MORE=", "TIMES=", "arguments="])
+        self.assertIn("17 $(id), `id` a b\n", done.stderr)
         again = shlex.split(done.stdout.splitlines()[-1])
-        self.assertIn("15 $(id), `id` a b\n", self.warplab(*again[1:]).stderr)
+        self.assertIn("17 $(id), `id` a b\n", self.warplab(*again[1:]).stderr)
 
     def test_check_passes_a_sound_program(self):
         done = self.warplab("check", "streams.cu", *self.device)
@@ -227,6 +232,17 @@ class EmulatedTest(OnEitherDevice, WithPrograms):
         self.assertRegex(said["grid"], "rotate +no faults in 1 launch\n.*\n.* passes")
         self.assertRegex(said["grid-race"], rf":{line_of('checked.cu', '// grid-race')}: race: .* block 0 reads")
         self.assertIn(f"checked.cu:{line_of('checked.cu', '// fifth-launch')}: out-of-b", said["fifth-launch"])
+
+    def test_an_unset_local_is_a_fault_of_the_kernel_that_uses_it(self):
+        for case, said in self.check_cases(["unset-sum", "unset-use"], status=1).items():
+            line = line_of("checked.cu", f"// {case}")
+            self.assertRegex(said, rf"1 fault in 1 launch\n.*\nchecked.cu:{line}: uninitialised: .* sum is used")
+
+    def test_a_time_out_names_the_line_of_the_loop(self):
+        where = f"in the kernel wait_for, at checked.cu:{line_of('checked.cu', '// endless')}"
+        words = ["checked.cu", *CPU, "--timeout", "0.5", "--", "endless"]
+        self.assertIn(where, self.warplab("run", *words, status=1).stdout)
+        self.assertIn(where, self.warplab("exec", *words, status=-signal.SIGALRM).stderr)
 
     def test_a_killed_warplab_takes_the_program_along(self):
         command = [WARPLAB, "run", "scale.cu", *CPU, "--", "spin"]

@@ -65,9 +65,9 @@ static char *find(const header_set *set, const char *includer, const char *name,
     char *path = NULL;
     if (quoted)
         path = if_file(text_format("%.*s%s", (int)(basename(includer) - includer), includer, name));
-    if (!path && (quoted || !set->built_in(name)))
+    if (!path && (quoted || !set->built_in || !set->built_in(name)))
         path = find_in(&set->folders, name);
-    if (path || set->built_in(name))
+    if (path || !set->built_in || set->built_in(name))
         return path;
     text_list search = header_search_path();
     path = find_in(&search, name);
@@ -85,19 +85,21 @@ static bool keeps_name(const header_set *set, const char *path, const char *real
     return kept;
 }
 
-// The #line makes a compiler's messages name the user's file.
-static void add_copy(header_set *set, const char *name, const char *path, const char *text) {
-    char *copy;
+char *text_with_file_name(const char *path, const char *text) {
+    char *named;
     size_t size;
-    FILE *out = open_memstream(&copy, &size);
-    if (!text_equal(name, basename(path))) {
-        fputs("#line 1 \"", out);
-        for (const unsigned char *c = (const unsigned char *)path; *c; c++)
-            fprintf(out, *c < ' ' || *c == '"' || *c == '\\' ? "\\%03o" : "%c", *c);
-        fputs("\"\n", out);
-    }
-    fputs(text, out);
+    FILE *out = open_memstream(&named, &size);
+    fputs("#line 1 \"", out);
+    for (const unsigned char *c = (const unsigned char *)path; *c; c++)
+        fprintf(out, *c < ' ' || *c == '"' || *c == '\\' ? "\\%03o" : "%c", *c);
+    fprintf(out, "\"\n%s\n", text);
     fclose(out);
+    return named;
+}
+
+static void add_copy(header_set *set, const char *name, const char *path, const char *text) {
+    char *copy =
+        text_equal(name, basename(path)) ? text_copy(text) : text_with_file_name(path, text);
     text_list_add(&set->names, name);
     text_list_add(&set->texts, copy);
     free(copy);
@@ -113,8 +115,9 @@ static bool add_header(header_set *set, const char *path, const char *real, bool
                                                : text_format("warplab_%zu.h", set->files.count);
     text_list_add(&set->files, real);
     text_list_add(&set->file_names, name);
-    char *text = set->files.count > HEADER_LIMIT
-                     ? NULL
+    char *text = set->files.count > HEADER_LIMIT ? NULL
+                 : set->replaced && record_has(set->replaced, real)
+                     ? text_copy(record_get(set->replaced, real))
                      : read_text_file(path, of_library ? LIBRARY_HEADER_LIMIT : SOURCE_LIMIT, why);
     if (text)
         set->hash = text_hash_string(set->hash, text);

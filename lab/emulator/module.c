@@ -1,5 +1,6 @@
 #include "lab/emulator/module.h"
 
+#include "lab/base/includes.h"
 #include "lab/device/advice.h"
 #include "lab/emulator/flags.h"
 #include "lab/emulator/rewrite.h"
@@ -47,18 +48,6 @@ static void clarify(const kernel_source *source, failure *why) {
     } else {
         advise_on_error(source, true, why);
     }
-}
-
-static char *named_text(const char *path, const char *text) {
-    char *named;
-    size_t size;
-    FILE *out = open_memstream(&named, &size);
-    fputs("#line 1 \"", out);
-    for (const unsigned char *c = (const unsigned char *)path; *c; c++)
-        fprintf(out, "\\%03o", *c);
-    fprintf(out, "\"\n%s\n", text);
-    fclose(out);
-    return named;
 }
 
 static bool mentions(const kernel_source *source, const char *words) {
@@ -110,7 +99,7 @@ static file_list gather_files(const kernel_source *source) {
     for (const embedded_file *f = source->headers; f < source->headers + source->header_count; f++)
         add_file(&files, f->path, rewrite_cuda(f->text, &dynamic_shared));
     char *text = rewrite_cuda(source->text, &dynamic_shared);
-    add_file(&files, KERNEL_FILE, named_text(source->path, text));
+    add_file(&files, KERNEL_FILE, text_with_file_name(source->path, text));
     free(text);
     add_file(&files, "listing.s", text_copy(LISTING_FILE));
     add_file(&files, "keep_warnings.sh", text_copy(KEEP_WARNINGS));

@@ -13,7 +13,13 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { EVENT_LIMIT = 1 << 20, LOOK_MS = 10, READ_BYTES = 64 << 10, LAST_READS = 64 };
+enum {
+    EVENT_LIMIT = 1 << 20,
+    LOOK_MS = 10,
+    READ_BYTES = 64 << 10,
+    LAST_READS = 64,
+    ANSWER_MS = 2000
+};
 enum { MOST_DELAY = 4 }; // times the limit, for a program that waits for a core
 
 typedef struct {
@@ -23,6 +29,7 @@ typedef struct {
     char *pending;      // bytes of events that are not yet whole
     size_t pending_size, output_size;
     record progress;
+    char where[700];
     char line[sizeof((observation *)0)->last_line];
     size_t line_size;
 } channels;
@@ -77,6 +84,8 @@ static void take_event(channels *c, char *bytes, size_t size) {
         c->progress = event;
         return;
     }
+    if (record_is(&event, "event", "stopped"))
+        COPY_TEXT(c->where, record_get(&event, "where"));
     observation_add(c->seen, &event);
     record_free(&event);
 }
@@ -152,6 +161,20 @@ static bool is_late(pid_t pid, double wall_s, double timeout_s) {
     return wall_s > timeout_s && (cpu_s > timeout_s || cpu_s < wall_s / MOST_DELAY);
 }
 
+static void take_both(channels *c) {
+    poll((struct pollfd[]){{c->output, POLLIN}, {c->events, POLLIN}}, 2,
+         c->output < 0 && c->events < 0 ? 1 : LOOK_MS);
+    take_output(c);
+    take_events(c);
+}
+
+static void ask_where(channels *c, pid_t pid) {
+    kill(pid, SIGALRM);
+    double end_us = wl_now_us() + 1e3 * ANSWER_MS;
+    while (c->events >= 0 && !*c->where && wl_now_us() < end_us)
+        take_both(c);
+}
+
 static bool follow(channels *c, pid_t pid, failure *why) {
     const observer *how = c->how;
     double began_us = wl_now_us();
@@ -159,18 +182,17 @@ static bool follow(channels *c, pid_t pid, failure *why) {
         c->seen->wall_s = (wl_now_us() - began_us) / 1e6;
         bool wanted = how->keep_going(how->context, &c->progress);
         if (!wanted || is_late(pid, c->seen->wall_s, how->timeout_s)) {
+            if (wanted)
+                ask_where(c, pid);
             kill(pid, SIGKILL);
             TEMP_FAILURE_RETRY(waitpid(pid, NULL, 0));
             return wanted ? failure_set(why, WL_TIMEOUT,
                                         "the program ran for over %g s, the limit that --timeout "
-                                        "sets",
-                                        how->timeout_s)
+                                        "sets%s%s",
+                                        how->timeout_s, *c->where ? "; it was " : "", c->where)
                           : failure_set(why, WL_CANCELLED, "cancelled");
         }
-        poll((struct pollfd[]){{c->output, POLLIN}, {c->events, POLLIN}}, 2,
-             c->output < 0 && c->events < 0 ? 1 : LOOK_MS);
-        take_output(c);
-        take_events(c);
+        take_both(c);
     }
     return true;
 }

@@ -9,7 +9,7 @@ typedef struct {
     text_list files;     // the first names the program
     text_list flags;     // -I and -D, each as one word
     text_list arguments; // for its `main`
-    record texts;        // by a file's path: what to compile in place of that file
+    record texts;        // by a file's path, or a header's real path: what to compile in its place
 } program;
 
 typedef enum {

@@ -13,8 +13,8 @@ typedef struct {
 
 typedef struct {
     const program *program;
-    text_list texts;   // of its files
-    text_list kernels; // in them and in the headers that they include
+    text_list paths, texts; // of its files, and then of its own headers
+    text_list kernels;      // in them and in the headers that they include
     program_parameter *parameters;
     size_t parameter_count;
     char hash[16]; // of the files, headers and flags, for the `source_hash` column
@@ -29,5 +29,8 @@ void program_source_free(program_source *s);
 bool program_with_values(const program_source *s, const record *settings, program *changed);
 wl_parameter program_parameter_described(const program_parameter *p); // without its help
 
+// The folders of its -I, but for those with CUDA's or Thrust's own headers.
+text_list program_header_folders(const program *p);
+bool is_toolkit_folder(const char *folder);
 char *program_flag_as_define(const char *flag); // "#define N 4\n" for -DN=4; the caller frees it
 void program_free(program *p);

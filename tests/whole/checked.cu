@@ -31,6 +31,26 @@ __global__ void rotate(int *x, int *y, int waits) {
     y[i] = x[next] - kept[THREADS - 1 - threadIdx.x];
 }
 
+__device__ int total_of(const int *x) {
+    int sum;
+    for (int i = 0; i < 4; i++)
+        sum += x[i]; // unset-sum
+    return sum;
+}
+__global__ void add_up(int *x) { x[4] = total_of(x); }
+
+__global__ void pick(int *x) {
+    int sum;
+    x[1] = x[0] + sum; // unset-use
+}
+
+// Only one thread comes to the loop.
+__global__ void wait_for(volatile int *x) {
+    if (blockIdx.x == 5)
+        while (!x[0]) // endless
+            continue;
+}
+
 int main(int, char **argv) {
     auto is = [=](const char *name) { return !strcmp(argv[1], name); };
     int *x, *y, *few, waits = !is("grid-race"), last;
@@ -42,6 +62,12 @@ int main(int, char **argv) {
         fill<<<BLOCKS, THREADS>>>(x, is("last-block"));
     for (int i = 0; is("fifth-launch") && i < 5; i++)
         walk<<<1, 1>>>(few);
+    if (is("unset-sum"))
+        add_up<<<1, 1>>>(few);
+    if (is("unset-use"))
+        pick<<<1, 1>>>(few);
+    if (is("endless"))
+        wait_for<<<8, 1>>>(few);
     if (is("grid") || is("grid-race")) {
         void *arguments[] = {&x, &y, &waits};
         cudaLaunchCooperativeKernel((void *)rotate, 3, THREADS, arguments);

@@ -22,19 +22,6 @@ static bool is_built_in(const char *name) {
     return false;
 }
 
-// The #line makes the compiler's messages, and __FILE__, name the user's file.
-static char *with_own_name(const char *path, const char *text) {
-    char *named;
-    size_t size;
-    FILE *out = open_memstream(&named, &size);
-    fputs("#line 1 \"", out);
-    for (const unsigned char *c = (const unsigned char *)path; *c; c++)
-        fprintf(out, *c < ' ' || *c == '"' || *c == '\\' ? "\\%03o" : "%c", *c);
-    fprintf(out, "\"\n%s", text);
-    fclose(out);
-    return named;
-}
-
 static bool add_source(nvcc_build *build, header_set *headers, const program *p, size_t which,
                        failure *why) {
     const char *path = p->files.items[which];
@@ -43,7 +30,7 @@ static bool add_source(nvcc_build *build, header_set *headers, const program *p,
     char *gathered = text ? headers_gather(headers, path, text, why) : NULL;
     if (gathered) {
         char *name = text_format("warplab_source_%zu%s", which, strrchr(path, '.'));
-        char *named = with_own_name(path, gathered);
+        char *named = text_with_file_name(path, gathered);
         add_file(build, name, named);
         text_list_add(&build->arguments, name);
         free(named);
@@ -127,7 +114,7 @@ static bool may_run(const program *p, const nvcc_build *build, const char *built
 
 static char *build_program(const program *p, int architecture, size_t *size, failure *why) {
     nvcc_build build = {0};
-    header_set headers = {.built_in = is_built_in, .hash = TEXT_HASH_START};
+    header_set headers = {.built_in = is_built_in, .replaced = &p->texts, .hash = TEXT_HASH_START};
     char *options = text_format("-arch=sm_%d -cudart=shared --extended-lambda "
                                 "--expt-relaxed-constexpr -Xlinker=--as-needed",
                                 architecture);

@@ -2,24 +2,29 @@
 
 #include "lab/base/cache.h"
 #include "lab/base/files.h"
+#include "lab/base/includes.h"
 #include "lab/device/build_folder.h"
 #include "lab/emulator/flags.h"
 #include "lab/program/runtime/headers.h"
 #include "lab/program/runtime/missing.h"
 #include "lab/program/runtime/source.h"
 #include "lab/program/runtime/translate.h"
+#include "lab/program/source.h"
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#define COMMON_FLAGS "-w -fPIC -fopenmp -fno-gnu-unique -gdwarf-4 -g1 -fmax-errors=5 " DEVICE_FLAGS
+#define COMMON_FLAGS "-fPIC -fopenmp -fno-gnu-unique -gdwarf-4 -g1 -fmax-errors=5 " DEVICE_FLAGS
 // With the check for unreachable code, a function that forgets its `return` just ends, as it does
 // in nvcc's unoptimised host code.
 #define RUN_FLAGS                                                                                  \
-    "-O2 -funswitch-loops -fno-plt -fno-optimize-sibling-calls -fsanitize=unreachable "            \
+    "-w -O2 -funswitch-loops -fno-plt -fno-optimize-sibling-calls -fsanitize=unreachable "         \
     "-fsanitize-undefined-trap-on-error "
 // The host's code is parsed, since it instantiates the kernels, and then dropped.
-#define TRACE_FLAGS HOOK_FLAGS "-fsanitize=return -fno-threadsafe-statics -fwhole-program "
+#define TRACE_FLAGS                                                                                \
+    HOOK_FLAGS                                                                                     \
+    "-fsanitize=return -fno-threadsafe-statics -fwhole-program "                                   \
+    "-Wuninitialized -Wmaybe-uninitialized -Wfloat-conversion -fno-diagnostics-show-caret "
 #define LINK_FLAGS                                                                                 \
     "-shared -fopenmp -o built.so -Wl,--wrap=malloc,--wrap=free,--wrap=_Znwm,--wrap=_Znam,"        \
     "--wrap=_ZdlPv,--wrap=_ZdlPvm,--wrap=_ZdaPv,--wrap=_ZdaPvm "
@@ -44,8 +49,9 @@ static const char KEYWORDS[] =
 typedef struct {
     program_build *build;
     build_folder folder;
-    char *here;   // with a slash. The compiler works elsewhere, so it gets whole paths.
-    char *thrust; // its folder, once a file has asked for it
+    char *here;         // with a slash. The compiler works elsewhere, so it gets whole paths.
+    char *thrust;       // its folder, once a file has asked for it
+    text_list warnings; // what the compiler has printed since they were last dropped
 } compiler;
 
 static bool is_cuda(const char *path) { return text_ends(path, ".cu") || text_ends(path, ".cuh"); }
@@ -80,6 +86,7 @@ static bool run(compiler *c, char *flags, text_list *words) {
     char *log;
     bool good = build_folder_compile(&c->folder, HOST_CXX, flags, (const char *const *)words->items,
                                      &log, &b->why);
+    text_list_add(&c->warnings, log);
     shorten_paths(c, log);
     good = good && missing_none_undefined(log, &b->why);
     if (!good && strstr(log, "required symbol `main'")) {
@@ -106,18 +113,38 @@ static char *read_back(compiler *c, const char *name, size_t *size) {
     return text;
 }
 
-static bool write_stand_in(compiler *c, const char *path, const char *text) {
-    char *named;
-    size_t size;
-    FILE *out = open_memstream(&named, &size);
-    fputs("#line 1 \"", out);
-    for (const unsigned char *at = (const unsigned char *)path; *at; at++)
-        fprintf(out, "\\%03o", *at);
-    fprintf(out, "\"\n%s\n", text + (text_starts(text, "\xef\xbb\xbf") ? 3 : 0));
-    fclose(out);
-    bool written = write_here(c, "stand-in/text", named);
+static bool write_stand_in(compiler *c, const char *name, const char *path, const char *text) {
+    char *named = text_with_file_name(path, text), *place = text_format("stand-in/%s", name);
+    bool written = write_here(c, place, named);
+    free(place);
     free(named);
     return written;
+}
+
+// Where a header's constant is changed, the compiler gets copies of all the user's headers.
+static bool write_changed(compiler *c, const char *file, const char *path) {
+    const program *p = c->build->program;
+    failure *why = &c->build->why;
+    bool of_header = false;
+    for (field f = {0}; record_next(&p->texts, &f);)
+        of_header |= text_list_find(&p->files, f.name) == p->files.count;
+    header_set headers = {program_header_folders(p), .replaced = &p->texts};
+    char *text = record_has(&p->texts, file) ? text_copy(record_get(&p->texts, file))
+                                             : read_text_file(path, SOURCE_LIMIT, why);
+    char *gathered = !text       ? NULL
+                     : of_header ? headers_gather(&headers, path, text, why)
+                                 : text_copy(text);
+    bool good = gathered && write_stand_in(c, "text", path, gathered);
+    for (size_t i = 0; good && i < headers.names.count; i++) {
+        const char *name = headers.names.items[i];
+        good =
+            write_stand_in(c, name, headers.files.items[text_list_find(&headers.file_names, name)],
+                           headers.texts.items[i]);
+    }
+    headers_free(&headers);
+    free(gathered);
+    free(text);
+    return good;
 }
 
 static char *preprocess(compiler *c, const char *file, bool for_device) {
@@ -135,8 +162,7 @@ static char *preprocess(compiler *c, const char *file, bool for_device) {
         take_word(&words, text_format("-DEMULATOR_ARCHITECTURE=%d", c->build->architecture));
     take_word(&words, text_format("-fmacro-prefix-map=%s=", c->here));
     char *path = whole_path(c, file);
-    bool replaced = record_has(&p->texts, file);
-    bool ready = !replaced || write_stand_in(c, path, record_get(&p->texts, file));
+    bool replaced = p->texts.size > 0, ready = !replaced || write_changed(c, file, path);
     text_list_add(&words, replaced ? "stand-in/text" : path);
     strrchr(path, '/')[1] = '\0';
     if (replaced)
@@ -213,6 +239,7 @@ static void compile_and_link(compiler *c, const text_list *texts) {
     program_build *b = c->build;
     text_list objects = {0}, listing = {0};
     bool good = true;
+    text_list_free(&c->warnings);
     text_list_add(&listing, ".section .rodata.listing\n.globl emulator_listing\nemulator_listing:");
     for (size_t i = 0; good && i < texts->count; i++) {
         if (!*texts->items[i])
@@ -229,13 +256,15 @@ static void compile_and_link(compiler *c, const text_list *texts) {
         free(name);
         free(dump);
     }
-    text_list_add(&listing, ".byte 0\n");
-    char *assembly = text_list_join(&listing, "\n");
-    if (good && write_here(c, "listing.s", assembly) &&
+    text_list_add(&listing, ".byte 0\n.globl emulator_warnings\n"
+                            "emulator_warnings: .incbin \"warnings.txt\"\n.byte 0\n");
+    char *assembly = text_list_join(&listing, "\n"), *warnings = text_list_join(&c->warnings, "\n");
+    if (good && write_here(c, "listing.s", assembly) && write_here(c, "warnings.txt", warnings) &&
         write_here(c, "quiet.ld", NO_CONSTRUCTORS) &&
         run(c, text_format(LINK_FLAGS "%s", b->traced ? TRACE_LINK_FLAGS : RUN_LINK_FLAGS),
             &objects))
         b->object = read_back(c, "built.so", &b->size);
+    free(warnings);
     free(assembly);
     text_list_free(&listing);
     text_list_free(&objects);
@@ -273,6 +302,7 @@ void program_compile(program_build *build) {
     if (build_folder_open(&c.folder, &build->why) && headers_write(&c.folder, &build->why))
         build_in_folder(&c);
     build_folder_close(&c.folder);
+    text_list_free(&c.warnings);
     free(c.thrust);
     free(c.here);
     free(folder);

@@ -110,17 +110,6 @@ static bool has_written(const result *r, const char *address) {
                                                   r->bytes - at < 4 ? r->bytes - at : 4) != 0);
 }
 
-// The innermost of the user's lines on the stack of the interrupted code.
-static uintptr_t users_code(void *const *frames, int count) {
-    enum { INTERRUPTED = 2 }; // after the handler and the system's way back from it
-    for (int i = INTERRUPTED; i < count; i++) {
-        uintptr_t code = (uintptr_t)frames[i] + (i == INTERRUPTED);
-        if (place_of(code).line)
-            return code;
-    }
-    return 0;
-}
-
 static bool touch_result(char *address, void *const *frames, int count) {
     const allocation *a = allocation_at(address);
     if (!is_runtime_space(address) || is_device_space(address) || !a ||

@@ -2,6 +2,7 @@
 
 #include "lab/emulator/emulator.h"
 #include "lab/program/runtime/guard.h"
+#include "lab/program/runtime/interrupt.h"
 #include "lab/program/runtime/report.h"
 #include "lab/program/runtime/tracing.h"
 #include <dlfcn.h>
@@ -71,6 +72,7 @@ int program_main(int argc, char **argv) {
     if (runtime.library.fd < 0)
         return complain("its build is gone");
     guard_install();
+    interrupt_install();
     atexit(finish);
     if (!dlopen(runtime.library.path, RTLD_NOW))
         return complain(dlerror());

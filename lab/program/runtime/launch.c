@@ -1,6 +1,7 @@
 // Runs a launch: looks at its pointers, has it traced, does the work and tells of it.
 #include "lab/emulator/emulator.h"
 #include "lab/program/runtime/guard.h"
+#include "lab/program/runtime/interrupt.h"
 #include "lab/program/runtime/report.h"
 #include "lab/program/runtime/tracing.h"
 #include <dlfcn.h>
@@ -175,6 +176,7 @@ static void run_one(const task *t, int stream) {
                         NULL,
                         t->shape.cooperative ? list_shared : NULL,
                         !k->may_use_shared && !t->shape.shared_bytes};
+    interrupt_note_kernel(k->name);
     launch_trace *trace = tracing_sample(k, &grid, l.values);
     finding_list checked = {0}, none = {0};
     checking_launch(k, &grid, l.values, &checked);
@@ -185,6 +187,7 @@ static void run_one(const task *t, int stream) {
     failure why = {0};
     list_regions(&runtime.machine->regions);
     emulator_run(runtime.machine, &grid, runtime.watch ? tell_progress : NULL, &l, &why);
+    interrupt_note_kernel(NULL);
     device_output_order();
 
     launch_time time =

@@ -92,6 +92,16 @@ place place_of(uintptr_t code) {
     return found;
 }
 
+uintptr_t users_code(void *const *frames, int count) {
+    enum { INTERRUPTED = 2 }; // after the handler and the system's way back from it
+    for (int i = INTERRUPTED; i < count; i++) {
+        uintptr_t code = (uintptr_t)frames[i] + (i == INTERRUPTED);
+        if (place_of(code).line)
+            return code;
+    }
+    return 0;
+}
+
 void report_finding(const char *file, const finding *f) {
     if (runtime.watch == WATCH_NOTHING) {
         char *message = fault_message(file, f);

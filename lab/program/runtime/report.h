@@ -13,6 +13,8 @@ typedef struct {
 } place;
 // The user's line that has made the call which returns to `code`.
 place place_of(uintptr_t code);
+// The innermost of the user's lines in what `backtrace` gives a signal's handler, or 0.
+uintptr_t users_code(void *const *frames, int count);
 const char *path_as_given(const char *path); // a part of `path`
 
 void report_finding(const char *file, const finding *f);

@@ -6,6 +6,7 @@
 #include "lab/estimate/estimator.h"
 #include "lab/program/runtime/allocations.h"
 #include "lab/program/runtime/report.h"
+#include "lab/program/runtime/review.h"
 #include "lab/program/runtime/tracing.h"
 #include <dlfcn.h>
 #include <errno.h>
@@ -101,6 +102,9 @@ static void trace_here(const kernel_info *k, const grid_launch *launch, purpose 
                     : p.steps > 0 ? tracer_open_for_steps(p.steps)
                                   : tracer_open(runtime.watch == WATCH_ALL);
         add_memory(d, estimating);
+        if (!estimating && k->launches == 1)
+            review_kernel(m.path, k->name, dlsym(m.library.handle, "emulator_warnings") ?: "",
+                          &m.findings);
         if (estimating)
             estimator_take_source(d, read_text_file(m.path, SOURCE_LIMIT, NULL));
         if (runtime.watch < WATCH_SAMPLE || p.steps > 0)
