@@ -6,6 +6,7 @@ test_env = environment({
   'XDG_CACHE_HOME': meson.current_build_dir() / 'cache',
   'XDG_STATE_HOME': meson.current_build_dir() / 'state',
   'OMP_WAIT_POLICY': 'passive',
+  'WARPLAB_COMPILE_JOBS': '1', # no compiling ahead, but where a test asks for it
   'PYTHONDONTWRITEBYTECODE': '1',
 })
 needs = [warplab]
