@@ -1,5 +1,6 @@
 // warplab report: saved results as a page or a picture.
 #include "export/report.h"
+#include "cli/columns.h"
 #include "cli/saved.h"
 
 // A page leaves out a plot that it cannot draw, but the user asked for this one.
@@ -21,8 +22,10 @@ static int report(const arguments *a) {
     if (saved_plot_choice(a, &choice, &chosen) && saved_open(&s) &&
         saved_load(&a->words, record_get(&a->options, "recorded"), &s.rows)) {
         failure why = {0};
-        report_options options = {*title ? title : NULL, chosen ? &choice : NULL};
-        bool good = (!chosen || can_plot(&s, &choice, &why)) &&
+        report_options options = {*title ? title : NULL, chosen ? &choice : NULL,
+                                  record_get(&a->options, "columns")};
+        bool good = columns_check_for_rows(&s.rows, a, &why) &&
+                    (!chosen || can_plot(&s, &choice, &why)) &&
                     report_save(path, &s.rows, &s.registry.catalogue, &options, &why);
         status = good ? EXIT_ALL_OK : complain("%s", why.text);
     }
@@ -39,6 +42,7 @@ const command report_command = {
     .options = (const option_info[]){{"output", 'o', "OUT", "the file to write"},
                                      {"title", 0, "TEXT", "its heading"},
                                      RECORDED_OPTION,
+                                     COLUMNS_OPTION,
                                      PLOT_OPTIONS,
                                      {0}},
     .run = report,

@@ -1,4 +1,5 @@
 // warplab run and warplab tune: a series of runs, printed and saved as they finish.
+#include "cli/columns.h"
 #include "cli/resume.h"
 #include "export/csv.h"
 #include "export/recorded.h"
@@ -176,9 +177,11 @@ static int run(const arguments *a) {
     if (several && *option(&b, "dump"))
         failure_set(&why, WL_BAD_INPUT, "--dump takes one run, and this is a sweep of %zu",
                     series_measure(b.series).total);
-    bool ready = why.status == WL_OK && shard(&b, &why) && open_csv(&b, &why);
-    if (ready && several && !b.quiet)
-        b.printer = row_printer_new(b.bench.experiment, &b.bench.settings, stdout);
+    bool ready = why.status == WL_OK && columns_check_for_runs(&b.bench, a, &why) &&
+                 shard(&b, &why) && open_csv(&b, &why);
+    if (ready && (several || *option(&b, "columns")) && !b.quiet)
+        b.printer =
+            row_printer_new(b.bench.experiment, &b.bench.settings, option(&b, "columns"), stdout);
     bool complete = ready && run_series(&b, &why);
     if (complete && b.printer && b.ranked > 1 && !b.mixed && !*option(&b, "resume"))
         print_best(&b);
@@ -203,6 +206,7 @@ const command run_command = {
         (const option_info[]){
             CSV_OPTION,
             WHERE_OPTION,
+            COLUMNS_OPTION,
             {"resume", 0, NULL, "skip the runs that FILE has from this device and this code"},
             {"shard", 0, "K/N", "run the K-th of N parts of the sweep"},
             {"dump", 0, "DIR", "write the inputs and the output as Matrix Market files"},
@@ -297,11 +301,12 @@ static int tune(const arguments *a) {
     add_condition(&b);
     b.series =
         series_tune(b.bench.experiment, NULL, &b.bench.settings, b.bench.device, budget_s, &why);
-    bool ready = b.series && open_csv(&b, &why);
+    bool ready = b.series && columns_check_for_runs(&b.bench, a, &why) && open_csv(&b, &why);
     if (!is_program_name(b.bench.experiment->name))
         text_list_split(&b.bench.settings, "threads=1,2 blocks=1,2 tile=1,2", " "); // shows them
     if (ready && !b.quiet)
-        b.printer = row_printer_new(b.bench.experiment, &b.bench.settings, stdout);
+        b.printer =
+            row_printer_new(b.bench.experiment, &b.bench.settings, option(&b, "columns"), stdout);
     bool complete = ready && run_series(&b, &why);
     const record *winner = complete ? series_winner(b.series) : NULL;
     if (winner)
@@ -324,6 +329,7 @@ const command tune_command = {
                                       "how long to search (10; for a program, 120)"},
                                      CSV_OPTION,
                                      WHERE_OPTION,
+                                     COLUMNS_OPTION,
                                      COUNTS_OPTION,
                                      {0}},
     .uses_worker = true,

@@ -1,4 +1,5 @@
 // warplab show: saved results, merged, as a table, a plot or CSV.
+#include "cli/columns.h"
 #include "cli/saved.h"
 #include "export/merge.h"
 #include "export/recorded.h"
@@ -90,6 +91,7 @@ static void show_tables(const saved *s, const arguments *a) {
         if (i)
             putchar('\n');
         table *t = sorted_table(s, &experiments.items[i], a);
+        table_choose(t, record_get(&a->options, "columns"));
         table_print(t, (display[]){display_of(stdout)}, stdout);
         table_free(t);
     }
@@ -100,7 +102,12 @@ static bool show_rows(const saved *s, const arguments *a, const plot_choice *cho
     const char *sort = record_get(&a->options, "sort"), *csv = record_get(&a->options, "csv");
     if (choice && text_equal(csv, "-"))
         return failure_set(why, WL_BAD_INPUT, "a plot and the CSV cannot both go to stdout");
-    if (*sort && !saved_has_column(&s->rows, sort, why))
+    if ((*csv || choice) && record_has(&a->options, "columns"))
+        return failure_set(
+            why, WL_BAD_INPUT,
+            "--columns is for the table; a CSV has them all, and --column chooses a plot's");
+    if ((*sort && !saved_has_column(&s->rows, sort, why)) ||
+        !columns_check_for_rows(&s->rows, a, why))
         return false;
     if (!*csv && !choice)
         show_tables(s, a);
@@ -137,6 +144,7 @@ const command show_command = {
     .options = (const option_info[]){RECORDED_OPTION,
                                      {"sort", 0, "NAME", "order the runs by a column or parameter"},
                                      {"reverse", 0, NULL, "from the largest, or the last"},
+                                     COLUMNS_OPTION,
                                      {"csv", 0, "[FILE]",
                                       "write CSV to stdout, or add the rows that FILE lacks"},
                                      {"plot", 0, NULL, "draw the picture that suits the runs"},

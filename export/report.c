@@ -202,6 +202,7 @@ static void write_section(FILE *stream, const report *r, const record_list *rows
     char *heading = text_format("%s%s%s", experiment, e ? ": " : "", e ? e->title : "");
     element(stream, "h2", "", heading);
     table *t = table_new(&s.rows, r->catalogue);
+    table_choose(t, r->options.columns ? r->options.columns : "");
     char *caption = table_caption(t);
     element(stream, "p", "quiet", caption);
     fputc('\n', stream);

@@ -5,6 +5,7 @@
 typedef struct {
     const char *title;       // NULL for one made from the rows
     const plot_choice *plot; // NULL for the pictures that suit the rows
+    const char *columns;     // of the tables, as for table_choose; or NULL
 } report_options;
 
 // Writes, by rename, a self-contained page (tables, plots, the machine, the commands that repeat

@@ -107,14 +107,12 @@ static void a_measured_run_is_traced_only_while_nothing_else_runs(void **state) 
     record_set(&row, "limited_by", "cpu");
     size_t at = desk_runs(d);
     run_table_take(w->tab->own, &row, true);
-    w->trace_client = client_open(&w->options, NULL);
-    assert_non_null(client_device(w->trace_client, NULL));
 
     tracer *t = &d->console->tracer;
     tracer_update(t, w, true);
-    assert_non_null(t->tab);
+    assert_true(t->busy);
     tracer_update(t, w, false);
-    assert_null(t->tab);
+    assert_false(t->busy);
     desk_settle(d);
     assert_true(record_is(&w->tab->own->traced[at], "backend", "cuda"));
     assert_true(record_number(&w->tab->own->traced[at], "sectors") > 0);

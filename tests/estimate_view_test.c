@@ -146,7 +146,7 @@ static void the_result_says_why_in_the_smallest_console(void **state) {
                         "this run ██▌             ≈ 4.2 µs     ≈ 1100 GB/s\n"
                         "recorded ██▎              3.90 µs         on H100\n"
                         "baseline ███▊            ≈ 6.4 µs   ≈ 1.5× slower\n"
-                        "CPU ×2   ██████████████▶   387 µs    ≈ 91× slower\n"
+                        "CPU ×2   ██████████ ⋯ █▶   387 µs    ≈ 91× slower\n"
                         "copy in ≈ 420 µs  out ≈ 10 µs  in all ≈ 440 µs\n"
                         "\n"
                         "Limits, of which the longest is ≈ 3.0 µs\n"

@@ -244,6 +244,23 @@ static void all_variants_run_and_the_table_sorts(void **state) {
     assert_shown(d, "variant", "wide");
 }
 
+static void the_columns_of_the_runs_can_be_chosen(void **state) {
+    desk *d = *state;
+    desk_do(d, "C");
+    assert_shows(d, "[x] speedup");
+    desk_click(d, "[x] speedup");
+    desk_click(d, "[ ] result");
+    desk_do(d, "\r");
+    assert_hides(d, "vs CPU");
+    assert_shows(d, "result status");
+    desk_do(d, "R");
+    assert_shows(d, "result status");
+    desk_do(d, "C \033C");
+    assert_shows(d, "[x] blocks");
+    desk_do(d, "u");
+    assert_shows(d, "vs CPU");
+}
+
 static void code_gets_the_full_width(void **state) {
     desk *d = *state;
     desk_do(d, "vv");
@@ -255,8 +272,6 @@ static void code_gets_the_full_width(void **state) {
     d->height = 50;
     desk_click(d, "shuffle");
     assert_shows(d, "gemv/shuffle.cu");
-    desk_do(d, "sblocks=1,2 variant=split\rw");
-    assert_shows(d, ", shuffle ─"); // the result over Explain is of the same settings
 }
 
 static void export_neither_overwrites_nor_repeats(void **state) {
@@ -378,6 +393,7 @@ int main(void) {
         desk_test(what_has_no_estimate_is_said_and_not_tuned),
         desk_test(sectors_are_plotted_like_any_column),
         desk_test(all_variants_run_and_the_table_sorts),
+        desk_test(the_columns_of_the_runs_can_be_chosen),
         desk_test(code_gets_the_full_width),
         desk_test(export_neither_overwrites_nor_repeats),
         desk_test(opened_rows_join_their_experiment),

@@ -57,6 +57,30 @@ class ResultsTest(ProgramTest):
     def shown(self, *words, **options):
         return self.warplab("show", *words, env={"LC_ALL": "C.UTF-8"}, **options).stdout
 
+    def test_a_table_has_the_columns_that_are_chosen(self):
+        def heading(text):
+            return next(line for line in text.splitlines() if line.endswith("status")).split()
+
+        ran = self.warplab("run", *SMALL, "--columns", "sectors,rows,result", "--csv", "r.csv").stdout
+        self.assertEqual(heading(ran), ["variant", "estimate", "sectors", "rows", "result", "status"])
+        row = read(self.folder / "r.csv")[0]
+        self.assertEqual(ran.split()[-4:-1], [row["sectors"], "50", f"{float(row['result']):.10g}"])
+        self.assertEqual(heading(self.shown("r.csv", "--columns=waves"))[2:], ["estimate", "waves", "status"])
+        self.assertLess({"waves", "threads", "error"}, set(heading(self.shown("r.csv", "--columns=+waves"))))
+        self.warplab("report", "r.csv", "--columns", "waves", "-o", "r.html")
+        self.assertIn("estimatewavesstatus", Page((self.folder / "r.html").read_text()).text["th"].replace("\n", ""))
+        for command in ("run gemv --device=cpu", "tune gemv --device=cpu", "show r.csv", "report r.csv -o r.html"):
+            self.assert_refused(f"{command} --columns sectros", "sectors")
+        self.assert_refused("show r.csv --columns ,", "from 1 to 24 columns")
+
+    def test_a_sweep_over_levels_shows_the_result_and_its_convergence(self):
+        words = ["romberg", "f=x*x", "a=0", "b=3", "panels=1", "levels=1,2", "variant=per-panel"]
+        ran = self.warplab("run", *words, "--device=cpu", "--csv", "r.csv").stdout
+        for text in (ran, self.shown("r.csv")):
+            self.assertRegex(text, r"result +(truth|method)_error")
+            self.assertRegex(text, r"(?s) 13\.5 .* 9 ")
+        self.assertIn("result 9 at levels=2", self.shown("r.csv", "--plot"))
+
     # ---- The file ----
 
     def test_the_frozen_sample_opens_whole(self):

@@ -11,7 +11,7 @@ enum { WIDEST = 300, TALLEST = 100, RANDOM_KEYS = 10000 };
 
 static void assert_tiles_the_screen(const layout_options *wanted) {
     layout l = layout_plan(wanted);
-    rect parts[] = {l.header, l.lesson, l.form, l.strip, l.view, l.runs, l.status, l.keys};
+    rect parts[] = {l.header, l.lesson, l.form, l.strip, l.view, l.side, l.runs, l.status, l.keys};
     int cells = 0;
     bool good = true;
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
@@ -31,9 +31,10 @@ static void panes_tile_every_size(void **state) {
     (void)state;
     for (int width = 1; width <= WIDEST; width++)
         for (int height = 1; height <= TALLEST; height++)
-            for (int way = 0; way < 16; way++)
-                assert_tiles_the_screen(&(layout_options){
-                    width, height, 1 + way % 3 * 4, way & 1 ? 6 : 0, way & 2, way & 4, way & 8});
+            for (int way = 0; way < 32; way++)
+                assert_tiles_the_screen(&(layout_options){width, height, 1 + way % 3 * 4,
+                                                          way & 1 ? 6 : 0, way & 2, way & 4,
+                                                          way & 8, way & 16, way % 5 == 0});
 }
 
 static void draw_at(desk *d, int width, int height) {
@@ -59,13 +60,21 @@ static const char lesson_text[] = "# T\n> experiment gemv\n> set rows=200 cols=8
 static void every_view_draws_at_every_size(void **state) {
     desk *d = *state;
     static const char *const scenes[][2] = {
-        {"", "[Result]"},       {"sthreads=32,64 blocks=1,2,4\r\t", "blocks=4"},
-        {"P", "by threads"},    {"pp", "time by"},
-        {"p", "roofline"},      {"p", "timeline"},
-        {"v", "tuned.cu"},      {"d", "what changed"},
-        {"v", "sectors"},       {"vf", "gemv run 1"},
-        {"\t", "Runs"},         {"f?", "this help"},
-        {"\033c", "To repeat"}, {"\033o結果.csv\r", "結果.csv"},
+        {"", "[Result]"},
+        {"sthreads=32,64 blocks=1,2,4\r\t", "blocks=4"},
+        {"P", "by threads"},
+        {"pp", "time by"},
+        {"p", "roofline"},
+        {"p", "timeline"},
+        {"v", "tuned.cu"},
+        {"d", "what changed"},
+        {"v", "sectors"},
+        {"vf", "gemv run 1"},
+        {"\t", "Runs"},
+        {"f?", "this help"},
+        {"\033C", "[x]"},
+        {"\033c", "To repeat"},
+        {"\033o結果.csv\r", "結果.csv"},
     };
     for (size_t i = 0; i < COUNT_OF(scenes); i++) {
         desk_do(d, scenes[i][0]);

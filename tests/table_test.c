@@ -118,7 +118,7 @@ static void the_result_is_complete_in_50_by_6(void **state) {
                         "2.66 µs ±1.0%  ok  error 5.3e-08 (limit 1e-05)\n"
                         "this run ███▎                2.66 µs     1812 GB/s\n"
                         "baseline ████▊               3.92 µs   1.5× slower\n"
-                        "CPU ×16  ██████████████████▶ 61.0 µs    23× slower\n"
+                        "CPU ×16  ██████████████ ⋯ █▶ 61.0 µs    23× slower\n"
                         "copy in 310 µs  copy out 6.00 µs  in all 322 µs\n"
                         "32 SMs are idle.\n");
     assert_has(result_text((result_view){&row, &base}, 90, 20), "registers");

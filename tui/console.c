@@ -20,11 +20,13 @@ console *console_open(const client_options *options, failure *why) {
 
 void console_close(console *c) {
     runner_free(&c->runner);
+    tracer_free(&c->tracer);
     workspace_close(c->work);
     editing_close(c);
     dialog_close(&c->dialog);
     source_pane_free(&c->source);
     explain_pane_free(&c->explain);
+    cost_pane_free(&c->costs);
     free(c->export_path);
     free(c);
 }
@@ -40,8 +42,13 @@ static pane pane_at(const console *c, int x, int y) {
 static void turn_wheel(console *c, int x, int y, int direction) {
     pane p = pane_at(c, x, y);
     bool text = p == PANE_VIEW && (c->view == VIEW_SOURCE || c->view == VIEW_LOG);
-    if (p != PANES)
+    if (p != PANES) {
         navigate_within(c, p, 0, direction * (text ? 3 : 1));
+    } else if (rect_holds(c->layout.side, x, y)) {
+        c->costs.scroll += 3 * direction;
+        if (c->source.listing)
+            listing_move(c->source.listing, 3L * direction, 0);
+    }
 }
 
 // `x` and `y` are within the hotspot.
@@ -86,6 +93,9 @@ static void click_hotspot(console *c, hotspot spot, int x, int y) {
         navigate_focus(c, PANE_VIEW);
         explanation_click(c->explain.explanation, y);
         break;
+    case CLICK_COSTS:
+        navigate_show(c, VIEW_EXPLAIN);
+        break;
     case CLICK_TABLE:
         navigate_focus(c, PANE_RUNS);
         run_table_show(tab_runs(t), table_click(tab_runs(t)->table, x, y));
@@ -120,10 +130,15 @@ void console_input(console *c, input in) {
         keys_dispatch(c, in.code);
 }
 
+bool console_wants_update(const console *c) {
+    return c->layout.side.width && !c->tracer.wants_costs;
+}
+
 void console_update(console *c) {
     editing_update(c);
     c->runner.wants_trace = c->view == VIEW_EXPLAIN;
     c->runner.browsing = c->focus != PANE_FORM;
     runner_update(&c->runner);
+    c->tracer.wants_costs = c->layout.side.width > 0;
     tracer_update(&c->tracer, c->work, c->runner.task == TASK_NONE);
 }

@@ -2,7 +2,7 @@
 // it to a real terminal, and tests drive it directly. Calls go one way: from the files of this
 // folder to actions/, from there to panes/, and from there to model/.
 #pragma once
-#include "tui/model/tracer.h"
+#include "tui/panes/cost_pane.h"
 #include "tui/panes/dialog.h"
 #include "tui/panes/explain_pane.h"
 #include "tui/panes/lesson_pane.h"
@@ -27,6 +27,7 @@ struct console {
 
     source_pane source;
     explain_pane explain;
+    cost_pane costs;
     log_pane log;
     lesson_pane lesson;
     dialog dialog;
@@ -50,4 +51,5 @@ void console_close(console *c);
 void console_input(console *c, input in);
 // Takes the worker's events and saved files, and starts the next job. Never waits for the worker.
 void console_update(console *c);
+bool console_wants_update(const console *c); // the latest drawing has made room for more
 void console_draw(console *c, const canvas *screen);

@@ -70,6 +70,7 @@ static const key keys[] = {
     {"←→", "in the runs: sort by a column", RUNS, {.on = runs_sort}, {SIDEWAYS}, "sort", RUNS, 1},
     {"←→↑↓", "in a plot: read out a point", VIEW, {.on = navigate_sideways}, {SIDEWAYS}, "read", CURSOR, 1},
     {"i", "invert the sort", ALWAYS, {runs_reverse}, {'i'}, "invert", RUNS, 5},
+    {"C", "choose the columns of the runs", ALWAYS, {columns_ask}, {'C'}, "columns", RUNS, 4},
     {"PgDn", "page; also PgUp, Home, End", ALWAYS, {.on = navigate_page}, {INPUT_PAGE_UP, INPUT_PAGE_DOWN}, "page", CODE, 3},
     {"", NULL, ALWAYS, {.on = navigate_end}, {INPUT_HOME, INPUT_END}},
     {"Enter", "type a value, list or range", FORM, {setting_type}, {INPUT_ENTER}, "type", FORM, 8},

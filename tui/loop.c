@@ -152,6 +152,8 @@ static void turn(loop *l) {
         else
             draw(l);
     }
+    if (console_wants_update(l->console))
+        wait_ms = 0;
     const workspace *w = l->console->work;
     struct pollfd sources[] = {
         {l->editor ? -1 : STDIN_FILENO, POLLIN},

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { FEW_RUNS = 5 };
+
 static int tabs_width(const console *c, size_t first, size_t end) {
     int width = 0;
     for (size_t i = first; i < end; i++)
@@ -141,6 +143,8 @@ void console_draw(console *c, const canvas *screen) {
         .enlarged = c->enlarged,
         .wide_view = c->view != VIEW_RESULT && (c->view != VIEW_PLOT || c->lesson.lesson),
         .runs_in_front = c->runs_in_front,
+        .side = c->view == VIEW_RESULT && !c->lesson.asking,
+        .few_runs = tab_runs(c->work->tab)->rows.count <= FEW_RUNS && !c->runner.series,
     });
     const layout *l = &c->layout;
     const struct {
@@ -148,8 +152,8 @@ void console_draw(console *c, const canvas *screen) {
         void (*draw)(console *c, const canvas *area);
     } parts[] = {
         {l->header, draw_header}, {l->lesson, draw_lesson}, {l->form, draw_form},
-        {l->strip, draw_form},    {l->view, view_draw},     {l->runs, draw_runs},
-        {l->status, draw_status}, {l->keys, keys_draw_bar},
+        {l->strip, draw_form},    {l->view, view_draw},     {l->side, view_draw_side},
+        {l->runs, draw_runs},     {l->status, draw_status}, {l->keys, keys_draw_bar},
     };
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         canvas area = rect_canvas(screen, parts[i].place);

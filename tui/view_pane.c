@@ -9,9 +9,9 @@
 
 enum {
     PROGRESS_CELLS = 8,
-    RESULT_LINES = 7, // over another view, in a pane of at least TALL_PANE lines
-    TALL_PANE = 28,
-    LEAST_PLOT_LINES = 12,
+    RESULT_LINES = 8, // over another view, in a pane of at least TALL_PANE lines
+    TALL_PANE = 26,
+    LEAST_PLOT_LINES = 10,
 };
 
 static char *progress_text(const console *c, double *share) {
@@ -53,11 +53,19 @@ bool view_draw_progress(const console *c, const canvas *area) {
     return true;
 }
 
-// Explain is about the form's settings, so the result above it is too.
 static const record *result_row(const console *c) {
     const tab *t = c->work->tab;
-    const record *row = c->view == VIEW_EXPLAIN ? workspace_current_row(c->work) : NULL;
-    return t->provisional.size ? &t->provisional : row ? row : tab_shown(t);
+    return t->provisional.size ? &t->provisional : tab_shown(t);
+}
+
+// A result of another variant than the form's says so first. Returns the lines that it used.
+static int draw_other_variant(const console *c, const record *row, const canvas *area) {
+    const char *ours = tab_variant(c->work->tab)->name;
+    if (record_is(row, "variant", ours))
+        return 0;
+    int x = canvas_text(area, 0, 0, ROLE_ACCENT | STYLE_BOLD, record_get(row, "variant"));
+    canvas_textf(area, x, 0, ROLE_FAINT, ", not the form's %s", ours);
+    return 1;
 }
 
 // Returns the lines that it used.
@@ -81,7 +89,9 @@ static int draw_result(const console *c, const canvas *area) {
     v.recorded = row_emulated(row) ? recorded_find(&c->work->recorded, row, all) : NULL;
     if (v.recorded && v.baseline)
         v.recorded_baseline = recorded_find(&c->work->recorded, v.baseline, all);
-    return result_draw(&v, area);
+    int y = draw_other_variant(c, row, area);
+    canvas rest = canvas_part(area, 0, y, area->width, area->height - y);
+    return y + result_draw(&v, &rest);
 }
 
 static char *result_caption(const console *c) {
@@ -91,8 +101,8 @@ static char *result_caption(const console *c) {
     char *request = tab_request(c->work->tab);
     bool current = record_is(row, "request", request);
     free(request);
-    return text_format("run %zu, %s%s", (size_t)(row - tab_runs(c->work->tab)->rows.items) + 1,
-                       record_get(row, "variant"), current ? "" : ": not the form's settings");
+    return text_format("run %zu, %s%s", tab_shown_number(c->work->tab), record_get(row, "variant"),
+                       current ? "" : ": not the form's settings");
 }
 
 static char *plot_caption(const console *c) {
@@ -124,7 +134,8 @@ static void draw_result_view(console *c, const canvas *area) {
 
 // Returns the caption, which the caller frees.
 static char *draw_content(console *c, canvas inside) {
-    if (c->view != VIEW_RESULT && inside.height >= TALL_PANE && !c->enlarged) {
+    bool has_result = c->view == VIEW_RESULT || c->view == VIEW_EXPLAIN;
+    if (!has_result && inside.height >= TALL_PANE && !c->enlarged) {
         canvas top = canvas_part(&inside, 1, 0, inside.width - 2, RESULT_LINES);
         draw_result(c, &top);
         for (int x = 0; x < inside.width; x++)
@@ -179,5 +190,25 @@ void view_draw(console *c, const canvas *area) {
     char *caption = draw_content(c, inside);
     if (!view_draw_progress(c, area))
         pane_caption(area, ROLE_FAINT, caption);
+    free(caption);
+}
+
+void view_draw_side(console *c, const canvas *area) {
+    const record *row = result_row(c);
+    canvas inside = pane_frame(area, false, NULL);
+    char *caption = row == tab_shown(c->work->tab)
+                        ? cost_pane_draw(&c->costs, &c->tracer, c->work, &inside)
+                        : NULL;
+    canvas_text(area, 1, 0, ROLE_PLAIN,
+                caption ? " Source, and each line's share of the time " : " Source ");
+    if (caption) {
+        hotspot_cover(&c->spots, &inside, CLICK_COSTS);
+        text_replace(&caption, text_format("%s; w tells more", caption));
+    } else {
+        caption = source_pane_draw(&c->source, &c->runner, row, &inside);
+    }
+    pane_caption(area, ROLE_FAINT, caption);
+    if (c->tracer.busy)
+        canvas_text(area, 2, area->height - 1, ROLE_FAINT, " Tracing… ");
     free(caption);
 }

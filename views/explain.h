@@ -27,5 +27,8 @@ void explanation_select(explanation *x, int line);
 
 // Fits any size; clear at 50 by 8, and complete from 78 by 20.
 void explanation_draw(explanation *x, const canvas *c);
+// Only the source, with each line's share of the time, and its waste and faults below it. It shows
+// the costliest stretch, moved by `scroll` lines, which it cuts to what is possible.
+void explanation_draw_costs(const explanation *x, const canvas *c, int *scroll);
 // Prints the whole file with its counts and faults, the selected line's lanes, and the figures.
 void explanation_print(const explanation *x, const display *d, FILE *stream);

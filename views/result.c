@@ -171,9 +171,10 @@ static void draw_bars(pane *p, const result_view *v) {
     double full = fmin(all, 4 * kernels);
     for (const bar *b = bars; b < bars + count; b++, p->y++) {
         canvas_text(p->c, 0, p->y, ROLE_PLAIN, b->label.text);
-        canvas_bar(p->c, LABEL, p->y, room * fmin(1, b->us / full), b->style);
-        if (b->us > full && room)
-            canvas_put(p->c, LABEL + room - 1, p->y, U'▶', b->style);
+        if (b->us > full)
+            canvas_cut_bar(p->c, LABEL, p->y, room, b->style);
+        else
+            canvas_bar(p->c, LABEL, p->y, room * b->us / full, b->style);
         int x =
             canvas_field(p->c, LABEL + room, p->y, times, ALIGN_RIGHT, ROLE_PLAIN, b->time.text);
         canvas_field(p->c, x + 1, p->y, notes - 1, ALIGN_RIGHT, ROLE_PLAIN, b->note.text);
@@ -197,7 +198,7 @@ static void draw_copies(pane *p, const record *row) {
 }
 
 static void draw_figures(pane *p, const record *row) {
-    p->y += result_figures_draw(row, p->c, p->y);
+    p->y += result_figures_draw(row, NULL, p->c, p->y);
 }
 
 static void draw_note(pane *p, style s, const record *row) {
@@ -281,7 +282,8 @@ static void draw_with_recorded(pane *p, const result_view *v) {
         draw_no_time(p, v->row);
     else
         sentence(p, ROLE_WARNING, record_get(v->row, "message"));
-    if (lines_left(p) - lines_of(p, draw_figures, v->row) >= 2 * RECORDED_LINES)
+    bool own_figures = lines_left(p) - lines_of(p, draw_figures, v->row) >= 2 * RECORDED_LINES;
+    if (own_figures)
         draw_figures(p, v->row);
     p->y += lines_left(p) >= 2 * RECORDED_LINES;
     draw_card_heading(p, v->recorded);
@@ -292,7 +294,7 @@ static void draw_with_recorded(pane *p, const result_view *v) {
     draw_words(p, v->recorded);
     if (p->roomy) {
         gap(p);
-        draw_figures(p, v->recorded);
+        p->y += result_figures_draw(v->recorded, own_figures ? v->row : NULL, p->c, p->y);
     }
 }
 

@@ -7,6 +7,13 @@
 
 #include <math.h>
 
+// Two of the usual labels would not leave their values room in a narrow column.
+static const char *brief_label(const char *name) {
+    return text_equal(name, "gflop_per_s")       ? "compute"
+           : text_equal(name, "occupancy_limit") ? "capped by"
+                                                 : format_label(name);
+}
+
 static void list_figures(const record *row, record *figures) {
     static const char *const shown =
         "result,gb_per_s,gflop_per_s,peak_pct,registers,spill_bytes,shared_bytes,occupancy_pct,"
@@ -20,19 +27,25 @@ static void list_figures(const record *row, record *figures) {
             continue;
         if (!ours && row_of_program(row)) // those are drawn with its kernels
             continue;
+        const char *label = ours ? brief_label(f.name) : f.name;
         if (!isnan(row_figure(row, f.name)))
-            record_set(figures, ours ? format_label(f.name) : f.name,
-                       format_row_figure(row, f.name).text);
+            record_set(figures, label, format_row_figure(row, f.name).text);
         else if (*f.value && isnan(record_number(row, f.name)))
-            record_set(figures, ours ? format_label(f.name) : f.name, f.value);
+            record_set(figures, label, f.value);
     }
 }
 
 // A long one takes more than one column.
-int result_figures_draw(const record *row, const canvas *c, int top) {
+int result_figures_draw(const record *row, const record *told, const canvas *c, int top) {
     enum { GUTTER = 3, NARROWEST = 23 + GUTTER, WIDEST = 26 + GUTTER };
     record figures = {0};
     list_figures(row, &figures);
+    record repeats = {0};
+    if (told)
+        list_figures(told, &repeats);
+    for (field f = {0}; record_next(&repeats, &f);)
+        record_remove(&figures, f.name);
+    record_free(&repeats);
     int page = c->width + GUTTER, columns = (int)fmax(1, fmin(4, floor(1.0 * page / NARROWEST)));
     int pitch = (int)fmin(WIDEST, floor(1.0 * page / columns)), column = 0, y = top;
     for (field f = {0}; record_next(&figures, &f);) {

@@ -4,5 +4,5 @@
 #include "views/canvas.h"
 
 // Draws them across the canvas in columns, from line `top`. Returns the lines that all of them
-// need.
-int result_figures_draw(const record *row, const canvas *c, int top);
+// need. It leaves out those that the row `told`, or NULL, has had drawn.
+int result_figures_draw(const record *row, const record *told, const canvas *c, int top);

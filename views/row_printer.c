@@ -4,6 +4,8 @@
 
 #include "lab/model/program_rows.h"
 #include "lab/model/settings.h"
+#include "views/column_set.h"
+#include "views/convergence.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,8 +14,9 @@ struct row_printer {
     FILE *stream;
     display display;
     table_layout layout;
+    column_set chosen, convergence;
     size_t count;
-    bool card_named;
+    bool refined, card_named;
 };
 
 // The width of the widest value that the user gave a parameter; 0 unless there are several.
@@ -30,10 +33,12 @@ static int swept_width(const wl_parameter *p, const text_list *swept) {
     return width;
 }
 
-row_printer *row_printer_new(const experiment_info *e, const text_list *swept, FILE *stream) {
+row_printer *row_printer_new(const experiment_info *e, const text_list *swept, const char *columns,
+                             FILE *stream) {
     row_printer *p = allocate(1, sizeof *p);
     p->stream = stream;
     p->display = display_of(stream);
+    column_set_read(&p->chosen, columns);
     int longest = 0;
     for (size_t i = 0; i < e->variant_count; i++)
         if (text_width(e->variants[i].name) > longest)
@@ -43,7 +48,8 @@ row_printer *row_printer_new(const experiment_info *e, const text_list *swept, F
         if (text_equal(q->name, "variant"))
             continue;
         int width = swept_width(q, swept);
-        if (width || role_of(q) == PARAMETER_LAUNCH)
+        p->refined |= width && parameter_refines(q->name);
+        if (width || (role_of(q) == PARAMETER_LAUNCH && !p->chosen.replaces))
             layout_add_parameter(&p->layout, q->name, width, q->kind <= WL_REAL,
                                  width ? RANK_ALWAYS : RANK_LAUNCH);
     }
@@ -58,9 +64,8 @@ static void name_card(row_printer *p, const record *row) {
     p->card_named = true;
 }
 
-static void start(row_printer *p, const record *row) {
+static void add_usual_columns(row_printer *p, const record *row) {
     bool emulated = row_emulated(row), counted = record_has(row, "limit_launch_us");
-    layout_add_time(&p->layout, row_time_origin(row), emulated);
     const char *wanted = emulated  ? "speedup,gb_per_s,sectors,bank_conflicts,limited_by,error"
                          : counted ? "speedup,sectors,bank_conflicts,limited_by,error"
                                    : "noise_pct,speedup,gb_per_s,peak_pct,error";
@@ -72,13 +77,27 @@ static void start(row_printer *p, const record *row) {
             layout_add_extra(&p->layout, i, emulated);
     // In a sweep, what limits each run says more than the CPU's time does.
     for (table_column *c = p->layout.columns; c < p->layout.columns + p->layout.count; c++) {
-        if (text_equal(c->name, "limited_by"))
+        if (c->rank == RANK_ALWAYS)
+            continue;
+        if (text_equal(c->name, "limited_by") && !p->refined)
             c->rank = RANK_OUTCOME;
         else if (text_equal(c->name, "speedup") && (emulated || counted))
             c->rank = RANK_EXTRA + 5;
     }
+}
+
+static void start(row_printer *p, const record *row) {
+    layout_add_time(&p->layout, row_time_origin(row), row_emulated(row));
+    if (p->refined && !p->chosen.replaces)
+        column_set_of_convergence(&p->convergence, row);
+    column_set_widen(&p->convergence, row, true);
+    column_set_add_to(&p->convergence, &p->layout, RANK_VARIES);
+    column_set_widen(&p->chosen, row, true);
+    column_set_add_to(&p->chosen, &p->layout, RANK_ALWAYS);
+    if (!p->chosen.replaces)
+        add_usual_columns(p, row);
     layout_add(&p->layout, (table_column){"status", "status", (int)strlen("compile-error")});
-    layout_fit(&p->layout, p->display.width);
+    layout_fit(&p->layout, p->chosen.replaces ? INT16_MAX : p->display.width);
     if (row_estimated(row))
         name_card(p, row);
     layout_print_heading(&p->layout, &p->display, p->stream);
@@ -93,4 +112,8 @@ void row_printer_add(row_printer *p, const record *row) {
     fflush(p->stream);
 }
 
-void row_printer_free(row_printer *p) { free(p); }
+void row_printer_free(row_printer *p) {
+    column_set_free(&p->chosen);
+    column_set_free(&p->convergence);
+    free(p);
+}

@@ -1,6 +1,8 @@
 #include "views/table.h"
 
 #include "lab/base/index.h"
+#include "views/column_set.h"
+#include "views/convergence.h"
 #include "views/format.h"
 #include "views/survey.h"
 #include "views/table_layout.h"
@@ -31,8 +33,10 @@ struct table {
     hash_index ranking_index;
     survey survey;
     bool has_extra[LAYOUT_EXTRAS];
+    column_set chosen, convergence;
     char *sorted;
     bool descending;
+    bool drawn;              // on a canvas, where a line cannot be longer than its pane
     size_t selected, pinned; // rows, or NO_ROW
     size_t top;              // the first place that is shown
     table_layout layout;
@@ -56,6 +60,8 @@ void table_free(table *t) {
     free(t->rankings);
     index_free(&t->ranking_index);
     survey_free(&t->survey);
+    column_set_free(&t->chosen);
+    column_set_free(&t->convergence);
     free(t->sorted);
     free(t);
 }
@@ -114,6 +120,9 @@ static void sort_from(table *t, size_t from) {
     }
 }
 
+// Searching every row of a long file for columns that it lacks would be most of the work.
+static bool is_sampled(size_t row) { return row < 1000 || row % 64 == 0; }
+
 static void notice_row(table *t, size_t row) {
     const record *r = &t->rows->items[row];
     row_facts facts = row_study(r, t->catalogue);
@@ -123,9 +132,13 @@ static void notice_row(table *t, size_t row) {
     ranking *c = &t->rankings[t->ranking_of[row]];
     if (t->ranking_of[row] == known)
         *c = (ranking){NO_ROW, NO_ROW, 0, INFINITY};
-    // Searching every row of a long file for columns that it lacks would be most of the work.
-    for (size_t i = 0; facts.ok && (row < 1000 || row % 64 == 0) && i < LAYOUT_EXTRAS; i++)
+    for (size_t i = 0; facts.ok && is_sampled(row) && i < LAYOUT_EXTRAS; i++)
         t->has_extra[i] = t->has_extra[i] || layout_extra_filled(i, r);
+    column_set_widen(&t->chosen, r, false);
+    if (facts.ok && is_sampled(row)) {
+        column_set_of_convergence(&t->convergence, r);
+        column_set_widen(&t->convergence, r, row > 0 && !is_sampled(row - 1));
+    }
     if (isnan(facts.time))
         return;
     c->ranked++;
@@ -217,17 +230,33 @@ const char *table_mark(table *t, size_t row) {
 
 // ---- Drawing ----
 
+void table_choose(table *t, const char *columns) {
+    column_set_read(&t->chosen, columns);
+    for (size_t row = 0; row < t->count; row++)
+        column_set_widen(&t->chosen, &t->rows->items[row], false);
+}
+
+static bool is_refined(const survey *s) {
+    for (size_t i = 0; i < s->parameter_count; i++)
+        if (s->parameters[i].varies && parameter_refines(s->parameters[i].name))
+            return true;
+    return false;
+}
+
 const table_layout *table_lay_out(table *t, int width) {
     notice_rows(t);
     const survey *s = &t->survey;
     table_layout *l = &t->layout;
     l->count = 0;
     layout_add(l, (table_column){"#", "#", snprintf(NULL, 0, "%2zu", t->count), ALIGN_RIGHT});
-    layout_add_settings(l, s, true);
+    layout_add_settings(l, s, !t->chosen.replaces);
     if (s->origins_vary)
         layout_add(l, (table_column){"device", "device", s->origin_width});
     layout_add_time(l, s->origins_vary ? TIME_MEASURED : s->origin, s->any_estimated);
-    for (size_t i = 0; i < LAYOUT_EXTRAS; i++)
+    if (!t->chosen.replaces && is_refined(s))
+        column_set_add_to(&t->convergence, l, RANK_VARIES);
+    column_set_add_to(&t->chosen, l, t->drawn ? RANK_VARIES : RANK_ALWAYS);
+    for (size_t i = 0; !t->chosen.replaces && i < LAYOUT_EXTRAS; i++)
         if (t->has_extra[i] || text_equal(layout_extras[i].name, "error"))
             layout_add_extra(l, i, s->any_estimated);
     layout_add(l, (table_column){"status", "status", s->status_width > 7 ? s->status_width : 7});
@@ -243,6 +272,7 @@ static void draw_scrollbar(const table *t, const canvas *c, size_t lines) {
 }
 
 void table_draw(table *t, const canvas *c, bool focused) {
+    t->drawn = true;
     table_lay_out(t, c->width - 1);
     if (t->count == 0) {
         canvas_text(c, 1, 0, ROLE_FAINT, "No runs yet.");
@@ -313,7 +343,7 @@ void table_print(table *t, const display *d, FILE *stream) {
     canvas_print(&top, stream, d->colour);
     canvas_free(&top);
     free(caption);
-    layout_print_heading(table_lay_out(t, d->width), d, stream);
+    layout_print_heading(table_lay_out(t, t->chosen.replaces ? INT16_MAX : d->width), d, stream);
     for (size_t place = 0; place < t->count && !ferror(stream); place++) {
         size_t row = t->order[place].row;
         layout_print_row(&t->layout, d, stream, &t->rows->items[row], row + 1, table_mark(t, row));

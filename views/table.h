@@ -27,6 +27,9 @@ void table_move(table *t, long lines);   // stops at the ends, so LONG_MAX is En
 // The row marked "base". Until one is pinned, or after NO_ROW, those of the baseline variant are.
 void table_pin(table *t, size_t row);
 
+// The columns after the settings that vary and the time; see column_set_read.
+void table_choose(table *t, const char *columns);
+
 // A heading line, then rows. The selected row is in reverse if `focused`, and else bold.
 void table_draw(table *t, const canvas *c, bool focused);
 // A click at a cell of the latest drawing: a heading sorts, and a row is selected and returned.
@@ -43,8 +46,9 @@ void table_print(table *t, const display *d, FILE *stream);
 
 // Prints rows one at a time as they finish, under a heading that the first one brings.
 // `swept` has the words that the user typed ("threads=32:1024:32"): each named parameter gets a
-// column. `e` gives the variants' names, for the width of theirs.
+// column. `e` gives the variants' names, for the width of theirs. `columns` is as for table_choose.
 typedef struct row_printer row_printer;
-row_printer *row_printer_new(const experiment_info *e, const text_list *swept, FILE *stream);
+row_printer *row_printer_new(const experiment_info *e, const text_list *swept, const char *columns,
+                             FILE *stream);
 void row_printer_add(row_printer *p, const record *row);
 void row_printer_free(row_printer *p);

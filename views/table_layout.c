@@ -25,6 +25,13 @@ const table_column layout_extras[LAYOUT_EXTRAS] = {
     {"error", "error", 7, ALIGN_RIGHT, RANK_OUTCOME, true},
 };
 
+table_column *layout_find(table_layout *l, const char *name) {
+    for (size_t i = 0; i < l->count; i++)
+        if (text_equal(l->columns[i].name, name))
+            return &l->columns[i];
+    return NULL;
+}
+
 void layout_add(table_layout *l, table_column column) {
     if (column.width < text_width(column.heading))
         column.width = text_width(column.heading);
@@ -69,9 +76,8 @@ bool layout_extra_filled(size_t extra, const record *row) {
 
 void layout_add_extra(table_layout *l, size_t extra, bool estimates) {
     table_column column = layout_extras[extra];
-    for (size_t i = 0; i < l->count; i++)
-        if (text_equal(l->columns[i].name, column.name))
-            return; // a parameter has its name
+    if (layout_find(l, column.name))
+        return; // it was chosen, or a parameter has its name
     if (estimates &&
         text_position("speedup,total_us,gb_per_s,peak_pct,registers", column.name) >= 0)
         column.width += 2;

@@ -26,6 +26,7 @@ enum { LAYOUT_EXTRAS = 12 };
 extern const table_column layout_extras[LAYOUT_EXTRAS];
 bool layout_extra_filled(size_t extra, const record *row);
 
+table_column *layout_find(table_layout *l, const char *name); // or NULL
 // Widens the column to its heading.
 void layout_add(table_layout *l, table_column column);
 void layout_add_parameter(table_layout *l, const char *name, int width, bool number, int rank);

@@ -63,7 +63,7 @@ void desk_type(desk *d, const char *keys) {
 
 void desk_settle(desk *d) {
     console *c = d->console;
-    for (console_update(c); c->runner.task != TASK_NONE || c->tracer.tab; console_update(c)) {
+    for (console_update(c); c->runner.task != TASK_NONE || c->tracer.busy; console_update(c)) {
         client *busy = c->runner.task != TASK_NONE ? c->work->client : c->work->trace_client;
         assert_int_not_equal(poll(&(struct pollfd){client_fd(busy), POLLIN}, 1, HANG_MS), 0);
     }

@@ -30,6 +30,9 @@ action runs_start, runs_toggle_live, runs_escape, runs_restore, runs_pin, runs_c
     runs_reverse;
 action_on runs_sort;
 
+// columns.c: which of them the table of runs shows.
+action columns_ask;
+
 // sweep.c
 action sweep_ask, sweep_variants, sweep_tune;
 // Sweeps `ranges` ("threads=32:1024:x2") on top of the form, and shows the plot that suits them.

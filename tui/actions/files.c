@@ -46,7 +46,7 @@ static bool write_report(console *c, const record_list *runs, failure *why) {
     const run_table *shown = tab_runs(c->work->tab);
     record_list plotted = run_table_plotted(shown);
     const record_list *rows = picture ? &plotted : c->work->tab->temporary ? &shown->rows : runs;
-    report_options options = {.plot = picture ? &choice : NULL};
+    report_options options = {.plot = picture ? &choice : NULL, .columns = c->work->tab->columns};
     if (!report_save(c->export_path, rows, workspace_catalogue(c->work), &options, why))
         return false;
     if (picture)

@@ -2,6 +2,7 @@
 
 #include "export/recorded.h"
 #include "tui/panes/plot_pane.h"
+#include "views/convergence.h"
 #include <stdlib.h>
 
 // The first press of a plot's key only brings the plot into view.
@@ -48,6 +49,13 @@ void plots_next_column(console *c) {
     const record *row = tab_shown(c->work->tab);
     bool countable = row && row_time_origin(row) == TIME_MEASURED;
     text_list first = {0}, columns = {0};
+    const char *settling = row && c->work->tab->swept && parameter_refines(c->work->tab->swept)
+                               ? convergence_column(row)
+                               : NULL;
+    if (settling && !text_equal(settling, "result"))
+        text_list_add(&first, settling);
+    if (settling)
+        text_list_add(&first, "result");
     text_list_split(&first, "time_us,gb_per_s,gflop_per_s,sectors,bank_conflicts,total_us", ",");
     for (size_t i = 0; i < first.count; i++)
         if (text_list_find(filled, first.items[i]) < filled->count ||
@@ -96,6 +104,10 @@ static void show_recording(console *c, const text_list *sets, size_t at) {
     run_table *s = run_table_new(title, workspace_catalogue(c->work));
     for (size_t i = 0; i < rows.count; i++)
         run_table_take(s, &rows.items[i], true);
+    char *request = tab_request(c->work->tab);
+    const record *same = recorded_find_request(&s->rows, request, workspace_catalogue(c->work));
+    run_table_show(s, same ? (size_t)(same - s->rows.items) : NO_ROW);
+    free(request);
     tab_set_temporary(c->work->tab, s);
     navigate_show(c, VIEW_PLOT);
     notify(c->work, "recording %zu of %zu; R shows the next, and Esc your own runs", at + 1,

@@ -2,6 +2,7 @@
 
 #include "lab/model/program_rows.h"
 #include "lab/model/settings.h"
+#include "views/convergence.h"
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -64,8 +65,19 @@ static void start_plot(tab *t, const char *kind, const char *x, const char *y) {
     run_table_forget_plot(s);
 }
 
-// Lines along the first range, a heat map of two ranges of numbers, or bars if there is none.
-static void choose_plot(tab *t, const text_list *ranges) {
+// One line along levels or iterations shows its convergence, unless the user has chosen a measure.
+static void choose_measure(run_table *s, bool refined) {
+    const record *row = run_table_shown(s);
+    const char *column = row ? convergence_column(row) : NULL;
+    if (column && refined && !record_has(&s->choice, "column"))
+        record_set(&s->choice, "column", column);
+    else if (column && !refined && record_is(&s->choice, "column", column))
+        record_remove(&s->choice, "column");
+}
+
+// Lines along the first range, a heat map of two ranges of numbers or of variants and modes, or
+// else bars. A lesson names its own measure, and its bars.
+static void choose_plot(tab *t, const text_list *ranges, bool in_lesson) {
     const char *axes[2] = {"", ""};
     size_t count = 0;
     bool variants = false;
@@ -86,6 +98,12 @@ static void choose_plot(tab *t, const text_list *ranges) {
             axes[count++] = p->name;
     }
     bool heat = count == 2 && !variants;
+    if (!in_lesson)
+        choose_measure(tab_runs(t), count == 1 && !variants && parameter_refines(axes[0]));
+    if (!in_lesson && count == 0 && variants && t->swept) {
+        start_plot(t, "heat", t->swept, "variant");
+        return;
+    }
     start_plot(t, heat ? "heat" : count ? "lines" : "ladder", axes[0], heat ? axes[1] : "");
 }
 
@@ -95,7 +113,7 @@ bool sweep_start(console *c, const text_list *ranges, failure *why) {
     if (!s)
         return false;
     runner_start_series(&c->runner, s, false);
-    choose_plot(c->work->tab, ranges);
+    choose_plot(c->work->tab, ranges, c->work->in_lesson);
     navigate_show(c, VIEW_PLOT);
     return true;
 }

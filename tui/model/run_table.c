@@ -26,6 +26,8 @@ void run_table_free(run_table *s) {
     record_list_free(&s->rows);
     record_free(&s->choice);
     free(s->requests);
+    free(s->spare);
+    free(s->left_out);
     free(s->name);
     free(s);
 }
@@ -44,10 +46,25 @@ void run_table_take(run_table *s, record *row, bool show) {
     if (s->rows.capacity != capacity) {
         s->requests = reallocate(s->requests, s->rows.capacity, sizeof *s->requests);
         s->traced = reallocate(s->traced, s->rows.capacity, sizeof *s->traced);
+        s->spare = reallocate(s->spare, s->rows.capacity, sizeof *s->spare);
+        s->left_out = reallocate(s->left_out, s->rows.capacity, sizeof *s->left_out);
     }
     s->requests[at] = hash;
     s->traced[at] = (record){0};
+    s->spare[at] = s->left_out[at] = false;
     run_table_show(s, show ? at : NO_ROW);
+}
+
+void run_table_lend(run_table *s, size_t row) {
+    while (s->plot_start > row)
+        s->left_out[--s->plot_start] = true;
+    s->spare[row] = s->left_out[row] = false;
+    run_table_show(s, row);
+}
+
+void run_table_forget_spares(run_table *s) {
+    for (size_t i = 0; i < s->rows.count; i++)
+        s->spare[i] = false;
 }
 
 void run_table_show(run_table *s, size_t row) {
@@ -80,8 +97,17 @@ const record *run_table_shown(const run_table *s) {
     return run_table_row(s, table_selected(s->table));
 }
 
+static bool latest_sweep_is_shown(const run_table *s) {
+    size_t at = table_selected(s->table);
+    return at < s->rows.count && at >= s->plot_start && !s->left_out[at];
+}
+
+const bool *run_table_left_out(const run_table *s) {
+    return latest_sweep_is_shown(s) ? s->left_out + s->plot_start : NULL;
+}
+
 record_list run_table_plotted(const run_table *s) {
-    size_t first = table_selected(s->table) >= s->plot_start ? s->plot_start : 0;
+    size_t first = latest_sweep_is_shown(s) ? s->plot_start : 0;
     return (record_list){.items = first ? s->rows.items + first : s->rows.items,
                          .count = s->rows.count - first};
 }

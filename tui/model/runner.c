@@ -151,16 +151,31 @@ static void conclude_series(runner *r) {
         notify(r->work, "%zu run%s done, all ok", runs, runs == 1 ? "" : "s");
 }
 
+// Bars take a single run that is there already, such as the baseline's, so none is listed twice.
+static bool borrow_row(runner *r, const job *j) {
+    run_table *s = r->tab->own;
+    if (r->tuning || r->tab->temporary || j->counts || !record_is(&s->choice, "kind", "ladder"))
+        return false;
+    size_t at = run_table_find(s, j->request, &r->work->device);
+    if (at == NO_ROW || !s->spare[at])
+        return false;
+    run_table_lend(s, at);
+    tell_series(r, &s->rows.items[at]);
+    return true;
+}
+
 static void continue_series(runner *r) {
     for (job j = {0}; r->task == TASK_NONE;) {
         if (!series_next(r->series, &j)) {
             conclude_series(r);
+            if (!r->tuning && !r->browsing)
+                tab_show_own_settings(r->tab);
             end_series(r);
             return;
         }
         j.timeline = job_for(r->tab, j.request).timeline;
         j.counts = !r->tuning && column_is_counted(run_table_column(tab_runs(r->tab)));
-        if (!reuse_row(r, r->tab, &j, TASK_SERIES))
+        if (!reuse_row(r, r->tab, &j, TASK_SERIES) && !borrow_row(r, &j))
             submit(r, TASK_SERIES, r->tab, &j);
     }
 }
@@ -263,6 +278,8 @@ static void finish_job(runner *r, record *row) {
         if (r->task == TASK_BASELINE)
             text_replace(&r->tab->baseline_tried, text_copy(r->request));
         add_row(r, r->tab->own, row, r->task);
+        if (r->task != TASK_SERIES)
+            tab_offer_latest(r->tab);
         job j = job_for(r->tab, r->request);
         if (r->work->in_lesson && r->tab->temporary && r->task != TASK_BASELINE)
             add_to_step(r, r->tab, &j, row, r->task);
@@ -315,10 +332,15 @@ void runner_update(runner *r) {
     start_next(r);
 }
 
+static void forget_trace(runner *r) {
+    r->revision++;
+    text_replace(&r->trace.request, NULL);
+}
+
 void runner_run(runner *r) {
     r->work->tab->wants_run = true;
     if (!r->trace.row.size) // a trace that was cancelled
-        runner_file_changed(r);
+        forget_trace(r);
     if (!r->work->in_lesson)
         tab_set_temporary(r->work->tab, NULL);
     if (r->series)
@@ -343,8 +365,9 @@ void runner_stop(runner *r) {
 }
 
 void runner_file_changed(runner *r) {
-    r->revision++;
-    text_replace(&r->trace.request, NULL);
+    forget_trace(r);
+    for (size_t i = 0; i < r->work->tab_count; i++)
+        run_table_forget_spares(r->work->tabs[i]->own);
 }
 
 bool runner_has_trace(const runner *r) {

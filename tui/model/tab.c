@@ -1,12 +1,14 @@
 #include "tui/model/tab.h"
 
 #include "export/recorded.h"
+#include "lab/model/program_rows.h"
 #include "lab/model/settings.h"
 #include <stdlib.h>
 
 tab *tab_new(const char *experiment, const catalogue *all) {
     tab *t = allocate(1, sizeof *t);
     *t = (tab){.name = text_copy(experiment), .own = run_table_new("Runs", all), .wants_run = true};
+    t->columns = text_copy("");
     tab_bind(t, all);
     return t;
 }
@@ -15,6 +17,7 @@ void tab_free(tab *t) {
     run_table_free(t->own);
     run_table_free(t->temporary);
     record_free(&t->given);
+    free(t->columns);
     free(t->swept);
     free(t->baseline_tried);
     free(t->name);
@@ -29,6 +32,14 @@ void tab_bind(tab *t, const catalogue *all) {
     run_table_rebind(t->own, all);
     if (t->temporary)
         run_table_rebind(t->temporary, all);
+    tab_choose_columns(t, t->columns);
+}
+
+void tab_choose_columns(tab *t, const char *columns) {
+    text_replace(&t->columns, text_copy(columns));
+    table_choose(t->own->table, t->columns);
+    if (t->temporary)
+        table_choose(t->temporary->table, t->columns);
 }
 
 run_table *tab_runs(const tab *t) { return t->temporary ? t->temporary : t->own; }
@@ -40,7 +51,29 @@ size_t tab_shown_number(const tab *t) { return table_selected(tab_runs(t)->table
 void tab_set_temporary(tab *t, run_table *s) {
     run_table_free(t->temporary);
     t->temporary = s;
+    if (s)
+        table_choose(s->table, t->columns);
     run_table_forget_plot(t->own);
+}
+
+void tab_show_own_settings(tab *t) {
+    run_table *s = tab_runs(t);
+    char *request = tab_request(t);
+    for (size_t i = s->plot_start; i < s->rows.count; i++)
+        if (!s->left_out[i] && record_is(&s->rows.items[i], "request", request))
+            run_table_show(s, i);
+    free(request);
+}
+
+void tab_offer_latest(tab *t) {
+    size_t at = t->own->rows.count - 1;
+    const record *row = &t->own->rows.items[at];
+    const experiment_info *e = t->experiment;
+    bool spare = row_ok(row);
+    for (const wl_parameter *p = e->parameters; p < e->parameters + e->parameter_count; p++)
+        spare &= !record_has(row, p->name) ||
+                 (p->kind != WL_PATH && !text_equal(p->name, PROGRAM_ARGUMENTS));
+    t->own->spare[at] = spare;
 }
 
 const variant_info *tab_variant(const tab *t) {

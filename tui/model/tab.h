@@ -12,6 +12,7 @@ typedef struct {
     record provisional;   // the row so far of the run in progress; or empty
     run_table *own;       // what was measured or opened
     run_table *temporary; // shown instead while not NULL: a recorded set, or a lesson's step
+    char *columns;        // of both tables, as for table_choose
     char *swept;          // the first parameter of the latest sweep; or NULL
     char *baseline_tried; // the request of a baseline that is not to start by itself again
 } tab;
@@ -24,6 +25,11 @@ run_table *tab_runs(const tab *t);     // the one on show
 const record *tab_shown(const tab *t); // its selected row; or NULL
 size_t tab_shown_number(const tab *t); // counts from 1
 void tab_set_temporary(tab *t, run_table *s);
+void tab_choose_columns(tab *t, const char *columns);
+// Selects the latest sweep's run of the form's settings, if it has one.
+void tab_show_own_settings(tab *t);
+// Makes the latest run a spare one, unless it failed or its inputs can change unnoticed.
+void tab_offer_latest(tab *t);
 
 const variant_info *tab_variant(const tab *t);
 const wl_parameter *tab_selected(const tab *t);

@@ -16,6 +16,12 @@ static char *request_as_used(const experiment_info *e, const record *row) {
     return request;
 }
 
+static char *key_of(const experiment_info *e, const record *row) {
+    char *key = request_as_used(e, row);
+    text_replace(&key, text_format("%s %s", key, record_get(row, "source_hash")));
+    return key;
+}
+
 // A trace of other code or of another launch says nothing about the row.
 static bool same_kernel(const record *row, const record *trace) {
     static const char *const names[] = {"source_hash", "threads", "blocks", "tile"};
@@ -42,26 +48,62 @@ static void keep_counts(run_table *s, size_t at, const record *trace) {
     }
 }
 
-void tracer_update(tracer *t, const workspace *w, bool idle) {
-    if (!w->trace_client)
-        return;
-    for (event e; client_next(w->trace_client, &e); record_free(&e.body)) {
-        if (e.kind == EVENT_ROW && t->tab) {
-            keep_counts(t->tab->own, t->row, &e.body);
-            t->tab = NULL;
+static bool is_about(const tracer *t, const experiment_info *e, const record *row) {
+    char *key = row && t->key ? key_of(e, row) : NULL;
+    bool same = key && text_equal(key, t->key);
+    free(key);
+    return same;
+}
+
+bool tracer_explains(const tracer *t, const experiment_info *e, const record *row) {
+    return !t->busy && t->findings.count && is_about(t, e, row) && same_kernel(row, &t->row);
+}
+
+void tracer_free(tracer *t) {
+    text_replace(&t->key, NULL);
+    record_free(&t->row);
+    findings_free(&t->findings);
+    t->busy = false;
+}
+
+static void take_events(tracer *t, client *worker) {
+    for (event e; client_next(worker, &e); record_free(&e.body)) {
+        if (t->busy && e.kind == EVENT_FINDING)
+            findings_add(&t->findings, finding_decode(&e.body));
+        if (t->busy && e.kind == EVENT_ROW) {
+            t->row = record_copy(&e.body);
+            t->busy = false;
         }
     }
-    size_t at = table_selected(w->tab->own->table);
-    if (t->tab && (!idle || t->tab != w->tab || t->row != at)) {
-        client_cancel(w->trace_client);
-        t->tab = NULL;
+}
+
+void tracer_update(tracer *t, workspace *w, bool idle) {
+    const experiment_info *e = w->tab->experiment;
+    run_table *s = tab_runs(w->tab);
+    size_t at = table_selected(s->table);
+    const record *row = run_table_row(s, at);
+    if (w->trace_client)
+        take_events(t, w->trace_client);
+    if (t->busy && !(idle && w->trace_client && is_about(t, e, row))) {
+        if (w->trace_client)
+            client_cancel(w->trace_client);
+        tracer_free(t);
     }
-    const record *row = run_table_row(w->tab->own, at);
-    if (t->tab || !idle || !row || !row_ok(row) || w->tab->own->traced[at].size ||
-        !record_is(row, "device", record_get(&w->device, "device")))
+    // Nothing runs by itself for a row that another machine made.
+    bool ours = row && record_is(row, "device", record_get(&w->device, "device"));
+    if (t->busy || !idle || !row || !(ours || row_recorded(row)))
         return;
-    char *request = request_as_used(w->tab->experiment, row);
-    client_submit(w->trace_client, &(job){.kind = JOB_TRACE, .request = request});
-    *t = (tracer){w->tab, at};
-    free(request);
+    bool lacks_counts = row_ok(row) && row_time_origin(row) == TIME_MEASURED &&
+                        record_has(&w->device, "card") && !s->traced[at].size;
+    bool ran = row_ok(row) || row_status(row) == WL_WRONG || row_status(row) == WL_FAULT;
+    if (is_about(t, e, row)) {
+        if (lacks_counts)
+            keep_counts(s, at, &t->row);
+    } else if ((lacks_counts || (t->wants_costs && ran)) && workspace_start_tracer(w)) {
+        tracer_free(t);
+        char *request = request_as_used(e, row);
+        client_submit(w->trace_client, &(job){.kind = JOB_TRACE, .request = request});
+        *t = (tracer){t->wants_costs, key_of(e, row), .busy = true, .serial = t->serial + 1};
+        free(request);
+    }
 }

@@ -15,18 +15,18 @@ static client *open_device(const client_options *options, record *device, failur
     return found ? worker : NULL;
 }
 
-static void open_trace_client(workspace *w) {
-    if (w->trace_client)
-        client_close(w->trace_client);
-    w->trace_client = NULL;
-    if (workspace_emulated(w) || !record_has(&w->device, "card"))
-        return;
+bool workspace_start_tracer(workspace *w) {
+    if (w->trace_client || w->tracer_failed)
+        return w->trace_client;
     client_options options = w->options;
     options.device = "cpu";
-    options.card = options.card ? options.card : record_get(&w->device, "card");
+    if (!options.card && !workspace_emulated(w) && record_has(&w->device, "card"))
+        options.card = record_get(&w->device, "card");
     record device = {0};
     w->trace_client = open_device(&options, &device, &(failure){0});
+    w->tracer_failed = !w->trace_client;
     record_free(&device);
+    return w->trace_client;
 }
 
 workspace *workspace_open(const client_options *options, failure *why) {
@@ -48,7 +48,6 @@ workspace *workspace_open(const client_options *options, failure *why) {
     w->tab = w->tabs[0];
     if (workspace_emulated(w))
         recorded_load(NULL, &w->recorded, &(failure){0});
-    open_trace_client(w);
     return w;
 }
 
@@ -65,7 +64,10 @@ bool workspace_reopen(workspace *w, failure *why) {
         w->client = worker;
         for (size_t i = 0; i < w->tab_count; i++)
             tab_bind(w->tabs[i], client_catalogue(worker));
-        open_trace_client(w);
+        if (w->trace_client)
+            client_close(w->trace_client);
+        w->trace_client = NULL;
+        w->tracer_failed = false;
     }
     if (worker)
         client_close(fits ? old : worker);

@@ -5,7 +5,8 @@
 
 typedef struct {
     client *client;
-    client *trace_client; // an emulator beside a GPU whose card is known; or NULL
+    client *trace_client; // a second worker, on the emulator; NULL until it is needed
+    bool tracer_failed;   // it would not start
     client_options options;
     record device;
     record_list recorded; // loaded only with no GPU
@@ -21,6 +22,7 @@ typedef struct {
 workspace *workspace_open(const client_options *options, failure *why);
 // Replaces the worker by one with the present `options`, and keeps all settings and runs.
 bool workspace_reopen(workspace *w, failure *why);
+bool workspace_start_tracer(workspace *w); // true if `trace_client` is there afterwards
 void workspace_close(workspace *w);
 // Goes to an experiment, and sets values as they were typed ("threads" is "1k").
 bool workspace_choose(workspace *w, const char *experiment, const record *typed, failure *why);

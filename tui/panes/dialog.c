@@ -11,6 +11,7 @@ void dialog_close(dialog *d) {
     d->kind = DIALOG_NONE;
     text_replace(&d->title, NULL);
     text_replace(&d->text, NULL);
+    menu_free(&d->menu);
 }
 
 void dialog_ask(dialog *d, dialog_kind kind, const char *title, const char *text, const char *offer,
@@ -30,6 +31,12 @@ void dialog_choose(dialog *d, const char *title, const char *text, const char *l
     dialog_ask(d, DIALOG_CHOICE, title, text, "", answer);
     d->letters = letters;
     d->hint = hint;
+}
+
+void dialog_pick(dialog *d, const char *title, const record *items, const char *ticked,
+                 dialog_answer *answer) {
+    dialog_ask(d, DIALOG_MENU, title, "", "", answer);
+    menu_open(&d->menu, items, ticked);
 }
 
 void dialog_show(dialog *d, const char *title, const char *text) {
@@ -107,6 +114,11 @@ void dialog_input(dialog *d, input in, console *c) {
     } else if (in.code == INPUT_ESCAPE || in.code == CONTROL('c') ||
                (!d->answer && in.code < INPUT_CLICK)) {
         dialog_close(d);
+    } else if (d->kind == DIALOG_MENU) {
+        char *answer = menu_input(&d->menu, in) ? menu_answer(&d->menu) : NULL;
+        if (answer)
+            give_answer(d, c, answer);
+        free(answer);
     } else if (d->kind == DIALOG_CHOICE) {
         char letter[2] = {in.code < 0x80 ? (char)tolower((int)in.code) : 0};
         if (*letter && strchr(d->letters, *letter))
@@ -146,7 +158,11 @@ static void draw_sides(const canvas *frame, uint32_t top, uint32_t side) {
     }
 }
 
-void dialog_draw(const dialog *d, const canvas *screen) {
+void dialog_draw(dialog *d, const canvas *screen) {
+    if (d->kind == DIALOG_MENU) {
+        menu_draw(&d->menu, screen, d->title, d->problem.text);
+        return;
+    }
     int width = screen->width;
     int text_lines = wrapped_lines(d->text, width - 4);
     int problem_lines = d->problem.status ? wrapped_lines(d->problem.text, width - 4) : 0;

@@ -1,5 +1,8 @@
 #include "tui/panes/form.h"
 
+#include "lab/model/settings.h"
+#include "views/format.h"
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -82,6 +85,40 @@ static int value_column(const experiment_info *e, const wl_parameter *p, int wid
     return clamp(column, 0, clamp(width - NUMBER_ROOM, usual, INT32_MAX));
 }
 
+// The latest run of a variant with the form's other settings; or NULL.
+static const record *run_of_variant(const workspace *w, const variant_info *v) {
+    record given = record_copy(&w->tab->given);
+    record_set(&given, "variant", v->name);
+    char *request = request_format(w->tab->experiment, &given);
+    const run_table *own = w->tab->own;
+    const record *row = run_table_row(own, run_table_find(own, request, &w->device));
+    free(request);
+    record_free(&given);
+    return row;
+}
+
+static void draw_variant(const form_view *f, const variant_info *v, const canvas *line) {
+    bool chosen = v == tab_variant(f->work->tab);
+    // A lesson may be about to ask for the time, and a recording has times of its own.
+    const record *row = f->work->tab->temporary ? NULL : run_of_variant(f->work, v);
+    figure time = row && !isnan(row_time(row)) ? format_row_time(row) : (figure){""};
+    const char *outcome = row && !row_ok(row) ? record_get(row, "status") : time.text;
+    int end = line->width - text_width(outcome) - 1;
+    int x = canvas_text(line, 1, 0, STYLE_BOLD, chosen ? "• " : "  ");
+    x = canvas_field(line, x, 0, clamp(text_width(v->name), 0, end - x - 1), ALIGN_LEFT,
+                     chosen ? STYLE_BOLD : ROLE_PLAIN, v->name);
+    if (v->flags & WL_BASELINE)
+        canvas_text(line, x + 1, 0, ROLE_FAINT,
+                    x + 12 <= end  ? "(baseline)"
+                    : x + 8 <= end ? "(base)"
+                                   : "");
+    canvas_text(line, end, 0,
+                row && !row_ok(row) ? status_style(outcome)
+                : chosen            ? STYLE_BOLD
+                                    : ROLE_PLAIN,
+                outcome);
+}
+
 // The list of variants, for a form that has room under its parameters.
 static void draw_variants(const form_view *f, const canvas *area) {
     const experiment_info *e = f->work->tab->experiment;
@@ -91,12 +128,8 @@ static void draw_variants(const form_view *f, const canvas *area) {
                 e->variants->origin == ORIGIN_PROGRAM ? "the program, and its kernels"
                                                       : "variants, from simple to tuned");
     for (int i = 0; i < (int)e->variant_count; i++) {
-        const variant_info *v = &e->variants[i];
-        bool chosen = v == tab_variant(f->work->tab);
-        int x = canvas_textf(area, 1, i + 1, chosen ? STYLE_BOLD : ROLE_PLAIN, "%s %s",
-                             chosen ? "•" : " ", v->name);
-        if (v->flags & WL_BASELINE)
-            canvas_text(area, x + 1, i + 1, ROLE_FAINT, "(baseline)");
+        canvas line = canvas_part(area, 0, i + 1, area->width, 1);
+        draw_variant(f, &e->variants[i], &line);
         hotspot_add(f->spots, area, (rect){0, i + 1, area->width, 1}, CLICK_VARIANT, i);
     }
 }

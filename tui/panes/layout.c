@@ -4,8 +4,13 @@
 
 enum {
     NARROW_FORM = 27,
-    WIDE_FORM = 36,
+    WIDE_FORM = 34,
     WIDE_SCREEN = 120,
+    SIDE_SCREEN = 150, // from this width, the view can have a pane beside it
+    NARROW_VIEW = 54,
+    WIDE_SIDE = 80,
+    WIDE_VIEW = 88,
+    SHORT_RUNS = 8,
     LEAST_SPLIT_WIDTH = 64, // below these two, only one pane is shown
     LEAST_SPLIT_HEIGHT = 13,
 };
@@ -38,7 +43,7 @@ static rect cut_left(rect *room, int columns) {
     return cut;
 }
 
-layout layout_plan(const layout_options *o) {
+static layout plan_without_side(const layout_options *o) {
     layout l = {0};
     rect room = {0, 0, o->width, o->height};
     l.header = cut_top(&room, 1);
@@ -57,16 +62,27 @@ layout layout_plan(const layout_options *o) {
         l.form = cut_left(&room, wide ? WIDE_FORM : NARROW_FORM);
     } else if (needs_width) {
         l.strip = cut_top(&room, 1);
-        l.view = cut_top(&room, kept.height - 2 - clamp(kept.height / 4, 5, 20));
+        l.view = cut_top(&room, kept.height - 2 -
+                                    clamp(kept.height / 4, 5, o->few_runs ? SHORT_RUNS : 20));
         l.runs = room;
         return l;
     } else {
-        int runs = clamp(kept.height * 3 / 10 + 2, 6, 20);
+        int runs = clamp(kept.height * 3 / 10 + 2, 6, o->few_runs ? SHORT_RUNS : 20);
         l.view = cut_top(&room, kept.height - 1 - runs);
         l.form = cut_left(&l.view, wide ? WIDE_FORM : NARROW_FORM);
         l.runs = room;
         return l;
     }
     *(o->runs_in_front ? &l.runs : &l.view) = room;
+    return l;
+}
+
+// The source gets its width first, and what is left over at last.
+layout layout_plan(const layout_options *o) {
+    layout l = plan_without_side(o);
+    if (o->side && o->width >= SIDE_SCREEN && l.view.height && !o->enlarged) {
+        l.side = l.view;
+        l.view = cut_left(&l.side, clamp(l.side.width - WIDE_SIDE, NARROW_VIEW, WIDE_VIEW));
+    }
     return l;
 }

@@ -14,10 +14,12 @@ typedef struct {
     bool enlarged;      // one pane, under the settings on a single line
     bool wide_view;     // the view needs some 80 columns, if need be those of the form
     bool runs_in_front; // where only one of the view and the runs is shown
+    bool side;          // the view would like the source beside it
+    bool few_runs;      // a short table will do
 } layout_options;
 
 typedef struct {
-    rect header, lesson, form, strip, view, runs, status, keys;
+    rect header, lesson, form, strip, view, side, runs, status, keys;
 } layout;
 
 layout layout_plan(const layout_options *options);

@@ -14,6 +14,7 @@ typedef enum {
     CLICK_LESSON,
     CLICK_PLOT,
     CLICK_EXPLANATION,
+    CLICK_COSTS,
     CLICK_TABLE,
 } click_target;
 

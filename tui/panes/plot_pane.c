@@ -17,7 +17,8 @@ plot_choice plot_pane_choice(const run_table *s) {
                          .y = chosen(s, "y"),
                          .x_scale = (plot_scale)chosen_from(s, "x_scale", SCALE_NAMES),
                          .y_scale = (plot_scale)chosen_from(s, "y_scale", SCALE_NAMES),
-                         .focus = run_table_shown(s)};
+                         .focus = run_table_shown(s),
+                         .left_out = run_table_left_out(s)};
 }
 
 plot *plot_pane_plot(const workspace *w) {

@@ -1,0 +1,148 @@
+// An explanation at a glance, for beside a result.
+#include "views/explain/model.h"
+
+#include "lab/base/text.h"
+#include "views/explain/lanes.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { SHARE_WIDTH = 6, WIDE_CODE = 88, HANGING = 4, MOST_PIECES = 3 };
+
+// A line of the source, a further piece of a long one, or a remark below it.
+typedef struct {
+    int line;
+    const finding *remark; // or NULL
+    double weight;         // how much it matters that this is in sight
+    int from, to, x; // the piece's cells in its line, and where it starts; `to` is 0 for the rest
+} cost_line;
+
+static bool is_remarkable(const finding *f) {
+    if (f->type == FINDING_ACCESS)
+        return access_style(&f->access) != ROLE_GOOD;
+    return f->type == FINDING_FAULT || has_idle_lanes(&f->cost);
+}
+
+// Indentation is the first thing to give way.
+static int skipped_indent(const code_line *code, int width) {
+    return width < WIDE_CODE ? code_indent(code) / 2 : 0;
+}
+
+// Breaks a line at spaces to fit `width`. Returns the number of pieces.
+static int add_pieces(const code_line *code, cost_line piece, int width, cost_line *lines) {
+    int length = text_width(code->text), count = 0;
+    bool plain = length == (int)strlen(code->text); // a byte is a cell
+    int hanging = (int)fmin(code_indent(code) - skipped_indent(code, width) + HANGING, width / 3.0);
+    piece.from = skipped_indent(code, width);
+    for (;; piece = (cost_line){piece.line, .from = piece.to + 1, .x = hanging}) {
+        int end = piece.from + width - piece.x - 1,
+            least = (int)fmax(piece.from, code_indent(code));
+        bool breaks = plain && length > end + 1 && count + 1 < MOST_PIECES;
+        while (breaks && end > least && code->text[end] != ' ')
+            end--;
+        piece.to = breaks && end > least ? end : 0;
+        lines[count++] = piece;
+        if (!piece.to)
+            return count;
+    }
+}
+
+// Returns how many there are.
+static int list_lines(const explanation *x, int width, cost_line *lines) {
+    int count = 0;
+    for (int i = 0; i < x->count; i++) {
+        const entry *e = &x->entries[i];
+        const finding *f = finding_at(x, i);
+        double share = x->costs ? x->costs[e->line].share_pct : e->busy;
+        if (e->source)
+            count += add_pieces(&x->code.lines[e->line - 1], (cost_line){e->line, NULL, share},
+                                width, lines + count);
+        if (f && f->type == FINDING_FAULT)
+            lines[count++] = (cost_line){e->line, f, is_fault(f) ? 1e6 : 100};
+        else if (f && is_remarkable(f) && share >= 1)
+            lines[count++] = (cost_line){e->line, f, share};
+    }
+    return count;
+}
+
+// Of the places that show equally much, the middle one.
+static int best_top(const cost_line *lines, int count, int height) {
+    int first = 0, last = 0;
+    double most = -1;
+    for (int top = 0; top + height <= count; top++) {
+        double sum = 0;
+        for (const cost_line *l = lines + top; l < lines + top + height; l++)
+            sum += l->weight >= 1 ? round(l->weight) : 0;
+        first = sum > most ? top : first;
+        last = sum > most || (sum == most && last == top - 1) ? top : last;
+        most = fmax(most, sum);
+    }
+    return (first + last) / 2;
+}
+
+static void draw_share(double share_pct, const canvas *c) {
+    static const uint32_t levels[] = U"▁▂▃▄▅▆▇█";
+    if (!(share_pct >= 0.5))
+        return;
+    char text[16];
+    snprintf(text, sizeof text, "≈%.0f%%", fmin(share_pct, 100));
+    style s = share_pct >= 20  ? ROLE_WARNING | STYLE_BOLD
+              : share_pct >= 5 ? ROLE_PLAIN
+                               : ROLE_FAINT;
+    canvas_text(c, (int)fmax(0, SHARE_WIDTH - 2 - text_width(text)), 0, s, text);
+    canvas_put(c, SHARE_WIDTH - 1, 0, levels[(int)fmin(7, share_pct / 6)],
+               share_pct >= 20 ? ROLE_WARNING : ROLE_ACCENT);
+}
+
+static void draw_remark(const finding *f, const canvas *c, int indent) {
+    char *text;
+    style s = ROLE_WARNING;
+    if (f->type == FINDING_FAULT) {
+        text = text_format("↑ %s: %s", fault_names[f->fault.kind], f->fault.detail);
+        s = is_fault(f) ? ROLE_BAD | STYLE_BOLD : s;
+        indent = 1;
+    } else if (f->type == FINDING_ACCESS) {
+        figure cost = access_cost(&f->access);
+        text =
+            text_format("↑ %s %s: %s%s", space_names[f->access.space], access_names[f->access.kind],
+                        cost.text, text_ends(cost.text, "sectors") ? " (taken/ideal)" : "");
+        s = access_style(&f->access);
+    } else {
+        text = text_format("↑ %.0f%% of the lanes are idle", 100 - f->cost.active_lanes_pct);
+    }
+    canvas_field(c, indent, 0, c->width - indent, ALIGN_LEFT, s, text);
+    free(text);
+}
+
+static void draw_piece(const code_line *code, const cost_line *l, const canvas *c) {
+    canvas part = canvas_part(c, l->x, 0, l->to ? l->to - l->from + 1 : c->width, 1);
+    code_draw(code, &part, l->from);
+    if (l->to)
+        canvas_put(&part, part.width - 1, 0, ' ', ROLE_PLAIN); // where it would say that it is cut
+}
+
+void explanation_draw_costs(const explanation *x, const canvas *c, int *scroll) {
+    int digits = snprintf(NULL, 0, "%d", x->code.count), left = SHARE_WIDTH + digits + 2;
+    cost_line *lines = allocate((MOST_PIECES + 1) * (size_t)x->count + 1, sizeof *lines);
+    int count = list_lines(x, c->width - left, lines), best = best_top(lines, count, c->height);
+    int top = (int)fmax(0, fmin(best + *scroll, count - c->height));
+    *scroll = top - best;
+    for (int y = 0; y < c->height && top + y < count; y++) {
+        const cost_line *l = &lines[top + y];
+        const code_line *code = &x->code.lines[l->line - 1];
+        canvas line = canvas_part(c, 0, y, c->width, 1),
+               source = canvas_part(c, left, y, c->width - left, 1);
+        if (l->remark) {
+            draw_remark(l->remark, &line,
+                        left + code_indent(code) - skipped_indent(code, source.width));
+            continue;
+        }
+        if (x->costs && !l->x)
+            draw_share(x->costs[l->line].share_pct, &line);
+        if (!l->x)
+            canvas_textf(&line, SHARE_WIDTH + 1, 0, ROLE_FAINT, "%*d", digits, l->line);
+        draw_piece(code, l, &source);
+    }
+    free(lines);
+}
