@@ -58,9 +58,10 @@ static void all_variants_appear_once(void **state) {
 
     widen(d);
     assert_int_equal(occurrences(d->screen, "  texture  "), 2); // a bar and a row
-    const char *bar = strstr(d->screen, " CPU ×"), *other = strstr(bar + 1, "  CPU  ");
-    assert_true(strstr(bar, "er ") < strchr(bar, '\n'));
-    assert_true(!strstr(other, "×") || strstr(other, "×") > strchr(other, '\n'));
+    // The CPU has one time, and one ratio, which is the result's.
+    p = plot_pane_plot(d->console->work);
+    assert_true(p->series[variants].points[0].y == record_number(desk_shown(d), "cpu_us"));
+    assert_string_equal(p->series[variants].note.text, "");
     desk_do(d, "a");
     assert_int_equal(desk_runs(d), before + 2 * variants - 2);
 }
@@ -99,10 +100,24 @@ static void a_sweep_over_iterations_shows_how_the_answer_settles(void **state) {
     assert_shows(d, "residual by iterations");
     assert_shows(d, " at iterations=4");
     assert_shows(d, " result ");
+    assert_hides(d, "estimated"); // the residual is real
     desk_do(d, "m");
     assert_shows(d, "result by iterations");
     desk_do(d, "m");
     assert_shows(d, "time by iterations");
+}
+
+static void what_a_run_printed_is_under_its_result(void **state) {
+    desk *d = *state;
+    desk_type(d, "r");
+    for (int i = 1; i <= 20; i++)
+        log_add(&d->console->runner.log, i < 20 ? "working" : "0 pixels are wrong");
+    desk_settle(d);
+    d->width = 140;
+    d->height = 48;
+    assert_shows(d, "│ 0 pixels are wrong");
+    desk_do(d, "\t\tj");
+    assert_hides(d, "It printed");
 }
 
 static void a_wide_result_has_each_figure_once(void **state) {
@@ -127,6 +142,7 @@ int main(void) {
         desk_test(a_result_of_another_variant_is_named),
         desk_test(variants_and_modes_are_plotted_together),
         desk_test(a_sweep_over_iterations_shows_how_the_answer_settles),
+        desk_test(what_a_run_printed_is_under_its_result),
         cmocka_unit_test(a_wide_result_has_each_figure_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

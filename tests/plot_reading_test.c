@@ -1,5 +1,6 @@
 // A plot can be read, and does not mislead: its numbers, scales, marks and styles.
 #include "export/recorded.h"
+#include "lab/model/settings.h"
 #include "tests/support/plots.h"
 
 #include <locale.h>
@@ -120,6 +121,27 @@ static void a_heat_map_shows_the_best_over_the_rest(void **state) {
     const char *screen = drawn(p, PANE_WIDTH, PANE_HEIGHT, true, true);
     assert_has(screen, "the fastest over blocks");
     assert_has(screen, "threads=64 tile=2: 4.00 µs ±0.5%  blocks=4");
+    finish(p, &rows);
+}
+
+static void a_program_is_no_rival_of_its_kernels(void **state) {
+    (void)state;
+    record_list rows = {0};
+    const char *const runs[] = {"program status=ok time_us=5", "plain status=ok time_us=3",
+                                "tiled status=ok time_us=2"};
+    for (size_t i = 0; i < COUNT_OF(runs); i++) {
+        record row = {0};
+        char *words = text_format("blur.cu variant=%s bytes_in=64 backend=cuda", runs[i]);
+        assert_true(request_parse(words, &row, NULL));
+        record_list_take(&rows, &row);
+        free(words);
+    }
+    assert_int_not_equal(row_comparison_key(&rows.items[0], NULL),
+                         row_comparison_key(last(&rows), NULL));
+    plot *p = plot_of(&rows, (plot_choice){0});
+    const char *const notes[] = {"1.5× slower", "best", "all kernels"};
+    for (size_t i = 0; i < COUNT_OF(notes); i++)
+        assert_string_equal(p->series[i].note.text, notes[i]);
     finish(p, &rows);
 }
 
@@ -251,6 +273,7 @@ int main(void) {
         cmocka_unit_test(the_heat_map_has_one_graded_scale),
         cmocka_unit_test(no_run_is_best_across_sizes),
         cmocka_unit_test(a_heat_map_shows_the_best_over_the_rest),
+        cmocka_unit_test(a_program_is_no_rival_of_its_kernels),
         cmocka_unit_test(a_recording_of_memory_modes_shows_them_all),
         cmocka_unit_test(every_dot_of_a_roofline_is_named),
         cmocka_unit_test(bars_are_to_scale_or_say_that_they_are_not),

@@ -11,7 +11,8 @@ enum {
     PROGRESS_CELLS = 8,
     RESULT_LINES = 8, // over another view, in a pane of at least TALL_PANE lines
     TALL_PANE = 26,
-    LEAST_PLOT_LINES = 10,
+    PADDED_PANE = 82, // a narrower one gives Explain its margins too
+    LEAST_PLOT_LINES = 9,
 };
 
 static char *progress_text(const console *c, double *share) {
@@ -113,21 +114,38 @@ static char *plot_caption(const console *c) {
     return text_format("from run %zu on%s%s", s->plot_first + 1, *hint ? "; " : "", hint);
 }
 
-// What room the result leaves goes to the idea of its variant, and then to the plot.
+// The last lines of it that fit under a heading. Returns the lines that it used, and a blank one.
+static int draw_printed(const char *text, const canvas *area, int y) {
+    text_list lines = {0};
+    text_list_split(&lines, text ? text : "", "\n");
+    int count = clamp((int)lines.count, 0, area->height - y - 1);
+    if (count)
+        canvas_text(area, 0, y, ROLE_FAINT, "It printed (the Log has all of it):");
+    for (int i = 0; i < count; i++)
+        canvas_field(area, 0, y + 1 + i, area->width, ALIGN_LEFT, ROLE_PLAIN,
+                     lines.items[lines.count - count + i]);
+    text_list_free(&lines);
+    return count ? count + 2 : 0;
+}
+
+// What room the result leaves goes to the run's output, the idea of its variant, and then the plot.
 static void draw_result_view(console *c, const canvas *area) {
     int y = draw_result(c, area) + 1;
     const record *row = result_row(c);
+    const run_table *s = tab_runs(c->work->tab);
+    bool provisional = row == &c->work->tab->provisional;
+    if (row && !provisional)
+        y += draw_printed(s->printed[row - s->rows.items], area, y);
     const variant_info *v =
         row ? catalogue_variant(c->work->tab->experiment, record_get(row, "variant"), NULL) : NULL;
-    if (!v || (!row_ok(row) && row != &c->work->tab->provisional))
+    if (!v || (!row_ok(row) && !provisional))
         return;
     char *idea = text_format("%s: %s", v->name, v->idea);
-    if (y + wrapped_lines(idea, area->width) <= area->height)
+    if (v->origin != ORIGIN_PROGRAM && y + wrapped_lines(idea, area->width) <= area->height)
         y += canvas_wrap(area, y, ROLE_FAINT, idea) + 1;
     free(idea);
     canvas rest = canvas_part(area, 0, y, area->width, area->height - y);
-    size_t runs =
-        run_table_plotted(tab_runs(c->work->tab)).count; // the result's bars show two already
+    size_t runs = run_table_plotted(s).count; // the result's bars show two already
     if (rest.height >= LEAST_PLOT_LINES && runs > 2 && runs <= QUICK_PLOT_ROWS)
         plot_pane_draw(c->work, &c->spots, &rest, false);
 }
@@ -153,7 +171,8 @@ static char *draw_content(console *c, canvas inside) {
         return source_pane_draw(&c->source, &c->runner,
                                 c->focus == PANE_RUNS ? tab_shown(c->work->tab) : NULL, &inside);
     case VIEW_EXPLAIN:
-        return explain_pane_draw(&c->explain, &c->runner, &c->spots, &inside);
+        return explain_pane_draw(&c->explain, &c->runner, &c->spots,
+                                 inside.width >= PADDED_PANE ? &text : &inside);
     case VIEW_LOG:
         log_pane_draw(&c->log, &c->runner.log, &text);
         return text_copy(c->log.back ? "End shows the latest" : "");

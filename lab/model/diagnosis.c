@@ -74,7 +74,7 @@ bool diagnose_run(record *row, const run_figures *f) {
                      "Latency is the limit: the blocks wait for each other at every step.");
     if (f->warps_per_sm > 0 && f->warps_per_sm < 12 && 2 * f->blocks >= f->sms)
         return blame(row, LIMIT_LATENCY,
-                     "Too few warps: %.0f an SM cannot hide the wait for loads.", f->warps_per_sm);
+                     "Too few warps: %.0f per SM cannot hide the wait for loads.", f->warps_per_sm);
     double idle = record_number(row, "idle_sms");
     if (idle >= 0.2 * f->sms)
         return blame(row, LIMIT_LATENCY, "Too few blocks: %.0f %s %.0f of %d SMs idle.", f->blocks,

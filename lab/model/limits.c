@@ -54,7 +54,7 @@ static bool blame_latency(record *row, const limit_figures *f) {
                      f->blocks, f->blocks == 1 ? "leaves" : "leave", f->sms - f->blocks, f->sms);
     if (warps <= 16)
         return blame(row, LIMIT_LATENCY,
-                     "Too few warps: %.0f an SM cannot hide the wait for %s results.", warps,
+                     "Too few warps: %.0f per SM cannot hide the wait for %s results.", warps,
                      warps == 1 ? "its" : "their");
     return blame(row, LIMIT_LATENCY,
                  "Latency is the limit: each warp waits for one result after another.");

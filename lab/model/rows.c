@@ -196,9 +196,11 @@ static void study_results(const record *row, field f, row_facts *facts) {
 }
 
 // Nothing says which of a program's constants change its problem, but its copies show it. Where
-// they do not, or the answer is another, all count.
+// they do not, or the answer is another, all count. Kernels are rivals of each other, but not of
+// the whole program, of which they are parts.
 static uint64_t program_problem_key(const record *row) {
     uint64_t key = settings_hash(0, "experiment", record_get(row, "experiment"));
+    key += record_is(row, "variant", WHOLE_PROGRAM);
     bool shown = record_number(row, "bytes_in") > 0 && !row_answer_differs(row);
     for (field f = {0}; row_next_parameter(row, &f);)
         if (shown ? named(f, PROGRAM_ARGUMENTS) : !named(f, "variant"))

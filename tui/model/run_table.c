@@ -20,8 +20,11 @@ void run_table_free(run_table *s) {
         return;
     run_table_forget_plot(s);
     table_free(s->table);
-    for (size_t i = 0; i < s->rows.count; i++)
+    for (size_t i = 0; i < s->rows.count; i++) {
         record_free(&s->traced[i]);
+        free(s->printed[i]);
+    }
+    free(s->printed);
     free(s->traced);
     record_list_free(&s->rows);
     record_free(&s->choice);
@@ -46,11 +49,13 @@ void run_table_take(run_table *s, record *row, bool show) {
     if (s->rows.capacity != capacity) {
         s->requests = reallocate(s->requests, s->rows.capacity, sizeof *s->requests);
         s->traced = reallocate(s->traced, s->rows.capacity, sizeof *s->traced);
+        s->printed = reallocate(s->printed, s->rows.capacity, sizeof *s->printed);
         s->spare = reallocate(s->spare, s->rows.capacity, sizeof *s->spare);
         s->left_out = reallocate(s->left_out, s->rows.capacity, sizeof *s->left_out);
     }
     s->requests[at] = hash;
     s->traced[at] = (record){0};
+    s->printed[at] = NULL;
     s->spare[at] = s->left_out[at] = false;
     run_table_show(s, show ? at : NO_ROW);
 }

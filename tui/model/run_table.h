@@ -9,6 +9,7 @@ typedef struct {
     record_list rows;
     uint64_t *requests; // a hash for each row, so that a search does not read the rows
     record *traced;     // for each row: a copy with the counts of a later trace; or empty
+    char **printed;     // for each row: the last lines that its run printed; or NULL
     bool *spare;        // for each row: a single run that is still true, which a sweep may borrow
     bool *left_out; // for each row: it lies after `plot_start` only because an earlier one is lent
     table *table;

@@ -262,6 +262,15 @@ static void keep_trace(runner *r, const record *row) {
     r->findings = (finding_list){0};
 }
 
+// The caller frees it. A compiler's errors have their place in the source.
+static char *last_printed(const runner *r, const record *row) {
+    enum { MOST_LINES = 8 };
+    if (r->log.count == r->log_start || row_status(row) == WL_COMPILE_ERROR)
+        return NULL;
+    bool many = r->log.count - r->log_start > MOST_LINES;
+    return log_since(&r->log, many ? r->log.count - MOST_LINES : r->log_start);
+}
+
 static void finish_job(runner *r, record *row) {
     note_errors(r, row);
     if (r->task == TASK_TRACE) {
@@ -271,6 +280,7 @@ static void finish_job(runner *r, record *row) {
         if (!journal_add(&r->journal, row, &why) && r->journal.unsaved == 1)
             notify_problem(r->work, "the journal cannot be written, so export with e: %s",
                            why.text);
+        char *printed = last_printed(r, row);
         log_add_row(&r->log, row, r->tab->own->rows.count + 1);
 
         if (r->task == TASK_RUN && !row_ok(row) && !r->journal.unsaved)
@@ -278,6 +288,7 @@ static void finish_job(runner *r, record *row) {
         if (r->task == TASK_BASELINE)
             text_replace(&r->tab->baseline_tried, text_copy(r->request));
         add_row(r, r->tab->own, row, r->task);
+        r->tab->own->printed[r->tab->own->rows.count - 1] = printed;
         if (r->task != TASK_SERIES)
             tab_offer_latest(r->tab);
         job j = job_for(r->tab, r->request);

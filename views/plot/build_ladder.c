@@ -1,6 +1,8 @@
 // The ladder: a bar for each variant, or for each value of another parameter.
 #include "views/plot/samples.h"
 
+#include "lab/model/program_rows.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -91,6 +93,19 @@ static bool add_bars(plot *p, const sample *const *bars, size_t count) {
     return one_problem;
 }
 
+// Among its own kernels, a program is no rival. Returns its latest run; or NULL.
+static const sample *take_whole_program(const sample **rivals, size_t *count) {
+    const sample *whole = NULL;
+    size_t kernels = 0;
+    for (size_t i = 0; i < *count; i++)
+        if (row_of_program(rivals[i]->row) && text_equal(rivals[i]->facts.variant, WHOLE_PROGRAM))
+            whole = rivals[i];
+        else
+            rivals[kernels++] = rivals[i];
+    *count = kernels ? kernels : *count;
+    return kernels ? whole : NULL;
+}
+
 void build_ladder(plot *p, const sample_set *s, int x) {
     const sample *anchor = samples_anchor(s, x, x);
     if (!anchor) {
@@ -102,6 +117,7 @@ void build_ladder(plot *p, const sample_set *s, int x) {
     for (const sample *a = s->items; a < s->items + s->count; a++)
         if (is_rival(s, a, anchor, x))
             rivals[count++] = a;
+    const sample *whole = x == s->variant ? take_whole_program(rivals, &count) : NULL;
     samples_categories(s, rivals, count, x, &p->x.categories);
     hash_index places = categories_index(&p->x.categories);
     const sample **bars = allocate(places.count, sizeof(sample *));
@@ -115,10 +131,15 @@ void build_ladder(plot *p, const sample_set *s, int x) {
     bool one_problem = add_bars(p, bars, places.count);
     if (text_equal(format_unit(s->column), "us") && (one_problem || text_equal(p->x.name, "cache")))
         add_ratios(p, bars, anchor, x == s->variant);
+    if (whole) {
+        plot_series *bar = plot_add_series(p, WHOLE_PROGRAM, SERIES_GUIDE);
+        series_add_sample(bar, 0, whole);
+        bar->note = (figure){"all kernels"};
+    }
     fit_bars(p, s->choice->y_scale);
     char *subject = text_format("%s by %s", p->y.label, p->x.label);
     samples_describe(s, bars, places.count, x, NO_PARAMETER, subject, p);
-    if (count < s->count && !s->choice->focus)
+    if (count + (whole != NULL) < s->count && !s->choice->focus)
         plot_note(p, "%zu of %zu runs shown", places.count, s->count);
     if (count > places.count)
         plot_note(p, "the fastest run of each %s", s->names[x]);

@@ -77,7 +77,12 @@ void samples_describe(const sample_set *s, const sample *const *chosen, size_t c
     p->title =
         text_format("%s%s%s: %s", s->focus.facts.experiment, *variant ? " " : "", variant, subject);
     bool mixed = origins_differ(chosen, count);
-    p->origin = mixed ? text_copy("") : row_origin(chosen[0]->row);
+    // An emulated run's answer is real, and owes nothing to the estimate.
+    bool answer = text_starts(s->column, "result") || strstr(s->column, "error") ||
+                  text_equal(s->column, "residual");
+    p->origin = mixed                                    ? text_copy("")
+                : answer && row_emulated(chosen[0]->row) ? text_copy("emulated")
+                                                         : row_origin(chosen[0]->row);
     p->stand_in = !mixed && chosen[0]->facts.origin != TIME_MEASURED;
 }
 
