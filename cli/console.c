@@ -1,5 +1,7 @@
 #include "cli/console.h"
 
+#include "lab/model/course.h"
+#include "tui/actions/actions.h"
 #include "tui/loop.h"
 #include "tui/terminal.h"
 #include <stdlib.h>
@@ -23,14 +25,34 @@ console *console_begin(const arguments *a) {
     return c;
 }
 
-int console_play(console *c) {
+static int open_console(const arguments *a, bool chosen);
+
+// Keeps the device and the other options. Frees the successor.
+static int open_next(const arguments *a, successor next) {
+    arguments b = {.options = a->options, .client = a->client};
+    b.client.files = b.client.flags = b.client.arguments = (text_list){0};
+    text_list_add(&b.words, next.lesson ?: basename(next.program));
+    if (next.program)
+        text_list_add(&b.client.files, next.program);
+    int status = next.lesson ? lesson_command.run(&b) : open_console(&b, true);
+    text_list_free(&b.words);
+    text_list_free(&b.client.files);
+    free(next.lesson);
+    free(next.program);
+    return status;
+}
+
+int console_play(console *c, const arguments *a) {
     failure why = {0};
     bool interrupted = false;
     bool ran = loop_run(c, &interrupted, &why);
     if (c->runner.journal.saved)
         fprintf(stderr, "warplab: %zu run%s saved in %s\n", c->runner.journal.saved,
                 c->runner.journal.saved == 1 ? "" : "s", c->runner.journal.path);
+    successor next = c->next;
     console_close(c);
+    if (next.lesson || next.program)
+        return open_next(a, next);
     return !ran ? complain("%s", why.text) : interrupted ? EXIT_INTERRUPTED : EXIT_ALL_OK;
 }
 
@@ -67,7 +89,26 @@ static bool choose(console *c, const text_list *words, failure *why) {
     return ok;
 }
 
-static int run(const arguments *a) {
+static void greet(console *c, const arguments *a, bool chosen) {
+    const char *card = record_get(&c->work->device, "card");
+    bool no_gpu = record_has(&c->work->device, "notice");
+    bool bare = a->words.count + a->client.sources.count + a->client.loads.count == 0;
+    if (chosen && !is_course_file(a->client.files.items[0])) {
+        navigate_show(c, VIEW_SOURCE);
+        c->source.line_wanted = text_copy("1"); // where an exercise has its task
+        notify(c->work, "%s runs on every save; E edits it", a->client.files.items[0]);
+    } else if (bare) {
+        notify(c->work, "New to CUDA? K opens the course.%s%s%s",
+               no_gpu ? " With no GPU, times are estimated for " : "", no_gpu ? card : "",
+               no_gpu ? "." : "");
+    } else if (no_gpu) {
+        notify(c->work, "no GPU, so times are estimated for %s%s", card,
+               tab_has_recordings(c->work->tab) ? "; R shows a real card's results" : "");
+    }
+}
+
+// `chosen` is for a program that was picked in the console before.
+static int open_console(const arguments *a, bool chosen) {
     console *c = console_begin(a);
     if (!c)
         return EXIT_USAGE;
@@ -76,12 +117,12 @@ static int run(const arguments *a) {
         console_close(c);
         return complain("%s", why.text);
     }
-    if (record_has(&c->work->device, "notice") && !c->work->notice)
-        notify(c->work, "no GPU, so times are estimated for %s%s",
-               record_get(&c->work->device, "card"),
-               tab_has_recordings(c->work->tab) ? "; R shows a real card's results" : "");
-    return console_play(c);
+    if (!c->work->notice)
+        greet(c, a, chosen);
+    return console_play(c, a);
 }
+
+static int run(const arguments *a) { return open_console(a, false); }
 
 const command console_command = {
     .name = "",

@@ -1,33 +1,28 @@
 #include "cli/console.h"
 
-#include "lab/base/embedded.h"
 #include "lab/base/files.h"
+#include "lab/model/course.h"
+#include "lab/model/program_rows.h"
 #include "tui/actions/actions.h"
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#define ENDING ".lesson"
-
-// "jacobi" for kernels/jacobi/jacobi.lesson, which the caller frees; NULL for another kind of file.
-static char *lesson_name(const embedded_file *file) {
-    if (!text_ends(file->path, ENDING))
-        return NULL;
-    const char *name = strrchr(file->path, '/') + 1;
-    return text_format("%.*s", (int)(strlen(name) - strlen(ENDING)), name);
-}
-
 static int list_lessons(void) {
+    text_list names = {0};
+    lesson_names(&names);
     failure why = {0};
-    for (const embedded_file *file = embedded_files; file->path && !why.status; file++) {
-        char *name = lesson_name(file);
-        lesson l;
-        if (name && lesson_parse(file->path, file->text, &l, &why)) {
-            printf("%-10s %2zu steps  %s\n", name, l.count, l.title);
-            lesson_free(&l);
-        }
-        free(name);
+    lesson l;
+    for (size_t i = 0; i < names.count; i++) {
+        if (!lesson_parse(names.items[i], lesson_named(names.items[i]), &l, &why))
+            break;
+        if (i == 0 ||
+            !course_topic_named(names.items[i]) != !course_topic_named(names.items[i - 1]))
+            puts(i == 0 ? "The course, in order:" : "\nOn the built-in experiments:");
+        printf("%-13s %2zu steps  %s\n", names.items[i], l.count, l.title);
+        lesson_free(&l);
     }
+    text_list_free(&names);
     if (why.status)
         return complain("%s", why.text);
     puts("\nPlay one with `warplab lesson NAME`, or your own with `warplab lesson FILE`.");
@@ -36,22 +31,29 @@ static int list_lessons(void) {
 
 // A built-in lesson goes before a file of the same name, which ./NAME reaches.
 static char *lesson_text(const char *wanted, failure *why) {
+    if (lesson_named(wanted))
+        return text_copy(lesson_named(wanted));
+    if (strpbrk(wanted, "./") || access(wanted, F_OK) == 0)
+        return read_text_file(wanted, LESSON_BYTE_LIMIT, why);
     text_list names = {0};
-    char *text = NULL;
-    for (const embedded_file *file = embedded_files; file->path && !text; file++) {
-        char *name = lesson_name(file);
-        if (name && text_equal(name, wanted))
-            text = text_copy(file->text);
-        if (name)
-            text_list_add(&names, name);
-        free(name);
-    }
-    if (!text && (strpbrk(wanted, "./") || access(wanted, F_OK) == 0))
-        text = read_text_file(wanted, LESSON_BYTE_LIMIT, why);
-    else if (!text)
-        unknown_name(why, "lesson", wanted, &names);
+    lesson_names(&names);
+    unknown_name(why, "lesson", wanted, &names);
     text_list_free(&names);
-    return text;
+    return NULL;
+}
+
+// A lesson on a program of the course gets that, unless the command names a file. In a user's
+// lesson, a file of that name here is more likely what is meant.
+static bool add_program(arguments *a, const lesson *l, failure *why) {
+    for (size_t i = 0; i < l->count && a->client.files.count == 0 && !why->status; i++) {
+        const char *name = l->steps[i].experiment, *topic = course_topic_of_program(name);
+        bool meant = topic && (lesson_named(l->name) || access(name, F_OK) != 0);
+        char *path = meant ? course_program_file(topic, why) : NULL;
+        if (path)
+            text_list_add(&a->client.files, path);
+        free(path);
+    }
+    return why->status == WL_OK;
 }
 
 static int play(const arguments *a, const lesson *l) {
@@ -64,7 +66,7 @@ static int play(const arguments *a, const lesson *l) {
         return complain("%s", why.text);
     }
     player_start(c, l);
-    return console_play(c);
+    return console_play(c, a);
 }
 
 static int run(const arguments *a) {
@@ -79,7 +81,11 @@ static int run(const arguments *a) {
     free(text);
     if (!read)
         return complain("%s", why.text);
-    int status = play(a, &l);
+    arguments with_program = *a;
+    int status =
+        add_program(&with_program, &l, &why) ? play(&with_program, &l) : complain("%s", why.text);
+    if (a->client.files.count == 0)
+        text_list_free(&with_program.client.files);
     lesson_free(&l);
     return status;
 }

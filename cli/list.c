@@ -1,6 +1,7 @@
 // warplab list and warplab devices: what there is to run, and where.
 #include "cli/command.h"
 #include "cli/output.h"
+#include "lab/model/course.h"
 #include <stdlib.h>
 
 static void print_names(const experiment_info *e) {
@@ -64,6 +65,16 @@ static void print_experiment(const experiment_info *e) {
         print_term(e->columns[i].name, 20, e->columns[i].help);
 }
 
+static void print_course(void) {
+    puts("\nThe course. `warplab NAME` opens a program, `warplab lesson NAME` plays its\n"
+         "lesson, and `warplab new --exercise NAME` writes its exercise:");
+    for (const char *const *topic = course_topics; *topic; topic++) {
+        char *title = lesson_title(*topic);
+        printf("%-14s %s\n", *topic, title);
+        free(title);
+    }
+}
+
 static int list(const arguments *a) {
     if (a->words.count > 1)
         return complain("list takes at most one experiment");
@@ -84,6 +95,8 @@ static int list(const arguments *a) {
             printf("%-10s %-46s %s\n", all->experiments[i].name, all->experiments[i].title,
                    all->experiments[i].formula);
     }
+    if (a->words.count == 0 && !names)
+        print_course();
     client_close(c);
     return why.status == WL_OK ? EXIT_ALL_OK : complain("%s", why.text);
 }
@@ -91,7 +104,7 @@ static int list(const arguments *a) {
 const command list_command = {
     .name = "list",
     .usage = "[EXPERIMENT | FILE.cu]",
-    .summary = "the experiments; or one's variants and parameters",
+    .summary = "the experiments and the course; or one's variants and parameters",
     .options =
         (const option_info[]){{"names", 0, NULL, "only the words, one a line, for scripts"}, {0}},
     .uses_worker = true,

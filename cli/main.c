@@ -2,6 +2,7 @@
 #include "cli/jacobi_flags.h"
 #include "cli/program_words.h"
 #include "kernels/experiments.h"
+#include "lab/model/course.h"
 #include "lab/program/runtime/host.h"
 #include "lab/worker/worker.h"
 #include <errno.h>
@@ -33,6 +34,8 @@ static bool check_first_word(const arguments *a, failure *why) {
         text_list_add(&names, (*e)->name);
     for (size_t i = 1; i < COUNT_OF(commands); i++)
         text_list_add(&names, commands[i]->name);
+    for (const char *const *topic = course_topics; *topic; topic++)
+        text_list_add(&names, *topic);
     bool known = text_list_find(&names, a->words.items[0]) < names.count ||
                  unknown_name(why, "command or experiment", a->words.items[0], &names);
     text_list_free(&names);
@@ -59,7 +62,8 @@ static int dispatch(int argc, char **argv) {
                   (text_equal(words.items[0], "jacobi") || !words_name_program(&words));
     int status = EXIT_ALL_OK;
     if ((jacobi && !jacobi_flags_translate(&words, &why)) ||
-        !program_words_parse(&a, c, &words, &why) || (!named && !check_first_word(&a, &why)))
+        !program_words_name_course(c, &words, &why) || !program_words_parse(&a, c, &words, &why) ||
+        (!named && !check_first_word(&a, &why)))
         status = complain("%s", why.text);
     else if (record_has(&a.options, "help"))
         print_help(named, commands, COUNT_OF(commands));

@@ -2,6 +2,7 @@
 #include "kernels/experiments.h"
 #include "lab/base/embedded.h"
 #include "lab/base/files.h"
+#include "lab/model/course.h"
 #include "lab/model/fork.h"
 #include "lab/model/program_rows.h"
 #include "lab/registry/descriptor.h"
@@ -88,7 +89,27 @@ static int write_program(const char *path) {
     return EXIT_ALL_OK;
 }
 
+static int write_from_course(const arguments *a, bool exercise) {
+    const char *topic = record_get(&a->options, exercise ? "exercise" : "copy");
+    if ((exercise && record_has(&a->options, "copy")) || a->words.count > 1 ||
+        (a->words.count && !is_program_name(a->words.items[0])))
+        return complain("new writes one .cu file: warplab new --exercise scan [FILE.cu]");
+    failure why = {0};
+    const char *text = (exercise ? course_exercise : course_program)(topic, &why);
+    char *path = a->words.count ? text_copy(a->words.items[0]) : text_format("%s.cu", topic);
+    char *word = text_shell_word(path);
+    if (text && write_new_file(path, text, &why))
+        printf("Wrote %s.%s\nTo see it run at every save:\n\n  warplab %s\n", path,
+               exercise ? " Its opening comment has the task, and the command that grades it." : "",
+               word);
+    free(word);
+    free(path);
+    return why.status ? complain("%s", why.text) : EXIT_ALL_OK;
+}
+
 static int run(const arguments *a) {
+    if (record_has(&a->options, "exercise") || record_has(&a->options, "copy"))
+        return write_from_course(a, record_has(&a->options, "exercise"));
     if (a->words.count != 1)
         return complain("new takes the name of one folder or .cu file: warplab new my-lab");
     if (is_program_name(a->words.items[0]))
@@ -112,10 +133,16 @@ static int run(const arguments *a) {
 const command new_command = {
     .name = "new",
     .usage = "FILE.cu | DIR",
-    .summary = "start a program or an experiment of your own",
+    .summary = "start a program, an exercise or an experiment of your own",
     .details = "Writes a short CUDA program to FILE.cu. Or writes a working vector add into DIR, "
                "and names it after DIR. Any command that is "
                "given --load DIR compiles the folder and adds its experiment. No file is "
                "overwritten.",
+    .options =
+        (const option_info[]){
+            {"exercise", 0, "NAME", "write that exercise of the course, to NAME.cu or FILE.cu"},
+            {"copy", 0, "NAME", "likewise for the whole program; warplab list has the names"},
+            {0},
+        },
     .run = run,
 };

@@ -1,10 +1,12 @@
 #include "cli/program_words.h"
 
 #include "cli/arguments.h"
+#include "lab/model/course.h"
 #include "lab/model/program_rows.h"
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static bool takes_programs(const command *c) {
     const command *const all[] = {&console_command, &list_command,  &run_command,  &tune_command,
@@ -93,6 +95,35 @@ static void take_files(arguments *a, bool named) {
     }
     text_list_free(&a->words);
     a->words = kept;
+}
+
+static bool is_switch(const command *c, const char *word) {
+    for (const option_info *o = c->options; o && o->name; o++)
+        if (!o->value && text_starts(word, "--") && text_equal(word + 2, o->name))
+            return true;
+    return false;
+}
+
+bool program_words_name_course(const command *c, text_list *words, failure *why) {
+    if (!takes_programs(c) || c == &lesson_command || words_name_program(words))
+        return true;
+    size_t first = 0;
+    while (first < words->count && *words->items[first] == '-') {
+        const char *option = words->items[first];
+        first += strchr(option, '=') || is_switch(c, option) ? 1 : 2;
+    }
+    bool named = first < words->count && course_topic_named(words->items[first]);
+    // An experiment of the user's may have the same name.
+    for (size_t i = 0; named && i < words->count; i++)
+        named = !text_starts(words->items[i], "--lo");
+    char *path = named ? course_program_file(words->items[first], why) : NULL;
+    if (path) {
+        if (access(basename(path), F_OK) == 0)
+            complain("this is the course's program; for the file here, type %s", basename(path));
+        free(words->items[first]);
+        words->items[first] = path;
+    }
+    return !named || path;
 }
 
 bool program_words_parse(arguments *a, const command *c, const text_list *words, failure *why) {

@@ -126,7 +126,7 @@ class ConsoleTest(ProgramTest):
     def test_a_lesson_plays_to_its_end_at_80_by_24(self):
         """lesson_test.c plays them all, with no terminal."""
         listed = re.findall(r"^(\S+) +(\d+) steps", self.warplab("lesson").stdout, re.MULTILINE)
-        self.assertEqual(sorted(name for name, _ in listed), sorted(SMALL))
+        self.assertLessEqual(set(SMALL), {name for name, _ in listed})
         text = (
             "# Two rungs\n> experiment gemv\n> set variant=texture rows=100\n"
             "## The kernel\nA block for each column.\n> view source\n"

@@ -154,7 +154,7 @@ static void play_shipped(desk *d, const embedded_file *file) {
 static void shipped_lessons_fit_and_name_their_recordings(void **state) {
     size_t count = 0;
     for (const embedded_file *file = embedded_files; file->path; file++) {
-        if (text_ends(file->path, ".lesson")) {
+        if (text_starts(file->path, "kernels/") && text_ends(file->path, ".lesson")) {
             play_shipped(*state, file);
             count++;
         }

@@ -20,6 +20,12 @@ typedef enum {
     REQUEST_EDITOR,
 } terminal_request;
 
+// What to open when the console has closed: a built-in lesson, a program's file, or neither. Its
+// owner frees these.
+typedef struct {
+    char *lesson, *program;
+} successor;
+
 struct console {
     workspace *work;
     runner runner;
@@ -38,6 +44,8 @@ struct console {
     layout layout; // of the latest drawing, for the mouse and the page keys
     hotspots spots;
     terminal_request request;
+    const char *topic; // of the course, while its dialogs are open
+    successor next;
 
     char *export_path; // the latest
     int watch_fd;      // inotify

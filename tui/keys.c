@@ -99,6 +99,7 @@ static const key keys[] = {
     {"m", "the measure that is plotted", ALWAYS, {plots_next_column}, {'m'}, "measure", PLOT, 5},
     {"x", "its x axis (y: a heat map's)", ALWAYS, {.on = plots_next_axis}, {'x', 'y'}, "axis", PLOT, 6},
     {"g", "log or linear scales", ALWAYS, {plots_next_scale}, {'g'}, "log", PLOT, 8},
+    {"K", "the course: lessons, exercises", ALWAYS, {course_ask}, {'K'}, "course", RESULT, 3},
     {"R", "recorded results of a real GPU", FREE, {plots_next_recording}, {'R'}, "recorded", PLOT, 9},
 
     {"Files and terminal", NULL, ALWAYS},

@@ -33,8 +33,8 @@ void queue_chunks(const float *in, float *d_values, float *out,
 
 int main() {
     float *in, *out, *d_values;
-    cudaMallocHost(&in,
-                   N * sizeof(float)); // pinned, so that copies overlap
+    // Only copies from and to pinned memory overlap with other work.
+    cudaMallocHost(&in, N * sizeof(float));
     cudaMallocHost(&out, N * sizeof(float));
     cudaMalloc(&d_values, N * sizeof(float));
     if (cudaPeekAtLastError() != cudaSuccess) {
@@ -49,8 +49,8 @@ int main() {
     for (cudaStream_t &stream : streams)
         cudaStreamCreate(&stream);
 
-    square<<<1, THREADS>>>(d_values,
-                           0); // the first launch loads the kernel
+    // A kernel's first launch loads it, which would hold up the streams.
+    square<<<1, THREADS, 0, streams[0]>>>(d_values, 0);
     queue_chunks(in, d_values, out, streams);
     cudaDeviceSynchronize();
 

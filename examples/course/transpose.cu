@@ -2,7 +2,7 @@
 #include <cstdio>
 #include <vector>
 
-#define N 1600  // the matrix is N x N
+#define N 2000  // the matrix is N x N
 #define TILE 32 // a block moves TILE x TILE elements
 #define ROWS 8  // a block is TILE x ROWS threads
 #define PAD 1   // unused words after each row of the tile

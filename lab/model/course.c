@@ -18,18 +18,25 @@ static const char *embedded_as(const char *format, const char *name) {
     return text;
 }
 
-bool course_has(const char *topic) {
-    const char *const *known = course_topics;
-    while (*known && !text_equal(*known, topic))
-        known++;
-    return *known != NULL;
+static const char *topic_before(const char *name, const char *ending) {
+    const char *const *topic = course_topics;
+    while (*topic && !(text_starts(name, *topic) && text_equal(name + strlen(*topic), ending)))
+        topic++;
+    return *topic;
+}
+
+const char *course_topic_named(const char *name) { return topic_before(name, ""); }
+
+const char *course_topic_of_program(const char *experiment) {
+    return topic_before(experiment, ".cu");
 }
 
 static bool check_topic(const char *topic, failure *why) {
     text_list names = {0};
     for (const char *const *known = course_topics; *known; known++)
         text_list_add(&names, *known);
-    bool found = course_has(topic) || unknown_name(why, "topic of the course", topic, &names);
+    bool found =
+        course_topic_named(topic) || unknown_name(why, "topic of the course", topic, &names);
     text_list_free(&names);
     return found;
 }
@@ -79,15 +86,12 @@ char *course_program_file(const char *topic, failure *why) {
     return NULL;
 }
 
-const char *course_topic_of(const char *path) {
-    for (const char *const *topic = course_topics; *topic; topic++) {
-        char *copy = copy_path(*topic);
-        bool same = copy && text_equal(copy, path);
-        free(copy);
-        if (same)
-            return *topic;
-    }
-    return NULL;
+bool is_course_file(const char *path) {
+    const char *topic = course_topic_of_program(basename(path));
+    char *copy = topic ? copy_path(topic) : NULL;
+    bool same = copy && text_equal(copy, path);
+    free(copy);
+    return same;
 }
 
 void lesson_names(text_list *names) {
@@ -103,8 +107,8 @@ void lesson_names(text_list *names) {
 }
 
 const char *lesson_named(const char *name) {
-    return embedded_as(course_has(name) ? "examples/course/%s.lesson" : "kernels/%s/%s.lesson",
-                       name);
+    return embedded_as(
+        course_topic_named(name) ? "examples/course/%s.lesson" : "kernels/%s/%s.lesson", name);
 }
 
 char *lesson_title(const char *name) {

@@ -5,14 +5,15 @@
 
 extern const char *const course_topics[]; // in the order of teaching; ends with NULL
 
-bool course_has(const char *topic);
+// These give an entry of course_topics, or NULL.
+const char *course_topic_named(const char *name);
+const char *course_topic_of_program(const char *experiment); // such as "scan.cu"
 // These give NULL for a wrong name, and a message with the nearest right one.
 const char *course_program(const char *topic, failure *why);
 const char *course_exercise(const char *topic, failure *why);
 // The path of a read-only copy of the program, in the cache. The caller frees it.
 char *course_program_file(const char *topic, failure *why);
-// The topic of such a path, or NULL.
-const char *course_topic_of(const char *path);
+bool is_course_file(const char *path); // one of those copies
 
 // Every built-in lesson: those of the course in its order, and then the experiments'.
 void lesson_names(text_list *names);

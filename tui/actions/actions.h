@@ -61,3 +61,8 @@ char *editing_path(const console *c); // for REQUEST_EDITOR; the caller frees it
 // lesson_check, and outlives the console.
 void player_start(console *c, const lesson *l);
 action_on player_turn, player_scroll;
+
+// course.c: the menus of the course.
+action course_ask;
+// False if the program on show is not the course's own, which cannot be edited.
+bool course_offer_copy(console *c);

@@ -225,6 +225,8 @@ static bool take_fork_name(console *c, const char *path, failure *why) {
 
 void editing_edit(console *c) {
     const variant_info *v = tab_variant(c->work->tab);
+    if (course_offer_copy(c))
+        return;
     if (!*v->source) {
         notify_problem(c->work, "%s calls a library, and has no kernel to edit", v->name);
     } else if (is_users(v)) {
