@@ -37,7 +37,10 @@ static void a_large_terminal_has_the_source_with_its_costs(void **state) {
     desk_set(d, "threads", "2000");
     assert_hides(d, "share of the time");
     assert_shows(d, "__global__");
-    desk_do(d, "u");
+    desk_do(d, "uRV"); // the last of the recorded runs is of a library
+    assert_shows(d, "time by variant");
+    assert_hides(d, "has no source");
+    desk_do(d, "\033");
     desk_click(d, "(taken/ideal)");
     assert_shows(d, "[Explain]");
     assert_int_equal(occurrences(d->screen, "Limits"), 1);

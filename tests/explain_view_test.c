@@ -203,6 +203,27 @@ static void the_selection_is_in_sight_at_every_size(void **state) {
     explanation_free(empty);
 }
 
+static void the_costs_keep_a_fault_in_sight_and_cut_no_code(void **state) {
+    (void)state;
+    explanation *x = example(true);
+    for (int width = 0; width < 100; width++) {
+        for (int height = 0; height < 20; height++) {
+            canvas c = canvas_new(width, height, true);
+            int scroll = height == 19 ? INT_MAX / 2 : 0;
+            explanation_draw_costs(x, &c, &scroll);
+            char *text = canvas_string(&c);
+            assert_int_equal(scroll, 0);
+            if (width >= 30 && height >= 3)
+                assert_non_null(strstr(text, "reached"));
+            if (width >= 40 && height == 19)
+                assert_true(strstr(text, "*b)") && strstr(text, "global store: 32/4"));
+            free(text);
+            canvas_free(&c);
+        }
+    }
+    explanation_free(x);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_small_pane_starts_on_the_worst_access),
@@ -211,6 +232,7 @@ int main(void) {
         cmocka_unit_test(each_line_has_its_share_and_the_solve_its_totals),
         cmocka_unit_test(waiting_for_one_address_is_no_bank_conflict),
         cmocka_unit_test(a_warning_is_no_fault_and_needs_no_thread),
+        cmocka_unit_test(the_costs_keep_a_fault_in_sight_and_cut_no_code),
         cmocka_unit_test(the_selection_is_in_sight_at_every_size),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -124,6 +124,22 @@ static void a_heat_map_shows_the_best_over_the_rest(void **state) {
     finish(p, &rows);
 }
 
+static void parameters_that_go_in_step_make_one_line(void **state) {
+    (void)state;
+    record_list rows = {0};
+    for (int size = 8; size <= 32; size *= 2) {
+        add_timed_row(&rows, size, "gemv variant=tree rows=%d cols=%d", size, 2 * size);
+        add_timed_row(&rows, size, "gemv variant=tuned rows=%d cols=%d", size, 2 * size);
+    }
+    plot *p = plot_of(&rows, (plot_choice){.focus = last(&rows)});
+    assert_true(p->kind == PLOT_LINES && p->count == 2 && p->series[1].count == 3);
+    assert_has(drawn(p, PANE_WIDTH, PANE_HEIGHT, true, false), "cols goes in step with rows");
+    plot_free(p);
+    p = plot_of(&rows, (plot_choice){.x = "rows", .y = "cols"});
+    assert_true(p->kind == PLOT_HEAT && p->count == 3);
+    finish(p, &rows);
+}
+
 static void a_program_is_no_rival_of_its_kernels(void **state) {
     (void)state;
     record_list rows = {0};
@@ -273,6 +289,7 @@ int main(void) {
         cmocka_unit_test(the_heat_map_has_one_graded_scale),
         cmocka_unit_test(no_run_is_best_across_sizes),
         cmocka_unit_test(a_heat_map_shows_the_best_over_the_rest),
+        cmocka_unit_test(parameters_that_go_in_step_make_one_line),
         cmocka_unit_test(a_program_is_no_rival_of_its_kernels),
         cmocka_unit_test(a_recording_of_memory_modes_shows_them_all),
         cmocka_unit_test(every_dot_of_a_roofline_is_named),

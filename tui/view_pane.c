@@ -6,6 +6,7 @@
 #include "views/result.h"
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     PROGRESS_CELLS = 8,
@@ -115,10 +116,11 @@ static char *plot_caption(const console *c) {
 }
 
 // The last lines of it that fit under a heading. Returns the lines that it used, and a blank one.
-static int draw_printed(const char *text, const canvas *area, int y) {
+static int draw_printed(const char *text, const char *message, const canvas *area, int y) {
     text_list lines = {0};
     text_list_split(&lines, text ? text : "", "\n");
-    int count = clamp((int)lines.count, 0, area->height - y - 1);
+    bool quoted = lines.count == 1 && strstr(message, lines.items[0]);
+    int count = quoted ? 0 : clamp((int)lines.count, 0, area->height - y - 1);
     if (count)
         canvas_text(area, 0, y, ROLE_FAINT, "It printed (the Log has all of it):");
     for (int i = 0; i < count; i++)
@@ -135,7 +137,7 @@ static void draw_result_view(console *c, const canvas *area) {
     const run_table *s = tab_runs(c->work->tab);
     bool provisional = row == &c->work->tab->provisional;
     if (row && !provisional)
-        y += draw_printed(s->printed[row - s->rows.items], area, y);
+        y += draw_printed(s->printed[row - s->rows.items], record_get(row, "message"), area, y);
     const variant_info *v =
         row ? catalogue_variant(c->work->tab->experiment, record_get(row, "variant"), NULL) : NULL;
     if (!v || (!row_ok(row) && !provisional))
@@ -146,7 +148,8 @@ static void draw_result_view(console *c, const canvas *area) {
     free(idea);
     canvas rest = canvas_part(area, 0, y, area->width, area->height - y);
     size_t runs = run_table_plotted(s).count; // the result's bars show two already
-    if (rest.height >= LEAST_PLOT_LINES && runs > 2 && runs <= QUICK_PLOT_ROWS)
+    bool beside = c->layout.side.width && !*v->source;
+    if (!beside && rest.height >= LEAST_PLOT_LINES && runs > 2 && runs <= QUICK_PLOT_ROWS)
         plot_pane_draw(c->work, &c->spots, &rest, false);
 }
 
@@ -214,7 +217,16 @@ void view_draw(console *c, const canvas *area) {
 
 void view_draw_side(console *c, const canvas *area) {
     const record *row = result_row(c);
-    canvas inside = pane_frame(area, false, NULL);
+    const variant_info *v =
+        row ? catalogue_variant(c->work->tab->experiment, record_get(row, "variant"), NULL) : NULL;
+    bool library = v && !*v->source;
+    canvas inside = pane_frame(area, false, library ? "Plot" : NULL);
+    if (library) { // it has no source to show
+        inside = canvas_part(&inside, 1, 0, inside.width - 2, inside.height);
+        if (run_table_plotted(tab_runs(c->work->tab)).count <= QUICK_PLOT_ROWS)
+            plot_pane_draw(c->work, &c->spots, &inside, false);
+        return;
+    }
     char *caption = row == tab_shown(c->work->tab)
                         ? cost_pane_draw(&c->costs, &c->tracer, c->work, &inside)
                         : NULL;

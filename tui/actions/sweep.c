@@ -80,10 +80,11 @@ static void choose_measure(run_table *s, bool refined) {
 static void choose_plot(tab *t, const text_list *ranges, bool in_lesson) {
     const char *axes[2] = {"", ""};
     size_t count = 0;
-    bool variants = false;
+    bool variants = false, condition = false;
     text_replace(&t->swept, NULL);
     for (size_t i = 0; i < ranges->count; i++) {
         const char *range = ranges->items[i];
+        condition |= text_starts(range, WHERE_PREFIX);
         char *name = text_copy(range);
         name[strcspn(name, "=")] = 0;
         const wl_parameter *p = catalogue_parameter(t->experiment, name, NULL);
@@ -100,11 +101,12 @@ static void choose_plot(tab *t, const text_list *ranges, bool in_lesson) {
     bool heat = count == 2 && !variants;
     if (!in_lesson)
         choose_measure(tab_runs(t), count == 1 && !variants && parameter_refines(axes[0]));
-    if (!in_lesson && count == 0 && variants && t->swept) {
+    if (!in_lesson && count == 0 && variants && t->swept)
         start_plot(t, "heat", t->swept, "variant");
-        return;
-    }
-    start_plot(t, heat ? "heat" : count ? "lines" : "ladder", axes[0], heat ? axes[1] : "");
+    else if (!in_lesson && heat && condition) // it may leave a line, or most of a grid
+        start_plot(t, "auto", "", "");
+    else
+        start_plot(t, heat ? "heat" : count ? "lines" : "ladder", axes[0], heat ? axes[1] : "");
 }
 
 bool sweep_start(console *c, const text_list *ranges, failure *why) {

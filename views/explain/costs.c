@@ -48,6 +48,20 @@ static int add_pieces(const code_line *code, cost_line piece, int width, cost_li
     }
 }
 
+static char *fault_text(const finding *f) {
+    return text_format("↑ %s: %s", fault_names[f->fault.kind], f->fault.detail);
+}
+
+// A fault is wrapped, and `from` counts its lines.
+static int add_fault(const finding *f, int line, int width, cost_line *lines) {
+    char *text = fault_text(f);
+    int count = (int)fmin(MOST_PIECES, canvas_wrap(&(canvas){.width = width}, 0, ROLE_PLAIN, text));
+    for (int i = 0; i < count; i++)
+        lines[i] = (cost_line){line, f, is_fault(f) ? 1e6 : 100, .from = i};
+    free(text);
+    return count;
+}
+
 // Returns how many there are.
 static int list_lines(const explanation *x, int width, cost_line *lines) {
     int count = 0;
@@ -59,7 +73,7 @@ static int list_lines(const explanation *x, int width, cost_line *lines) {
             count += add_pieces(&x->code.lines[e->line - 1], (cost_line){e->line, NULL, share},
                                 width, lines + count);
         if (f && f->type == FINDING_FAULT)
-            lines[count++] = (cost_line){e->line, f, is_fault(f) ? 1e6 : 100};
+            count += add_fault(f, e->line, width, lines + count);
         else if (f && is_remarkable(f) && share >= 1)
             lines[count++] = (cost_line){e->line, f, share};
     }
@@ -95,14 +109,17 @@ static void draw_share(double share_pct, const canvas *c) {
                share_pct >= 20 ? ROLE_WARNING : ROLE_ACCENT);
 }
 
-static void draw_remark(const finding *f, const canvas *c, int indent) {
+static void draw_remark(const cost_line *l, const canvas *c, int indent) {
+    const finding *f = l->remark;
     char *text;
     style s = ROLE_WARNING;
     if (f->type == FINDING_FAULT) {
-        text = text_format("↑ %s: %s", fault_names[f->fault.kind], f->fault.detail);
-        s = is_fault(f) ? ROLE_BAD | STYLE_BOLD : s;
-        indent = 1;
-    } else if (f->type == FINDING_ACCESS) {
+        text = fault_text(f);
+        canvas_wrap(c, -l->from, is_fault(f) ? ROLE_BAD | STYLE_BOLD : s, text);
+        free(text);
+        return;
+    }
+    if (f->type == FINDING_ACCESS) {
         figure cost = access_cost(&f->access);
         text =
             text_format("↑ %s %s: %s%s", space_names[f->access.space], access_names[f->access.kind],
@@ -124,7 +141,7 @@ static void draw_piece(const code_line *code, const cost_line *l, const canvas *
 
 void explanation_draw_costs(const explanation *x, const canvas *c, int *scroll) {
     int digits = snprintf(NULL, 0, "%d", x->code.count), left = SHARE_WIDTH + digits + 2;
-    cost_line *lines = allocate((MOST_PIECES + 1) * (size_t)x->count + 1, sizeof *lines);
+    cost_line *lines = allocate((size_t)x->count * 2 * MOST_PIECES + 1, sizeof *lines);
     int count = list_lines(x, c->width - left, lines), best = best_top(lines, count, c->height);
     int top = (int)fmax(0, fmin(best + *scroll, count - c->height));
     *scroll = top - best;
@@ -134,8 +151,7 @@ void explanation_draw_costs(const explanation *x, const canvas *c, int *scroll) 
         canvas line = canvas_part(c, 0, y, c->width, 1),
                source = canvas_part(c, left, y, c->width - left, 1);
         if (l->remark) {
-            draw_remark(l->remark, &line,
-                        left + code_indent(code) - skipped_indent(code, source.width));
+            draw_remark(l, &source, code_indent(code) - skipped_indent(code, source.width));
             continue;
         }
         if (x->costs && !l->x)

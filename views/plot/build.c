@@ -130,6 +130,10 @@ static void build_sweep(plot *p, sample_set *s) {
     if (!find_parameter(p, s, s->choice->x, &shape.x) ||
         !find_parameter(p, s, s->choice->y, &shape.y))
         return;
+    bool line = shape.y == NO_PARAMETER && (shape.kind == PLOT_AUTO || shape.kind == PLOT_LINES);
+    for (int i = 0; line && i < s->parameter_count; i++)
+        if (s->varies[i] && (shape.x == NO_PARAMETER || shape.x == i))
+            samples_join_steps(s, i, p);
     shape = settle(s, shape);
     p->kind = shape.kind;
     if (shape.x == NO_PARAMETER || (p->kind == PLOT_HEAT && shape.y == NO_PARAMETER)) {

@@ -129,6 +129,38 @@ bool samples_gather(sample_set *s) {
     return true;
 }
 
+// True if each value of one parameter comes with one value of the other, and there are a few.
+static bool in_step(const sample_set *s, int first, int second) {
+    enum { FEWEST = 3 };
+    hash_index ours = {0}, theirs = {0};
+    bool paired = true;
+    for (const sample *a = s->items; paired && a < s->items + s->count; a++)
+        paired = index_add(&ours, text_hash_string(0, a->settings[first].asked)) ==
+                 index_add(&theirs, text_hash_string(0, a->settings[second].asked));
+    paired &= ours.count >= FEWEST;
+    index_free(&ours);
+    index_free(&theirs);
+    return paired;
+}
+
+static void drop_setting(const sample_set *s, sample *a, int parameter) {
+    a->key -= setting_key(s, a, parameter);
+    a->settings[parameter] = (setting){"", ""};
+}
+
+void samples_join_steps(sample_set *s, int x, plot *p) {
+    for (int i = 0; !s->text[x] && i < s->parameter_count; i++) {
+        if (i == x || !s->varies[i] || s->text[i] || !in_step(s, x, i))
+            continue;
+        plot_note(p, "%s goes in step with %s", s->names[i], s->names[x]);
+        p->urgent = true;
+        s->varies[i] = false;
+        drop_setting(s, &s->focus, i);
+        for (sample *a = s->items; a < s->items + s->count; a++)
+            drop_setting(s, a, i);
+    }
+}
+
 void samples_free(sample_set *s) {
     for (size_t i = 0; i < s->count; i++)
         free(s->items[i].settings);

@@ -41,6 +41,8 @@ typedef struct {
 bool samples_gather(sample_set *s);
 bool samples_include(const sample_set *s, size_t row); // the choice does not leave it out
 void samples_focus_on(sample_set *s, const sample *a);
+// Forgets the parameters that a condition such as rows == cols ties to `x`, and notes them.
+void samples_join_steps(sample_set *s, int x, plot *p);
 void samples_free(sample_set *s);
 
 plot_point *series_add_sample(plot_series *series, double x, const sample *a);
