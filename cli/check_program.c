@@ -55,16 +55,8 @@ static void print_part(const checker *c, const finding_list *findings, const cha
         text_format("  %-24s %s%s", *kernel ? kernel : "the host", count, about));
 }
 
-// A program's first summary is of all its kernels, and then each has its own.
-static trace_summary summary_of(const finding_list *findings, const char *kernel) {
-    FOR_FINDINGS(f, findings) {
-        if (f->type == FINDING_SUMMARY && kernel_names_equal(f->kernel, kernel))
-            return f->summary;
-    }
-    return (trace_summary){0};
-}
-
-static char *what_was_traced(trace_summary s, double launches) {
+static char *what_was_traced(trace_summary s) {
+    double launches = s.launches;
     if (!s.sampled)
         return text_format(" in %.0f launch%s", launches, launches == 1 ? "" : "es");
     if (s.traced_blocks == s.blocks)
@@ -76,11 +68,13 @@ static char *what_was_traced(trace_summary s, double launches) {
                        s.traced_blocks, s.blocks, s.traced_launches, launches);
 }
 
+// A program's first summary is of all its kernels, and then each has its own.
 static void print_findings(const checker *c, const record *row, const finding_list *findings) {
-    kernel_entry k;
-    for (const char *at = record_get(row, "kernels"); kernel_entry_read(&at, &k);) {
-        char *about = what_was_traced(summary_of(findings, k.name), k.launches);
-        print_part(c, findings, k.name, about);
+    FOR_FINDINGS(f, findings) {
+        if (f->type != FINDING_SUMMARY || !*f->kernel)
+            continue;
+        char *about = what_was_traced(f->summary);
+        print_part(c, findings, f->kernel, about);
         free(about);
     }
     if (findings->count)
@@ -95,7 +89,7 @@ static void print_findings(const checker *c, const record *row, const finding_li
         free(text);
     }
     text_list_free(&said);
-    if (summary_of(findings, "").sampled)
+    if (findings->count && findings->items[0].summary.sampled && row_status(row) != WL_TIMEOUT)
         say(c, ROLE_FAINT,
             text_copy("The rest ran untraced. Smaller sizes, or --whole, leave nothing out."));
 }
@@ -111,7 +105,7 @@ static void print_verdict(checker *c, const char *name, const record *row, bool 
         say(c, ROLE_WARNING, text_format("%s is not graded: %s", name, message));
         return;
     }
-    if (*message && !has_faults)
+    if (*message && (!has_faults || status == WL_TIMEOUT))
         say(c, status ? ROLE_PLAIN : ROLE_WARNING,
             text_format("%s: %s", status ? status_name(status) : "warning", message));
     c->failed += status != WL_OK;
@@ -153,7 +147,8 @@ static void excuse_program(const checker *c, record *row) {
     if (status != WL_COMPILE_ERROR && status != WL_TIMEOUT)
         return;
     bool lack = strstr(message, ": the emulator has no ") ||
-                strstr(message, ": the emulator cannot ") || strstr(message, " needs Thrust: ");
+                strstr(message, ": the emulator cannot ") || strstr(message, " needs Thrust: ") ||
+                strstr(message, " is too big for the emulator: ");
     record control = lack ? (record){0} : run_control(c);
     bool broken = control.size > 0 && !row_ok(&control);
     if (broken)

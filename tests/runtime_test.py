@@ -82,6 +82,18 @@ class RuntimeTest(ProgramTest):
         managed = self.events("launch", managed="1")
         self.assertEqual([(e["kernel"], "us" in e) for e in managed], [("increase", False)])
 
+    def test_libraries_and_inline_ptx(self):
+        self.assertEqual(self.start(ALL, "libraries.cu").stdout, "done\n")
+        self.assertEqual(self.events("finding", type=FAULT), [])
+        self.assertIn("cuBLAS run on the CPU", str(self.events("note")))
+        self.start(ALL, "libraries.cu", "--", "wrongly")
+        faults = [(f["line"], f["fault.detail"]) for f in self.events("finding", type=FAULT)]
+        self.assertEqual([detail for _, detail in faults], [
+            "CUB writes made up to byte 772, and it has 768",
+            "CUB is given the host's memory; it needs a pointer from cudaMalloc",
+        ])
+        self.assertEqual(faults[0][0], self.line_of("libraries.cu", "too-long"))
+
     def test_a_hosts_mistake_has_its_line_and_the_cards_error(self):
         illegal, invalid = "cudaErrorIllegalAddress", "cudaErrorInvalidValue"
         for which, kind, detail, output, status in [
@@ -128,9 +140,10 @@ class RuntimeTest(ProgramTest):
 
     def test_what_is_missing_is_one_sentence(self):
         for text, sentence in [
-            ("\n#include <cublas_v2.h>", "a b.cu:2: the emulator has no cuBLAS"),
+            ("\n#include <cufft.h>", "a b.cu:2: the emulator has no cuFFT"),
+            ("void test(CUresult r) {}", "a b.cu:1: the emulator has no driver API (CUresult)"),
             ("int main() { cudaIpcCloseMemHandle(0); }", "a b.cu:1: the emulator's CUDA runtime"),
-            ('__global__ void k() {\n asm("exit;"); }', "a b.cu:2: the emulator cannot run inline"),
+            ('__global__ void k() {\n asm("exit;"); }', "a b.cu:2: the emulator cannot run this inline PTX (exit)"),
             ("void far(); int main() { far(); }", "nothing defines far()"),
             ("__global__ void k() {}", "the program has no main()"),
         ]:

@@ -1,5 +1,6 @@
 #include "lab/program/observer.h"
 
+#include "lab/base/files.h"
 #include "lab/base/process.h"
 #include "lab/device/build_folder.h"
 #include <errno.h>
@@ -20,7 +21,10 @@ enum {
     LAST_READS = 64,
     ANSWER_MS = 2000
 };
-enum { MOST_DELAY = 4 }; // times the limit, for a program that waits for a core
+enum {
+    MOST_DELAY = 10, // times the limit, for a program that waits for a core
+    HOPELESS = 3,    // times the limit, for what one launch is still to take
+};
 
 typedef struct {
     const observer *how;
@@ -150,15 +154,26 @@ static int start_program(const program_start *start, pid_t group, channels *c, p
     return error;
 }
 
+// How long it has been ready to run, but without a core; 0 where the system does not tell.
+static double queued_s(pid_t pid) {
+    char *path = text_format("/proc/%d/schedstat", (int)pid);
+    char *text = read_text_file(path, READ_BYTES, NULL), *space = text ? strchr(text, ' ') : NULL;
+    double ns = space ? strtod(space, NULL) : 0;
+    free(text);
+    free(path);
+    return ns / 1e9;
+}
+
 // On a busy host a program is late without being slow. One that computes goes on until it has had
-// its time on a core.
+// its time on a core, and one that mostly sleeps does not.
 static bool is_late(pid_t pid, double wall_s, double timeout_s) {
     clockid_t clock;
     struct timespec used = {0};
     if (wall_s > timeout_s && clock_getcpuclockid(pid, &clock) == 0)
         clock_gettime(clock, &used);
     double cpu_s = (double)used.tv_sec + (double)used.tv_nsec / 1e9;
-    return wall_s > timeout_s && (cpu_s > timeout_s || cpu_s < wall_s / MOST_DELAY);
+    return wall_s > timeout_s && (cpu_s > timeout_s || wall_s > MOST_DELAY * timeout_s ||
+                                  cpu_s + queued_s(pid) < wall_s / 4);
 }
 
 static void take_both(channels *c) {
@@ -175,23 +190,32 @@ static void ask_where(channels *c, pid_t pid) {
         take_both(c);
 }
 
+static bool give_up(channels *c, pid_t pid, bool wanted, failure *why) {
+    double timeout_s = c->how->timeout_s, left_s = record_number(&c->progress, "left_s");
+    if (wanted && left_s > HOPELESS * timeout_s)
+        failure_set(why, WL_TIMEOUT,
+                    "the kernel %s is too big for the emulator: it would take about %.0f s, and "
+                    "--timeout allows %g; make the problem smaller",
+                    record_get(&c->progress, "kernel"), left_s, timeout_s);
+    if (wanted)
+        ask_where(c, pid);
+    kill(pid, SIGKILL);
+    TEMP_FAILURE_RETRY(waitpid(pid, NULL, 0));
+    return wanted ? failure_set(why, WL_TIMEOUT,
+                                "the program ran for over %g s, the limit that --timeout sets%s%s",
+                                timeout_s, *c->where ? "; it was " : "", c->where)
+                  : failure_set(why, WL_CANCELLED, "cancelled");
+}
+
 static bool follow(channels *c, pid_t pid, failure *why) {
     const observer *how = c->how;
     double began_us = wl_now_us();
     while (waitpid(pid, &c->seen->ending, WNOHANG) == 0) {
         c->seen->wall_s = (wl_now_us() - began_us) / 1e6;
         bool wanted = how->keep_going(how->context, &c->progress);
-        if (!wanted || is_late(pid, c->seen->wall_s, how->timeout_s)) {
-            if (wanted)
-                ask_where(c, pid);
-            kill(pid, SIGKILL);
-            TEMP_FAILURE_RETRY(waitpid(pid, NULL, 0));
-            return wanted ? failure_set(why, WL_TIMEOUT,
-                                        "the program ran for over %g s, the limit that --timeout "
-                                        "sets%s%s",
-                                        how->timeout_s, *c->where ? "; it was " : "", c->where)
-                          : failure_set(why, WL_CANCELLED, "cancelled");
-        }
+        if (!wanted || is_late(pid, c->seen->wall_s, how->timeout_s) ||
+            record_number(&c->progress, "left_s") > HOPELESS * how->timeout_s)
+            return give_up(c, pid, wanted, why);
         take_both(c);
     }
     return true;

@@ -1,25 +1,32 @@
 #include "lab/program/runtime/headers.h"
 
+#include "lab/program/source.h"
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 static const char *const OWN_FOLDERS[] = {"lab/emulator/include/", "lab/program/include/"};
-// All that these have is in cuda_runtime.h, or comes before every .cu file.
-static const char ALIASES[] =
-    "cuda.h cuda_profiler_api.h cuda_device_runtime_api.h device_launch_parameters.h "
+// Each header, and then those whose content it has.
+static const char *const ALIASES[] = {
+    "nvToolsExt.h nvtx3/nvToolsExt.h",
+    "cuda_pipeline.h cuda_pipeline_primitives.h",
+    "cub/cub.cuh cub/block/block_reduce.cuh cub/block/block_scan.cuh cub/block/block_load.cuh "
+    "cub/block/block_store.cuh cub/warp/warp_reduce.cuh cub/warp/warp_scan.cuh "
+    "cub/device/device_reduce.cuh cub/device/device_scan.cuh",
+    "cuda_runtime.h cuda.h cuda_profiler_api.h cuda_device_runtime_api.h "
+    "device_launch_parameters.h "
     "device_functions.h device_atomic_functions.h device_types.h builtin_types.h host_defines.h "
     "math_functions.h vector_types.h vector_functions.h driver_functions.h "
     "channel_descriptor.h surface_types.h texture_fetch_functions.h sm_20_atomic_functions.h "
-    "sm_30_intrinsics.h sm_60_atomic_functions.h sm_61_intrinsics.h";
+    "sm_30_intrinsics.h sm_60_atomic_functions.h sm_61_intrinsics.h",
+};
 
 // The compiler may find the toolkit's own, whose errors would not tell what is lacking.
 static const char LACKING[] =
-    "cublas.h cublas_v2.h cublasLt.h cublasXt.h curand.h curand_kernel.h cufft.h cufftXt.h "
+    "cublas.h cublasXt.h cufft.h cufftXt.h "
     "cusparse.h cusparse_v2.h cusolverDn.h cusolverSp.h cudnn.h npp.h nccl.h nvrtc.h nvml.h "
-    "cuda_fp8.h cuda_pipeline.h cuda_gl_interop.h cub/cub.cuh cuda/barrier "
-    "cuda/pipeline cuda/atomic";
+    "cuda_fp8.h cuda_gl_interop.h";
 
 static bool write_header(const build_folder *folder, const char *name, const char *text,
                          failure *why) {
@@ -32,10 +39,14 @@ static bool write_header(const build_folder *folder, const char *name, const cha
 bool headers_write(const build_folder *folder, failure *why) {
     bool good = true;
     text_list aliases = {0};
-    text_list_split(&aliases, ALIASES, " ");
-    for (size_t i = 0; good && i < aliases.count; i++)
-        good = write_header(folder, aliases.items[i], "#include \"cuda_runtime.h\"\n", why);
-    text_list_free(&aliases);
+    for (size_t k = 0; k < COUNT_OF(ALIASES); k++) {
+        text_list_split(&aliases, ALIASES[k], " ");
+        char *text = text_format("#include <%s>\n", aliases.items[0]);
+        for (size_t i = 1; good && i < aliases.count; i++)
+            good = write_header(folder, aliases.items[i], text, why);
+        free(text);
+        text_list_free(&aliases);
+    }
     text_list_split(&aliases, LACKING, " ");
     for (size_t i = 0; good && i < aliases.count; i++) {
         char *text = text_format("#pragma GCC error \"%s: No such file\"\n", aliases.items[i]);
@@ -43,7 +54,6 @@ bool headers_write(const build_folder *folder, failure *why) {
         free(text);
     }
     text_list_free(&aliases);
-    good = good && write_header(folder, "nvtx3/nvToolsExt.h", "#include <nvToolsExt.h>\n", why);
     for (size_t i = 0; i < COUNT_OF(OWN_FOLDERS); i++)
         for (const embedded_file *f = embedded_files; good && f->path; f++)
             if (text_starts(f->path, OWN_FOLDERS[i]))
@@ -59,8 +69,7 @@ static bool holds(const char *folder, const char *name) {
 }
 
 char *headers_folder_flag(const char *folder) {
-    bool toolkit = holds(folder, "cuda_runtime.h") || holds(folder, "thrust/version.h");
-    return text_format("%s%s", toolkit ? "-idirafter" : "-I", folder);
+    return text_format("%s%s", is_toolkit_folder(folder) ? "-idirafter" : "-I", folder);
 }
 
 // ---- Thrust ----

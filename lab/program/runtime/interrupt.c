@@ -1,7 +1,7 @@
 #include "lab/program/runtime/interrupt.h"
 
 #include "lab/program/runtime/report.h"
-#include "lab/program/runtime/runtime.h"
+#include "lab/program/runtime/tracing.h"
 #include <execinfo.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -25,6 +25,7 @@ static void end_at(uintptr_t code) {
         snprintf(line, sizeof line, ", at %s:%d", at.file, at.line);
     char *text =
         text_format("in %s%s%s", kernel ? "the kernel " : "the host's code", kernel ?: "", line);
+    tracing_finish();
     record event = event_of("stopped");
     record_append(&event, "where", text);
     event_send(&event);

@@ -1,4 +1,5 @@
 // Runs a launch: looks at its pointers, has it traced, does the work and tells of it.
+#include "lab/base/clock.h"
 #include "lab/emulator/emulator.h"
 #include "lab/program/runtime/guard.h"
 #include "lab/program/runtime/interrupt.h"
@@ -11,7 +12,7 @@
 
 // With these bits set, an address is the system's, and a kernel that uses it crashes.
 #define POISON ((uintptr_t)0xffff8 << 44)
-enum { PROGRESS_US = 250000 };
+enum { PROGRESS_US = 250000, FORECAST_S = 2 };
 
 typedef struct {
     const task *task;
@@ -25,7 +26,7 @@ typedef struct {
         char *before;
     } mapped[8]; // the memory that the host can see too
     size_t mapped_count;
-    double told_us;
+    double told_us, start_ns; // the second is of the thread's CPU time
 } launch;
 
 static void note_mapped(launch *l, const allocation *a) {
@@ -67,6 +68,9 @@ static void tell_progress(void *context, double share) {
     record event = event_of("progress");
     record_append(&event, "kernel", l->task->kernel->name);
     record_setf(&event, "share", "%.3f", share);
+    double spent_s = (thread_time_ns() - l->start_ns) / 1e9;
+    if (share > 0 && spent_s > FORECAST_S)
+        record_setf(&event, "left_s", "%.0f", spent_s * (1 - share) / share);
     event_send(&event);
 }
 
@@ -186,6 +190,7 @@ static void run_one(const task *t, int stream) {
         tracing_tell_faults(k, found);
     failure why = {0};
     list_regions(&runtime.machine->regions);
+    l.start_ns = thread_time_ns();
     emulator_run(runtime.machine, &grid, runtime.watch ? tell_progress : NULL, &l, &why);
     interrupt_note_kernel(NULL);
     device_output_order();
@@ -195,7 +200,8 @@ static void run_one(const task *t, int stream) {
     // A grid that leaves SMs idle lets kernels of other streams run beside it.
     runtime.clocks.kernels_us -=
         time.us * fmax(0, 1 - (double)extent_volume(t->shape.grid) / runtime.card.limits.sms);
-    tracing_account(k, trace, &t->shape, time.us);
+    trace->weight += trace_scale(trace, &t->shape);
+    trace->us += time.us;
     bool traced_fault = !used_poison(&l, &why) && tracing_tell_faults(k, found);
     findings_free(&checked);
     send_launch(&l, trace, time, stream);

@@ -13,8 +13,8 @@ typedef struct {
 } lack;
 
 static const lack headers[] = {
-    {"cublas*", "cuBLAS"},
-    {"curand*", "cuRAND"},
+    {"cublas*", "such part of cuBLAS"},
+    {"curand*", "such part of cuRAND"},
     {"cufft*", "cuFFT"},
     {"cusparse*", "cuSPARSE"},
     {"cusolver*", "cuSOLVER"},
@@ -22,15 +22,17 @@ static const lack headers[] = {
     {"npp*", "NPP"},
     {"nccl*", "NCCL"},
     {"nvrtc*", "NVRTC"},
-    {"cub/*", "CUB"},
+    {"cub/*", "such part of CUB"},
     {"cuda_fp*", "floating-point types of 8 bits or fewer"},
-    {"cuda/* nv/*", "libcu++"},
+    {"cuda/* nv/*", "such part of libcu++"},
     {"cuda_gl* cudaGL*", "OpenGL buffers"},
     {"cuda_* cuda[A-Z]* nvml.h cupti*", "part of the toolkit with that header"},
 };
 static const lack names[] = {
     {"tex*Lod tex*Grad tex2Dgather cuda*Mipmap*", "mipmaps or gathers"},
-    {"cu[A-Z]* CU[a-z]* CUDA_SUCCESS", "driver API"},
+    {"cu[A-Z]* CU[a-z]* CUDA_SUCCESS CUDA_ERROR_* CU_*", "driver API"},
+    {"cublas[A-Z]* CUBLAS_* CUBLASLT_* CUDA_[RC]_*", "such part of cuBLAS"},
+    {"curand[A-Z_]* CURAND_*", "such part of cuRAND"},
 };
 
 static const char *find_lack(const lack *table, size_t count, const char *name) {
@@ -59,7 +61,10 @@ static char *name_lack(const char *error) {
                     : NULL;
     }
     if (strstr(error, "emulator_inline_ptx"))
-        return text_copy("the emulator cannot run inline PTX");
+        return text_format("the emulator cannot run this inline PTX (%s); this needs a GPU",
+                           strrchr(error, ' ') + 1);
+    if (strstr(error, "'cub'") && sscanf(error, "'%127[^']", name) == 1 && !text_equal(name, "cub"))
+        return text_format("the emulator has no such part of CUB (%s); this needs a GPU", name);
     bool unknown = strstr(error, "not declared") || strstr(error, "not been declared") ||
                    strstr(error, "does not name a type") || strstr(error, "no arguments to");
     if (!unknown || !strchr(error, '\'') || sscanf(strchr(error, '\''), "'%127[^']", name) != 1)
@@ -72,11 +77,28 @@ static char *name_lack(const char *error) {
     return text_format("the emulator's CUDA runtime has no %s%s", name, guess ? guess : "");
 }
 
+// GCC may complain of what follows from an unknown name before it does of the name. `*error`
+// becomes the error that the sentence is about.
+static char *first_lack(const char *log, const char **error) {
+    static const char MARK[] = " error: ";
+    char *sentence = NULL;
+    *error = strstr(log, MARK);
+    for (int tries = 0; *error && tries < 2; tries++) {
+        char *message = strndup(*error + strlen(MARK), strcspn(*error + strlen(MARK), "\n"));
+        sentence = name_lack(message);
+        bool follows = strstr(message, "declared void") || text_starts(message, "expected ");
+        free(message);
+        if (sentence || !follows)
+            break;
+        *error = strstr(*error + 1, MARK);
+    }
+    return sentence;
+}
+
 void missing_explain(const char *log, failure *why) {
     static const char INCLUDED[] = "In file included from ";
-    const char *error = strstr(log, " error: "), *line = error;
-    char *message = error ? strndup(error + strlen(" error: "), strcspn(error, "\n") - 8) : NULL;
-    char *sentence = message ? name_lack(message) : NULL;
+    const char *line;
+    char *sentence = first_lack(log, &line);
     // One of the emulator's own headers may stand in for the one that is lacking.
     bool stand_in = sentence && text_starts(log, INCLUDED) && strstr(log, "\n" HEADER_FOLDER);
     line = stand_in ? log + strlen(INCLUDED) : line;
@@ -92,7 +114,6 @@ void missing_explain(const char *log, failure *why) {
         compile_failure(why, log);
     }
     free(sentence);
-    free(message);
 }
 
 bool missing_none_undefined(const char *log, failure *why) {

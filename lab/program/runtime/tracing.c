@@ -24,6 +24,7 @@ double trace_scale(const launch_trace *trace, const wl_shape *shape) {
 
 launch_trace *tracing_sample(kernel_info *k, const grid_launch *launch, const char *values) {
     uint64_t hash = text_hash(TEXT_HASH_START, values, k->value_bytes), number = ++k->launches;
+    k->blocks += (double)extent_volume(launch->shape->grid);
     launch_trace *alike = NULL;
     for (launch_trace *t = k->traces; t < k->traces + k->trace_count; t++) {
         if (shapes_equal(&t->shape, launch->shape) && t->values_hash == hash)
@@ -61,12 +62,6 @@ static void report(const kernel_info *k, finding f) {
     report_finding(path_as_given(k->compiled->file), &f);
 }
 
-void tracing_account(kernel_info *k, launch_trace *trace, const wl_shape *shape, double us) {
-    k->blocks += (double)extent_volume(shape->grid);
-    trace->weight += trace_scale(trace, shape);
-    trace->us += us;
-}
-
 bool tracing_tell_faults(kernel_info *k, const finding_list *findings) {
     bool stopped = false;
     FOR_FINDINGS(f, findings) {
@@ -100,7 +95,7 @@ static void add_finding(finding_list *sums, const finding *f, const launch_trace
     } else {
         sum->cost = first ? (cost_finding){0} : sum->cost;
         double more = f->cost.instructions * trace->weight;
-        sum->cost.share_pct += f->cost.share_pct * trace->us / all_us;
+        sum->cost.share_pct += f->cost.share_pct * wl_relative(trace->us, all_us);
         sum->cost.instructions += more;
         sum->cost.active_lanes_pct += (f->cost.active_lanes_pct - sum->cost.active_lanes_pct) *
                                       wl_relative(more, sum->cost.instructions);

@@ -17,7 +17,6 @@ struct launch_trace {
 launch_trace *tracing_sample(kernel_info *k, const grid_launch *launch, const char *values);
 double trace_scale(const launch_trace *trace, const wl_shape *shape);
 bool shapes_equal(const wl_shape *a, const wl_shape *b);
-void tracing_account(kernel_info *k, launch_trace *trace, const wl_shape *shape, double us);
 // Reports those faults that are new, and returns whether any has ended a block.
 bool tracing_tell_faults(kernel_info *k, const finding_list *findings);
 void tracing_finish(void); // reports each kernel's summary, accesses and costs

@@ -1,5 +1,6 @@
 #include "lab/program/runtime/translate.h"
 
+#include "lab/program/runtime/ptx.h"
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
@@ -87,25 +88,67 @@ static bool is_extern(const source *s, size_t i) {
     return is_word(s, i);
 }
 
-static bool is_ptx(const source *s, size_t i) {
-    size_t text = i + 2 + is_word(s, i + 1);
-    return word_among(s, i, "asm,__asm,__asm__") && source_at(s, text).kind == TOKEN_QUOTED &&
-           token_length(source_at(s, text)) > 2;
+// The bracket of an asm statement with some text, or 0.
+static size_t ptx_bracket(const source *s, size_t i) {
+    size_t open = i + 1 + is_word(s, i + 1);
+    bool ptx = word_among(s, i, "asm,__asm,__asm__") &&
+               source_at(s, open + 1).kind == TOKEN_QUOTED &&
+               token_length(source_at(s, open + 1)) > 2 && source_partner(s, open) < s->count;
+    return ptx ? open : 0;
 }
 
-// What stays unused may have PTX, so this is an error only where the compiler keeps the call.
-static void drop_ptx(source *s, size_t i) {
-    size_t open = i + 1 + is_word(s, i + 1), close = source_partner(s, open);
-    replace(s, i, "emulator_inline_ptx()");
-    while (++i <= close && close < s->count)
-        replace(s, i, "");
+// The strings from `*i` on, which then is the token after them. The caller frees it.
+static char *read_strings(const source *s, size_t *i) {
+    char *text;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+    for (token t; (t = source_at(s, *i)).kind == TOKEN_QUOTED; ++*i)
+        for (const char *at = t.start + 1; at < t.end - 1; at++)
+            fputc(*at != '\\' ? *at : *++at == 'n' ? '\n' : ' ', out);
+    fclose(out);
+    return text;
+}
+
+// It becomes the call of a lambda, with the operands where they were. What stays unused may have
+// any PTX, so one that cannot run is an error only where the compiler keeps the call.
+static void rewrite_ptx(source *s, size_t start, size_t open) {
+    size_t close = source_partner(s, open), after = open + 1;
+    failure lack = {0};
+    char *ptx = read_strings(s, &after), *code = ptx_translate(ptx, &lack);
+    text_list parameters = {0};
+    for (size_t i = start + 1, colons = 0; i < close; i++) {
+        colons += among(s, i, ":");
+        if (!code || i < after || !among(s, i, "(")) {
+            replace(s, i, "");
+            continue;
+        }
+        if (parameters.count)
+            insert(s, source_at(s, i).start, text_copy(","));
+        char *parameter =
+            text_format("auto %semulator_%zu", colons == 1 ? "&" : "", parameters.count);
+        text_list_add(&parameters, parameter);
+        free(parameter);
+        i = source_partner(s, i);
+    }
+    char *list = text_list_join(&parameters, ",");
+    token word = source_at(s, start);
+    source_replace(
+        s, word.start, word.end,
+        code ? text_format("[](%s) {%s}(", list, code)
+             : text_format("({void emulator_inline_ptx_%zu() __attribute__((error(\"%s\")));"
+                           "emulator_inline_ptx_%zu();}",
+                           start, lack.text, start));
+    text_list_free(&parameters);
+    free(list);
+    free(code);
+    free(ptx);
 }
 
 static void edit_device_code(source *s, size_t i, const declaration *d, bool traced) {
     bool starts_statement = among(s, i - 1, ";{})") || source_is(s, i - 1, "else");
     rename_in_device_code(s, i, d, traced);
-    if (!d->also_host && is_ptx(s, i))
-        drop_ptx(s, i);
+    if (!d->also_host && ptx_bracket(s, i))
+        rewrite_ptx(s, i, ptx_bracket(s, i));
     if (!d->also_host && !traced && starts_statement && is_word(s, i) && among(s, i + 1, "["))
         keep_lockstep(s, i, d);
 }
