@@ -101,9 +101,14 @@ static const char *take_case(grader *g, grade *mark, const record *problem, cons
     bool faulty = note_findings(mark, &o->findings, &row);
     const char *word = o->verdict == CASE_PASSED ? "ok" : note_failure(mark, &row, faulty);
     mark->passed += o->verdict == CASE_PASSED;
-    if (mark->failed > 0 && !mark->first_failure)
-        mark->first_failure = case_command(faulty ? "explain" : "run", g->bench.experiment,
-                                           mark->variant, problem, shape);
+    if (mark->failed > 0 && !mark->first_failure) {
+        char *line = case_command(faulty ? "explain" : "run", g->bench.experiment, mark->variant,
+                                  problem, shape);
+        char *card = row_options(&row, "--card");
+        mark->first_failure = text_format("%s%s", line, card);
+        free(card);
+        free(line);
+    }
     if (g->csv)
         csv_append(g->csv, &row, &g->why);
     record_free(&row);

@@ -32,7 +32,8 @@ typedef struct {
 
 extern const command console_command, list_command, devices_command, run_command, tune_command,
     bench_command, show_command, compare_command, report_command, explain_command, fork_command,
-    check_command, grade_command, lesson_command, new_command, calibrate_command, exec_command;
+    check_command, grade_command, lesson_command, new_command, calibrate_command, exec_command,
+    ptx_command, sass_command;
 
 // Prints "warplab: " and a sentence. Returns EXIT_USAGE.
 int complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
@@ -42,6 +43,8 @@ int complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
 // A command that lists this option needs nothing more: the workbench sets job.counts.
 #define COUNTS_OPTION                                                                              \
     { "counts", 0, NULL, "on a GPU, also trace each run for its limits, sectors and conflicts" }
+#define SAMPLES_OPTION                                                                             \
+    { "samples", 0, NULL, "fill the samples_us column with each single time" }
 
 // Reads the value of an option such as --timeout.
 bool option_seconds(const char *name, const char *text, double *seconds, failure *why);
@@ -52,7 +55,7 @@ typedef struct {
     const record *device;
     const experiment_info *experiment; // named by the first word; NULL if `named` was false
     text_list settings;                // the words after it
-    bool counts;                       // --counts, for every job
+    bool counts, samples;              // --counts and --samples, for every job
     bool bad_input;                    // some row's input could not be read
 } workbench;
 

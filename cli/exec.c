@@ -1,5 +1,6 @@
 // warplab exec: builds a whole program, and becomes it.
 #include "cli/command.h"
+#include "lab/device/nvcc_flags.h"
 #include "lab/model/settings.h"
 #include "lab/program/gpu/choice.h"
 #include "lab/program/observer.h"
@@ -17,7 +18,12 @@ static bool read_setting(const program_source *s, const char *word, record *valu
     for (size_t i = 0; i < s->parameter_count; i++)
         text_list_add(&names, s->parameters[i].name);
     size_t at = text_list_find(&names, name);
-    if (at < names.count) {
+    if (text_equal(name, NVCC_FLAGS)) {
+        text_list flags = {0};
+        if (nvcc_flags_read(typed, &flags, why))
+            record_set(values, name, typed);
+        text_list_free(&flags);
+    } else if (at < names.count) {
         wl_parameter p = program_parameter_described(&s->parameters[at]);
         if ((value = value_parse(&p, typed, why)) && value_check_limits(&p, value, why))
             record_set(values, name, value);

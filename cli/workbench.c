@@ -18,7 +18,8 @@ static void on_interrupt(int number) {
 }
 
 bool workbench_start(workbench *w, const arguments *a, bool named, failure *why) {
-    *w = (workbench){.counts = record_has(&a->options, "counts")};
+    *w = (workbench){.counts = record_has(&a->options, "counts"),
+                     .samples = record_has(&a->options, "samples")};
     if (named && a->words.count == 0)
         failure_set(why, WL_BAD_INPUT, "name an experiment; warplab list shows them");
     else
@@ -91,6 +92,7 @@ bool workbench_run(workbench *w, const job *j, const series *of, record *row,
     bool finished = false, drawn = false;
     job asked = *j;
     asked.counts |= w->counts;
+    asked.samples |= w->samples;
     client_submit(w->client, &asked);
     while (!finished && !interrupted) {
         event e;

@@ -274,6 +274,10 @@ void *wl_scratch(wl_run *run, const char *name, size_t bytes); // on the device;
 uint64_t wl_texture(wl_run *run, const char *input);           // a 1D texture of a float array
 void wl_clear(wl_run *run, void *device, size_t bytes);        // queued on stream 0
 void wl_copy(wl_run *run, void *device_to, const void *device_from, size_t bytes); // likewise
+// Fills a __constant__ variable of the kernel file from the host's memory, as cudaMemcpyToSymbol
+// does. The first call with a name does the copy, which no time includes. Later ones must have the
+// same bytes.
+void wl_fill_constant(wl_run *run, const char *name, const void *host, size_t bytes);
 int wl_way(const wl_run *run);
 
 // ---- For WL_HOSTED variants ----

@@ -5,6 +5,7 @@
 void samples_add(samples *s, double us) {
     if (s->count == MOST_SAMPLES)
         return;
+    s->taken_us[s->count] = us;
     int i = s->count++;
     for (; i > 0 && s->us[i - 1] > us; i--)
         s->us[i] = s->us[i - 1];

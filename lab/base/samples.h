@@ -8,6 +8,7 @@ enum { MOST_SAMPLES = 101 };
 typedef struct {
     double us[MOST_SAMPLES]; // in order of size
     int count;
+    double taken_us[MOST_SAMPLES]; // in the order of their arrival
 } samples;
 
 void samples_add(samples *s, double us);

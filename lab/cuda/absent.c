@@ -21,3 +21,11 @@ void cuda_try_compile(const kernel_source *source, failure *why) { (void)source,
 void cuda_compile_ahead(const record *description, const kernel_source *source) {
     (void)description, (void)source;
 }
+
+char *cuda_compile_code(const kernel_source *source, int architecture, bool ptx, size_t *size,
+                        failure *why) {
+    (void)source, (void)architecture, (void)ptx;
+    *size = 0;
+    failure_set(why, WL_UNAVAILABLE, "%s", REASON);
+    return NULL;
+}

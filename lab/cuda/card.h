@@ -43,6 +43,8 @@ void card_drop_texture(device *d, uint64_t texture);
 // launch.c
 module *card_compile(device *d, const kernel_source *source, failure *why);
 void card_unload(device *d, module *m);
+void *card_find_variable(device *d, module *m, const char *name, size_t *bytes);
+bool card_fill_variable(device *d, void *variable, const void *host, size_t bytes, failure *why);
 bool card_launch(device *d, module *m, size_t kernel, const wl_shape *shape,
                  const wl_argument *arguments, failure *why);
 bool card_usage(device *d, module *m, size_t kernel, const wl_shape *shape, kernel_usage *usage);

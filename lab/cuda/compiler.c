@@ -7,6 +7,7 @@
 #include "lab/device/advice.h"
 #include "lab/device/compile_limits.h"
 #include "lab/device/hostcc.h"
+#include "lab/device/nvcc_flags.h"
 #include <dlfcn.h>
 #include <nvrtc.h>
 #include <stdlib.h>
@@ -18,7 +19,7 @@
     X(nvrtcGetErrorString) X(nvrtcCreateProgram) X(nvrtcDestroyProgram)                            \
     X(nvrtcAddNameExpression) X(nvrtcCompileProgram) X(nvrtcGetProgramLogSize)                     \
     X(nvrtcGetProgramLog) X(nvrtcGetCUBINSize) X(nvrtcGetCUBIN)                                    \
-    X(nvrtcGetLoweredName)
+    X(nvrtcGetLoweredName) X(nvrtcGetPTXSize) X(nvrtcGetPTX)
 // clang-format on
 
 enum { NEWEST_MAJOR = 13, OLDEST_MAJOR = 12 };
@@ -69,7 +70,7 @@ static void set_up(compiler *c, int architecture) {
                                  c->version % 1000 / 10);
     dlopen(builtins, RTLD_NOW);
     free(builtins);
-    add_option(c, text_format("-arch=sm_%d", architecture));
+    add_option(c, text_format("-arch=sm_%d%s", architecture, architecture_suffix(architecture)));
     add_option(c, text_format("-I%s/../include", folder));
     add_option(c, text_format("-I%s/../include/cccl", folder));
     // Debian keeps the headers elsewhere.
@@ -224,34 +225,64 @@ static void describe_kernel(compiler *c, nvrtcProgram program, const char *kerne
     free(signature);
 }
 
-static nvrtcResult compile_within_limits(compiler *c, nvrtcProgram program) {
+// NVRTC refuses an option that it is given twice, and has no host code for -O to work on.
+static text_list options_with(const compiler *c, const text_list *flags) {
+    static const char *const replaced[][2] = {
+        {"-arch=", "-arch="}, {"-std=", "-std="}, {"-lineinfo", "-lineinfo"}, {"-lineinfo", "-G"}};
+    text_list options = {0};
+    for (size_t i = 0; i < c->options.count; i++) {
+        bool kept = true;
+        for (size_t k = 0; k < COUNT_OF(replaced); k++)
+            kept &= !text_starts(c->options.items[i], replaced[k][0]) ||
+                    !nvcc_flags_have(flags, replaced[k][1]);
+        if (kept)
+            text_list_add(&options, c->options.items[i]);
+    }
+    for (size_t i = 0; i < flags->count; i++)
+        if (!text_starts(flags->items[i], "-D") && !text_starts(flags->items[i], "-O"))
+            text_list_add(&options, flags->items[i]);
+    return options;
+}
+
+static nvrtcResult compile_within_limits(compiler *c, const kernel_source *source,
+                                         nvrtcProgram program) {
+    text_list options = options_with(c, &source->flags);
     compile_watch *watch = compile_watch_begin();
-    nvrtcResult result = c->nvrtcCompileProgram(program, (int)c->options.count,
-                                                (const char *const *)c->options.items);
+    nvrtcResult result =
+        c->nvrtcCompileProgram(program, (int)options.count, (const char *const *)options.items);
     compile_watch_end(watch);
+    text_list_free(&options);
     return result;
+}
+
+static nvrtcProgram compile_program(compiler *c, const kernel_source *source, failure *why) {
+    nvrtcProgram program = NULL;
+    if (!create(c, source, &program))
+        failure_set(why, WL_COMPILE_ERROR, "NVRTC did not take %s", source->path);
+    else if (report(c, source, program, compile_within_limits(c, source, program), why))
+        return program;
+    if (program)
+        c->nvrtcDestroyProgram(&program);
+    return NULL;
 }
 
 // What is cached: a line of kernels, a NUL, then the image.
 static char *compile(compiler *c, const kernel_source *source, size_t *size, failure *why) {
-    nvrtcProgram program = NULL;
-    char *entry = NULL;
-    if (!create(c, source, &program)) {
-        failure_set(why, WL_COMPILE_ERROR, "NVRTC did not take %s", source->path);
-    } else if (report(c, source, program, compile_within_limits(c, program), why)) {
-        FILE *stream = open_memstream(&entry, size);
-        for (size_t i = 0; i < source->kernels.count; i++)
-            describe_kernel(c, program, source->kernels.items[i], stream);
-        size_t image_size = 0;
-        c->nvrtcGetCUBINSize(program, &image_size);
-        char *image = allocate(image_size + 1, 1);
-        c->nvrtcGetCUBIN(program, image + 1);
-        fwrite(image, 1, image_size + 1, stream);
-        fclose(stream);
-        free(image);
-    }
-    if (program)
-        c->nvrtcDestroyProgram(&program);
+    nvrtcProgram program = compile_program(c, source, why);
+    if (!program)
+        return NULL;
+    char *entry;
+    FILE *stream = open_memstream(&entry, size);
+    for (size_t i = 0; i < source->kernels.count; i++)
+        describe_kernel(c, program, source->kernels.items[i], stream);
+    size_t image_size = 0;
+    c->nvrtcGetCUBINSize(program, &image_size);
+    char *image = allocate(image_size + 1, 1);
+    c->nvrtcGetCUBIN(program, image + 1);
+    fwrite(image, 1, image_size + 1, stream);
+    fclose(stream);
+    free(image);
+    c->nvrtcDestroyProgram(&program);
     return entry;
 }
 
@@ -293,4 +324,19 @@ void cuda_compile_ahead(const record *description, const kernel_source *source) 
     compile_and_drop(compiler_open((int)record_number(description, "architecture"),
                                    (int)record_number(description, "driver_version"), NULL),
                      source, &(failure){0});
+}
+
+char *cuda_compile_code(const kernel_source *source, int architecture, bool ptx, size_t *size,
+                        failure *why) {
+    compiler *c = compiler_open(architecture, 1000 * NEWEST_MAJOR, why);
+    nvrtcProgram program = c ? compile_program(c, source, why) : NULL;
+    char *code = NULL;
+    if (program) {
+        (ptx ? c->nvrtcGetPTXSize : c->nvrtcGetCUBINSize)(program, size);
+        code = allocate(*size + 1, 1);
+        (ptx ? c->nvrtcGetPTX : c->nvrtcGetCUBIN)(program, code);
+        c->nvrtcDestroyProgram(&program);
+    }
+    compiler_close(c);
+    return code;
 }

@@ -36,6 +36,7 @@
     X(module_load, cuModuleLoadData, , 2000)                                                       \
     X(module_unload, cuModuleUnload, , 2000)                                                       \
     X(module_function, cuModuleGetFunction, , 2000)                                                \
+    X(module_variable, cuModuleGetGlobal, _v2, 3020)                                               \
     X(function_attribute, cuFuncGetAttribute, , 2020)                                              \
     X(function_set, cuFuncSetAttribute, , 9000)                                                    \
     X(occupancy, cuOccupancyMaxActiveBlocksPerMultiprocessor, , 6050)                              \

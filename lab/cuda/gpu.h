@@ -15,3 +15,6 @@ void cuda_list(record_list *devices);
 void cuda_try_compile(const kernel_source *source, failure *why);
 // Fills the cache as the card of this description would, without opening it.
 void cuda_compile_ahead(const record *description, const kernel_source *source);
+// The PTX or else the cubin, which the caller frees; or NULL. Needs no card or driver.
+char *cuda_compile_code(const kernel_source *source, int architecture, bool ptx, size_t *size,
+                        failure *why);

@@ -75,6 +75,19 @@ module *card_compile(device *d, const kernel_source *source, failure *why) {
     return NULL;
 }
 
+void *card_find_variable(device *d, module *m, const char *name, size_t *bytes) {
+    CUdeviceptr address = 0;
+    CUresult result = ((card *)d)->cu.module_variable(&address, bytes, m->handle, name);
+    return result == CUDA_SUCCESS ? (void *)(uintptr_t)address : NULL;
+}
+
+bool card_fill_variable(device *d, void *variable, const void *host, size_t bytes, failure *why) {
+    card *c = (card *)d;
+    return card_check(c, c->cu.upload((uintptr_t)variable, host, bytes, c->streams[0]),
+                      "filling constant memory failed", why) &&
+           card_wait(d, 0, why);
+}
+
 static bool opt_in(card *c, loaded_kernel *k, const wl_shape *shape, failure *why) {
     size_t shared = shape->shared_bytes + (size_t)k->static_shared;
     if (extent_volume(shape->block) > k->most_threads)

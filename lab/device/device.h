@@ -48,6 +48,7 @@ typedef struct {
     const embedded_file *headers; // what it can #include, by the name between the quotes
     size_t header_count;
     text_list kernels; // with or without extern "C"
+    text_list flags;   // of nvcc_flags_read, borrowed; any -D is in `defines` too
     uint64_t hash;     // of all the above
 } kernel_source;
 
@@ -77,6 +78,10 @@ typedef struct {
 
     module *(*compile)(device *d, const kernel_source *source, failure *why);
     void (*unload)(device *d, module *m);
+    // A variable at file scope that the host may fill; NULL if the module has none of that name.
+    void *(*find_variable)(device *d, module *m, const char *name, size_t *bytes);
+    // Done when it returns.
+    bool (*fill_variable)(device *d, void *variable, const void *host, size_t bytes, failure *why);
     // `kernel` is a position in kernel_source.kernels. A refused launch is WL_INVALID.
     bool (*launch)(device *d, module *m, size_t kernel, const wl_shape *shape,
                    const wl_argument *arguments, failure *why);

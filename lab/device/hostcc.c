@@ -169,3 +169,19 @@ void host_library_close(host_library *library) {
         close(library->fd);
     library->handle = NULL;
 }
+
+char *toolkit_program(const char *name) {
+    char *places = text_format("%s:%s/bin:/usr/local/cuda/bin:/opt/cuda/bin", getenv("PATH") ?: "",
+                               getenv("CUDA_HOME") ?: "/usr");
+    text_list folders = {0};
+    text_list_split(&folders, places, ":");
+    char *found = NULL;
+    for (size_t i = 0; !found && i < folders.count; i++) {
+        char *path = text_format("%s/%s", folders.items[i], name);
+        found = access(path, X_OK) == 0 ? realpath(path, NULL) : NULL;
+        free(path);
+    }
+    text_list_free(&folders);
+    free(places);
+    return found;
+}

@@ -32,3 +32,7 @@ bool identify_compiler(bool cxx, uint64_t *key, failure *why);
 
 // Prints a compiler's log to stderr and sets `why` from its first error. Returns false.
 bool compile_failure(failure *why, const char *log);
+
+// The real path of the first on the PATH, or in a toolkit's usual places; or NULL. The caller frees
+// it.
+char *toolkit_program(const char *name);

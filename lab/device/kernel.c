@@ -133,6 +133,8 @@ bool kernel_source_complete(kernel_source *source, const char *built_in, const c
                                 source->headers[i].text);
     for (size_t i = 0; i < source->kernels.count; i++)
         hash = text_hash_string(hash, source->kernels.items[i]);
+    for (size_t i = 0; i < source->flags.count; i++)
+        hash = text_hash_string(hash, source->flags.items[i]);
     source->hash = hash;
     return true;
 }

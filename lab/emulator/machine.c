@@ -3,9 +3,11 @@
 #include "lab/base/files.h"
 #include "lab/base/host_memory.h"
 #include "lab/emulator/fiber.h"
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static bool admit(device *d, memory_mode mode, size_t bytes, failure *why) {
     (void)d;
@@ -78,6 +80,35 @@ static void unload(device *d, module *m) {
     host_module_free((host_module *)m);
 }
 
+// A const variable lies in memory that cannot be written. The system tells, where a store would
+// crash: the first byte goes through a pipe and back.
+static bool is_writable(char *byte) {
+    int ends[2] = {-1, -1};
+    bool writable =
+        pipe2(ends, O_CLOEXEC) == 0 && write(ends[1], byte, 1) == 1 && read(ends[0], byte, 1) == 1;
+    close(ends[0]);
+    close(ends[1]);
+    return writable;
+}
+
+static void *find_variable(device *d, module *m, const char *name, size_t *bytes) {
+    (void)d;
+    const region_list *all = &((host_module *)m)->variables.constant;
+    for (const region *r = all->items; r < all->items + all->count; r++) {
+        if (text_equal(r->name, name) && is_writable(r->start)) {
+            *bytes = r->bytes;
+            return r->start;
+        }
+    }
+    return NULL;
+}
+
+static bool fill_variable(device *d, void *variable, const void *host, size_t bytes, failure *why) {
+    (void)d, (void)why;
+    memcpy(variable, host, bytes);
+    return true;
+}
+
 static bool wait_for(device *d, int stream, failure *why) {
     (void)d, (void)stream, (void)why;
     return true;
@@ -118,6 +149,8 @@ void machine_init(machine *m) {
                           .make_texture = make_texture,
                           .drop_texture = drop_texture,
                           .unload = unload,
+                          .find_variable = find_variable,
+                          .fill_variable = fill_variable,
                           .wait = wait_for,
                           .mark = mark,
                           .between_us = between_us};

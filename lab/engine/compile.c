@@ -43,12 +43,27 @@ static bool fork_line_unchanged(wl_run *run, const char *path, const char *text)
     return !wl_failed(run);
 }
 
-static char *define_lines(const record *defines) {
+static void refuse_planned(wl_run *run, const char *name) {
+    wl_fail(run, WL_INVALID, "%s follows from the launch and the problem, so it cannot be set",
+            name);
+}
+
+static char *define_lines(wl_run *run) {
     char *lines;
     size_t size;
     FILE *stream = open_memstream(&lines, &size);
-    for (field f = {0}; record_next(defines, &f);)
+    for (field f = {0}; record_next(&run->defines, &f);)
         fprintf(stream, "#define %s %s\n", f.name, f.value);
+    for (size_t i = 0; i < run->flags.count; i++) {
+        if (!text_starts(run->flags.items[i], "-D"))
+            continue;
+        char *name = text_copy(run->flags.items[i] + strlen("-D")), *value = name;
+        strsep(&value, "=");
+        if (record_has(&run->defines, name))
+            refuse_planned(run, name);
+        fprintf(stream, "#define %s %s\n", name, value);
+        free(name);
+    }
     fclose(stream);
     return lines;
 }
@@ -78,8 +93,7 @@ static void set_constant(wl_run *run, const char *name, char **text) {
     } else if (!c) {
         wl_fail(run, WL_INVALID, "%s has been edited, and has no constant %s now", file, name);
     } else if (planned) {
-        wl_fail(run, WL_INVALID, "%s follows from the launch and the problem, so it cannot be set",
-                name);
+        refuse_planned(run, name);
     } else {
         char *changed = outline_change(*text, c->name, value);
         free(*text);
@@ -95,14 +109,13 @@ static void set_constants(wl_run *run, char **text) {
             set_constant(run, p->name, text);
 }
 
-// Puts the plan's source together, and hands it to `compile`.
-static bool compile_with(wl_run *run, void (*compile)(wl_run *run, const kernel_source *source)) {
+bool compile_with(wl_run *run, void (*compile)(wl_run *run, const kernel_source *source)) {
     if (!run->plan.source)
         return true;
     code_origin origin = run->variant_info->origin;
-    char *path = text_copy(record_get(run->row, "source")), *defines = define_lines(&run->defines);
+    char *path = text_copy(record_get(run->row, "source")), *defines = define_lines(run);
     char *text = source_text(run->variant_info, path, &run->failure), *renamed = NULL;
-    kernel_source source = {.path = path, .text = text, .defines = defines};
+    kernel_source source = {.path = path, .text = text, .defines = defines, .flags = run->flags};
     uint64_t hash = text ? text_hash_string(TEXT_HASH_START, text) : 0;
     if (text && origin != ORIGIN_BUILT_IN &&
         (origin != ORIGIN_FORK || fork_line_unchanged(run, path, text)))

@@ -6,6 +6,7 @@
 #include "lab/engine/trace.h"
 #include "lab/estimate/calibrate.h"
 #include "lab/model/columns.h"
+#include "lab/model/settings.h"
 #include <omp.h>
 #include <stdlib.h>
 #include <string.h>
@@ -105,7 +106,33 @@ void engine_list_devices(record_list *devices) {
     emulator->ops->close(emulator);
 }
 
+// What the command that repeats the run needs beside its request.
+static void report_options(wl_run *run) {
+    const program_state *given = run->engine->programs;
+    text_list words = {0};
+    if (given->card) {
+        text_list_add(&words, "--card");
+        text_list_add(&words, given->card);
+    }
+    if (run->job->counts && !run->limits.emulated)
+        text_list_add(&words, "--counts");
+    char *rest = text_format("--device %s", given->device_name);
+    if (text_starts(given->device_name, "cuda:"))
+        text_list_split(&words, rest, " ");
+    free(rest);
+    rest = text_format("--timeout %g", run->job->timeout_s);
+    if (run->job->timeout_s > 0 && run->job->timeout_s != USUAL_TIMEOUT_S)
+        text_list_split(&words, rest, " ");
+    free(rest);
+    char *line = words_format(&words, 0);
+    trace_set_text(run, "run_options", line);
+    free(line);
+    text_list_free(&words);
+}
+
 static void report_origin(wl_run *run) {
+    if (run->info)
+        report_options(run);
     const char *const names[] = {"backend", "device", "driver"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         record_set(run->row, names[i], record_get(&run->engine->description, names[i]));
@@ -149,6 +176,10 @@ static void run_experiment(wl_run *run) {
     report_origin(run);
     if (!valid)
         return;
+    if (run->job->kind == JOB_PTX || run->job->kind == JOB_SASS) {
+        assembly_run(run);
+        return;
+    }
     if (run->variant_info->origin == ORIGIN_PROGRAM) {
         program_run(run, run->engine->programs);
         return;
@@ -183,6 +214,7 @@ static void drop_timing(wl_run *run) {
         if (c != column_find("estimated_for"))
             trace_set_text(run, c->name, "");
     record_set(run->row, "diagnosis", "");
+    trace_set_text(run, "samples_us", "");
 }
 
 static wl_run *run_make(engine *e, const job *j, listener l, record *row) {
@@ -213,7 +245,9 @@ void run_free(wl_run *run) {
     record_free(&run->settings);
     record_free(&run->resolved);
     record_free(&run->defines);
+    record_free(&run->constants);
     text_list_free(&run->kernels);
+    text_list_free(&run->flags);
     free(run);
 }
 

@@ -1,8 +1,9 @@
 // The measured part of a run: its steps in order, and the samples of its time.
 // docs/measuring.md gives the method and its reasons.
 #include "lab/base/samples.h"
-#include "lab/engine/run.h"
+#include "lab/engine/trace.h"
 #include <math.h>
+#include <stdlib.h>
 
 enum {
     MOST_IN_GRAPH = 20,
@@ -15,11 +16,26 @@ enum {
 
 static bool cold(wl_run *run) { return text_equal(wl_text(run, "cache"), "cold"); }
 
+static void report_samples(wl_run *run, const samples *s) {
+    char *text;
+    size_t size;
+    FILE *stream = open_memstream(&text, &size);
+    for (int i = 0; i < s->count; i++)
+        fprintf(stream, "%s%.7g", i ? " " : "", s->taken_us[i]);
+    fclose(stream);
+    trace_set_text(run, "samples_us", text);
+    free(text);
+}
+
+static samples one_sample(double us) { return (samples){{us}, 1, {us}}; }
+
 static void report_time(wl_run *run, const samples *s) {
     run_set(run, "time_us", samples_median(s));
     run_set(run, "time_min_us", s->us[0]);
     run_set(run, "noise_pct", round(100 * samples_noise_pct(s)) / 100);
     run_set(run, "samples", s->count);
+    if (run->job->samples)
+        report_samples(run, s);
     record_set(run->row, "timer", run_hosted(run) || run->limits.emulated ? "wall" : "events");
 }
 
@@ -124,7 +140,7 @@ static void choose_way(wl_run *run) {
         if (!check_stands(run))
             continue;
         run->placement->inputs_intact = true;
-        samples s = run->limits.emulated ? (samples){{run->way}, 1} : sample(run, false);
+        samples s = run->limits.emulated ? one_sample(run->way) : sample(run, false);
         if (samples_median(&s) < best_us) {
             best_us = samples_median(&s);
             best = run->way;
@@ -137,7 +153,7 @@ static void choose_way(wl_run *run) {
 
 // The emulator's time says nothing about a GPU, so no solve is run only to time it.
 static double time_on_emulator(wl_run *run, round_trip checked) {
-    report_time(run, &(samples){{checked.rest_us}, 1});
+    report_time(run, (samples[]){one_sample(checked.rest_us)});
     if (check_stands(run) && run->job->kind == JOB_MEASURE) {
         end_to_end_report(run, checked);
         run_tell(run, EVENT_PROVISIONAL, run->row);
@@ -162,7 +178,7 @@ static void report_whole_trip(wl_run *run, double checked_us, double time_us) {
 }
 
 static double time_by_check(wl_run *run, double checked_us) {
-    report_time(run, &(samples){{checked_us}, 1});
+    report_time(run, (samples[]){one_sample(checked_us)});
     record_set(run->row, "timer", "wall");
     if (check_stands(run) && run->job->kind == JOB_MEASURE)
         report_whole_trip(run, checked_us, checked_us);

@@ -1,4 +1,5 @@
 // From a request to a launch plan, by way of the parameters' limits and the variant's rules.
+#include "lab/device/nvcc_flags.h"
 #include "lab/engine/run.h"
 #include "lab/engine/trace.h"
 #include "lab/model/columns.h"
@@ -46,6 +47,16 @@ static bool take_settings(wl_run *run, const record *given) {
     return true;
 }
 
+static bool take_flags(wl_run *run) {
+    if (!nvcc_flags_read(wl_text(run, NVCC_FLAGS), &run->flags, &run->failure))
+        return false;
+    for (size_t i = 0; run->limits.emulated && run->job->kind < JOB_PTX && i < run->flags.count;
+         i++)
+        if (!text_starts(run->flags.items[i], "-D"))
+            run_warn(run, "of nvcc_flags, only -D counts on the emulator and in estimates");
+    return true;
+}
+
 bool plan_settings(wl_run *run) {
     record typed = {0}, given = {0};
     failure *why = &run->failure;
@@ -65,7 +76,7 @@ bool plan_settings(wl_run *run) {
         record_set(run->row, "source", run->variant_info->source);
         record_set(run->row, "folder", run->info->folder);
     }
-    if (wl_failed(run))
+    if (wl_failed(run) || !take_flags(run))
         return false;
     if (run->variant_info->origin == ORIGIN_PROGRAM)
         return true;

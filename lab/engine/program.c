@@ -13,7 +13,7 @@
 
 // A user may have changed a value because the program is too slow with its own. So the run with
 // those gets this long, or so many times as long as the latest run took.
-enum { REFERENCE_SECONDS = 5, REFERENCE_FACTOR = 10, USUAL_TIMEOUT_S = 30 };
+enum { REFERENCE_SECONDS = 5, REFERENCE_FACTOR = 10 };
 
 typedef struct {
     wl_run *run;
@@ -81,6 +81,8 @@ static uint64_t key_of(const session *s, const attempt *a) {
     const program *p = a->program;
     uint64_t key = text_hash_string(TEXT_HASH_START + a->emulated, s->source.hash);
     key = text_hash(key, p->texts.bytes, p->texts.size);
+    for (size_t i = 0; !a->emulated && i < p->nvcc_flags.count; i++)
+        key = text_hash_string(key, p->nvcc_flags.items[i]);
     for (size_t i = 0; i < p->flags.count + p->arguments.count; i++)
         key = text_hash_string(key, i < p->flags.count ? p->flags.items[i]
                                                        : p->arguments.items[i - p->flags.count]);

@@ -134,6 +134,8 @@ struct wl_run {
     wl_plan plan;
     record defines;
     text_list kernels;
+    text_list flags;  // of nvcc_flags
+    record constants; // by name, the way and the hash of what wl_fill_constant has put there
 
     device *device; // the engine's, or a tracer
     problem *problem;
@@ -199,7 +201,12 @@ void placement_free(placement *p);
 
 // compile.c
 bool compile_plan(wl_run *run);
+// Puts the plan's source together, and hands it to `compile`.
+bool compile_with(wl_run *run, void (*compile)(wl_run *run, const kernel_source *source));
 void engine_describe_limits(engine *e); // for engine_compile_for
+
+// assembly.c
+void assembly_run(wl_run *run); // after plan_settings
 
 // solve.c
 void solve_once(wl_run *run); // does not wait

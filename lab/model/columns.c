@@ -64,6 +64,8 @@ const column_info result_columns[] = {
     {"bank_conflicts", "bank conflicts", "", true, "extra passes of a solve's requests to shared memory"},
     {"instructions", "instructions", "", true, "that a solve's warps issue; estimated"},
     {"active_lanes_pct", "active lanes", "%", true, "of a warp's 32, in those instructions"},
+    {"samples_us", "each sample", "", false, "with --samples: the times behind time_us in their order, separated by spaces"},
+    {"run_options", "options", "", false, "those of --card, --counts, --device cuda:N and --timeout that the run had"},
 };
 // clang-format on
 const size_t result_column_count = COUNT_OF(result_columns);

@@ -14,13 +14,20 @@ typedef enum {
     // Measures the card's ceilings again. Has no request. Its row has status, message, device,
     // read_gb_per_s, fp32_gflop_per_s, fp64_gflop_per_s, link_gb_per_s and launch_us.
     JOB_CEILINGS,
+    // The kernel file as compiled for the GPU, or else for the card; nothing runs. The row gains
+    // `listing`, in which a line "// FILE:LINE: text" comes before the code of that source line.
+    JOB_PTX,
+    JOB_SASS,
 } job_kind;
+
+enum { USUAL_TIMEOUT_S = 30 };
 
 typedef struct {
     job_kind kind;
     const char *request; // see settings.h; parameters that are left out have their defaults
     const char *dump;    // a folder for --dump, or NULL
     bool timeline;       // fill the `timeline` column
+    bool samples;        // fill the `samples_us` column
     bool counts;         // on a GPU, also trace: that fills the limits, sectors and the like
     double timeout_s;    // for a whole program's run; the client sets it
     bool brief; // it is one of many, so what the runs before it have settled is not done again

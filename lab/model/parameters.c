@@ -19,6 +19,7 @@ const common_parameter common_parameters[COMMON_COUNT] = {
     {{"seed", "of the generated inputs", WL_INTEGER, "1", 0, 0x1p53, 1}, PARAMETER_PROBLEM},
     {{"cpu_threads", "OpenMP threads for the CPU's work", WL_INTEGER, "auto", 1, 1024},
      PARAMETER_MEASURING},
+    {{NVCC_FLAGS, "for the GPU's compiler, as in -use_fast_math", WL_TEXT, ""}, PARAMETER_TUNING},
 };
 
 // Tables ask this for every field of every row, hence the test of the first letter.

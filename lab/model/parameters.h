@@ -5,7 +5,7 @@
 typedef enum {
     PARAMETER_VARIANT,
     PARAMETER_LAUNCH,    // threads, blocks and tile
-    PARAMETER_TUNING,    // memory, and those with .only: how the problem is solved
+    PARAMETER_TUNING,    // memory, nvcc_flags, and those with .only: how the problem is solved
     PARAMETER_PROBLEM,   // a change of it needs new inputs and a new reference
     PARAMETER_MEASURING, // cache and cpu_threads
 } parameter_role;
@@ -20,8 +20,11 @@ typedef enum {
     COMMON_CACHE,
     COMMON_SEED,
     COMMON_CPU_THREADS,
+    COMMON_NVCC_FLAGS,
     COMMON_COUNT,
 } common_id;
+
+#define NVCC_FLAGS "nvcc_flags" // a whole program has it too
 
 typedef struct {
     wl_parameter parameter;

@@ -1,5 +1,6 @@
 #include "lab/model/program_rows.h"
 
+#include "lab/model/parameters.h"
 #include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
@@ -27,7 +28,8 @@ bool program_rows_take_name(const char *name) {
     for (const wl_column *c = program_columns; c->name; c++)
         if (text_equal(c->name, name))
             return true;
-    return text_position("experiment,variant,recorded," PROGRAM_ARGUMENTS, name) >= 0;
+    return text_position("experiment,variant,recorded," NVCC_FLAGS "," PROGRAM_ARGUMENTS, name) >=
+           0;
 }
 
 void kernel_entry_write(FILE *stream, const kernel_entry *k) {

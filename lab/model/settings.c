@@ -125,6 +125,24 @@ static void print_program(FILE *stream, const record *row) {
     text_list_free(&words);
 }
 
+char *row_options(const record *row, const char *names) {
+    text_list words = {0}, kept = {0};
+    words_parse(record_get(row, "run_options"), &words, NULL);
+    for (size_t i = 0; i < words.count; i++) {
+        bool valued = !text_equal(words.items[i], "--counts");
+        if (text_position(names, words.items[i]) < 0 || i + valued == words.count)
+            continue;
+        text_list_add(&kept, words.items[i]);
+        if (valued)
+            text_list_add(&kept, words.items[++i]);
+    }
+    char *line = words_format(&kept, 0), *options = text_format("%s%s", *line ? " " : "", line);
+    free(line);
+    text_list_free(&words);
+    text_list_free(&kept);
+    return options;
+}
+
 // A request may come from anybody's file, so every word of it is quoted afresh.
 char *row_command(const record *row) {
     record settings = {0};
@@ -151,6 +169,9 @@ char *row_command(const record *row) {
         print_word(stream, " --load ", record_get(row, "folder"));
     if (text_ends(record_get(row, "variant"), ".cu"))
         print_word(stream, " --source ", record_get(row, "source"));
+    char *options = row_options(row, "--card,--counts,--device,--timeout");
+    fputs(options, stream);
+    free(options);
     if (record_is(row, "backend", "emulated"))
         fputs(" --device cpu", stream);
     fclose(stream);

@@ -35,3 +35,6 @@ bool settings_read(const experiment_info *e, const record *typed, record *given,
 
 // The command line that repeats a result row; the caller frees it.
 char *row_command(const record *row);
+// Those of `names` ("--card,--counts") that the row's run had, each after a space; the caller frees
+// it.
+char *row_options(const record *row, const char *names);

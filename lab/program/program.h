@@ -6,10 +6,11 @@
 
 // Starts as zeros.
 typedef struct {
-    text_list files;     // the first names the program
-    text_list flags;     // -I and -D, each as one word
-    text_list arguments; // for its `main`
-    record texts;        // by a file's path, or a header's real path: what to compile in its place
+    text_list files;      // the first names the program
+    text_list flags;      // -I and -D, each as one word
+    text_list arguments;  // for its `main`
+    record texts;         // by a file's path, or a header's real path: what to compile in its place
+    text_list nvcc_flags; // of nvcc_flags_read, but for any -D, which is among the flags
 } program;
 
 typedef enum {
@@ -33,3 +34,6 @@ bool program_build_emulated(const program *p, const char *card, watch_level watc
 // For the GPU of this compute capability (90 for sm_90), with nvcc.
 bool program_build_for_gpu(const program *p, int architecture, watch_level watch,
                            program_start *start, failure *why);
+// The PTX or else the cubin of one of its .cu files, which the caller frees; or NULL.
+char *program_compile_kernels(const program *p, size_t file, int architecture, bool ptx,
+                              size_t *size, failure *why);

@@ -3,7 +3,9 @@
 #include "lab/base/files.h"
 #include "lab/base/includes.h"
 #include "lab/base/tokens.h"
+#include "lab/device/nvcc_flags.h"
 #include "lab/model/columns.h"
+#include "lab/model/parameters.h"
 #include "lab/model/program_rows.h"
 #include <inttypes.h>
 #include <math.h>
@@ -244,6 +246,13 @@ bool program_with_values(const program_source *s, const record *settings, progra
         change_texts(s, p->constant.name, value, changed);
         change_flags(p->constant.name, value, &changed->flags);
     }
+    text_list given = {0};
+    nvcc_flags_read(record_get(settings, NVCC_FLAGS), &given, NULL);
+    for (size_t i = 0; i < given.count; i++)
+        text_list_add(text_starts(given.items[i], "-D") ? &changed->flags : &changed->nvcc_flags,
+                      given.items[i]);
+    differs |= given.count > 0;
+    text_list_free(&given);
     return differs;
 }
 
@@ -265,5 +274,6 @@ void program_free(program *p) {
     text_list_free(&p->files);
     text_list_free(&p->flags);
     text_list_free(&p->arguments);
+    text_list_free(&p->nvcc_flags);
     record_free(&p->texts);
 }

@@ -289,6 +289,7 @@ static void add_program(description *d, const program_source *s) {
     add_parameter(d, &(wl_parameter){PROGRAM_ARGUMENTS, "the words for main, quoted as for a shell",
                                      WL_TEXT, arguments});
     free(arguments);
+    add_parameter(d, &common_parameters[COMMON_NVCC_FLAGS].parameter);
     for (const wl_column *c = program_columns; c->name; c++)
         put(add_entry(d, "column", c->name), "help", c->help);
 }

@@ -298,6 +298,7 @@ void client_submit(client *c, const job *j) {
     record_set(&c->waiting, "dump", j->dump ? j->dump : "");
     record_set(&c->waiting, "timeline", j->timeline ? "yes" : "");
     record_set(&c->waiting, "counts", j->counts ? "yes" : "");
+    record_set(&c->waiting, "samples", j->samples ? "yes" : "");
     record_set(&c->waiting, "brief", j->brief ? "yes" : "");
     record_setf(&c->waiting, "timeout", "%.17g", c->timeout_s);
     send_waiting(c);
@@ -372,7 +373,7 @@ const catalogue *client_catalogue(const client *c) { return &c->catalogue; }
 client *client_open(const client_options *options, failure *why) {
     client *c = allocate(1, sizeof *c);
     *c = (client){.program = options->program ? text_copy(options->program) : NULL,
-                  .timeout_s = options->timeout_s > 0 ? options->timeout_s : 30,
+                  .timeout_s = options->timeout_s > 0 ? options->timeout_s : USUAL_TIMEOUT_S,
                   .events = epoll_create1(EPOLL_CLOEXEC),
                   .timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC)};
     c->compilers = compilers_open(c->program, &c->options, &c->device);

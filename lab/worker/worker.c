@@ -119,6 +119,7 @@ static void run_job(worker *w, const record *order) {
              .dump = record_has(order, "dump") ? record_get(order, "dump") : NULL,
              .timeline = record_has(order, "timeline"),
              .counts = record_has(order, "counts"),
+             .samples = record_has(order, "samples"),
              .brief = record_has(order, "brief"),
              .timeout_s = record_number(order, "timeout")};
     record row = {0};

@@ -208,6 +208,10 @@ CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *
     *function = (CUfunction)(strcmp(name, GEMV) == 0 ? GEMV : strstr(name, GATE) ? GATE : OTHER);
     return state.sticky;
 }
+CUresult cuModuleGetGlobal_v2(CUdeviceptr *address, size_t *bytes, CUmodule module,
+                              const char *name) {
+    return CUDA_ERROR_NOT_FOUND;
+}
 CUresult cuFuncGetAttribute(int *value, CUfunction_attribute which, CUfunction function) {
     *value = which == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK ? 512
              : which == CU_FUNC_ATTRIBUTE_NUM_REGS            ? 128

@@ -63,4 +63,9 @@ nvrtcResult nvrtcGetCUBIN(nvrtcProgram program, char *image) {
     memcpy(image, IMAGE, sizeof IMAGE);
     return NVRTC_SUCCESS;
 }
+nvrtcResult nvrtcGetPTXSize(nvrtcProgram program, size_t *size) {
+    *size = 0;
+    return NVRTC_SUCCESS;
+}
+nvrtcResult nvrtcGetPTX(nvrtcProgram program, char *text) { return NVRTC_SUCCESS; }
 // NOLINTEND(misc-unused-parameters)

@@ -3,6 +3,7 @@
 #include "lab/base/files.h"
 #include "lab/base/includes.h"
 #include "lab/base/tokens.h"
+#include "lab/device/nvcc_flags.h"
 #include "lab/program/gpu/nvcc.h"
 #include "lab/program/source.h"
 #include <errno.h>
@@ -112,14 +113,28 @@ static bool may_run(const program *p, const nvcc_build *build, const char *built
     return true;
 }
 
-static char *build_program(const program *p, int architecture, size_t *size, failure *why) {
+// With -arch=sm_90a, nvcc would also make code for plain sm_90, and fail on what only sm_90a has.
+static void add_target(nvcc_build *build, const program *p, int architecture, bool linked) {
+    char *name = text_format("%d%s", architecture, architecture_suffix(architecture));
+    char *option =
+        linked ? text_format("-gencode=arch=compute_%s,code=[sm_%s,compute_%s]", name, name, name)
+               : text_format("-arch=sm_%s", name);
+    if (!nvcc_flags_have(&p->nvcc_flags, "-arch="))
+        text_list_add(&build->arguments, option);
+    for (size_t i = 0; i < p->nvcc_flags.count; i++)
+        text_list_add(&build->arguments, p->nvcc_flags.items[i]);
+    free(option);
+    free(name);
+}
+
+// `stage` is the options that stop nvcc before it links; NULL for the whole program.
+static char *build_program(const program *p, int architecture, const char *stage, size_t *size,
+                           failure *why) {
     nvcc_build build = {0};
     header_set headers = {.built_in = is_built_in, .replaced = &p->texts, .hash = TEXT_HASH_START};
-    char *options = text_format("-arch=sm_%d -cudart=shared --extended-lambda "
-                                "--expt-relaxed-constexpr -Xlinker=--as-needed",
-                                architecture);
-    text_list_split(&build.arguments, options, " ");
-    free(options);
+    add_target(&build, p, architecture, !stage);
+    text_list_split(&build.arguments, "--extended-lambda --expt-relaxed-constexpr", " ");
+    text_list_split(&build.arguments, stage ? stage : "-cudart=shared -Xlinker=--as-needed", " ");
     add_flags(&build, &headers, p);
     bool good = true;
     for (size_t i = 0; good && i < p->files.count; i++)
@@ -129,13 +144,21 @@ static char *build_program(const program *p, int architecture, size_t *size, fai
         add_file(&build, headers.names.items[i], headers.texts.items[i]);
     add_libraries(&build);
     char *built = good ? nvcc_run(&build, size, why) : NULL;
-    if (built && !may_run(p, &build, built, *size, why)) {
+    if (built && !stage && !may_run(p, &build, built, *size, why)) {
         free(built);
         built = NULL;
     }
     headers_free(&headers);
     nvcc_build_free(&build);
     return built;
+}
+
+char *program_compile_kernels(const program *p, size_t file, int architecture, bool ptx,
+                              size_t *size, failure *why) {
+    program one = *p;
+    one.files = (text_list){p->files.items + file, 1};
+    return build_program(&one, architecture, ptx ? "-ptx -lineinfo" : "-cubin -lineinfo", size,
+                         why);
 }
 
 static char *build_injection(size_t *size, failure *why) {
@@ -183,7 +206,7 @@ bool program_build_for_gpu(const program *p, int architecture, watch_level watch
                            program_start *start, failure *why) {
     static int program_fd = -1, injection_fd = -1;
     size_t size;
-    char *built = build_program(p, architecture, &size, why);
+    char *built = build_program(p, architecture, NULL, &size, why);
     bool good = built && add_path(&start->words, "", &program_fd, built, size, why);
     free(built);
     for (size_t i = 0; i < p->arguments.count; i++)

@@ -9,27 +9,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-// The real path of the first on the PATH, or in a toolkit's usual places. The caller frees it.
-static char *find_nvcc(failure *why) {
-    char *places = text_format("%s:%s/bin:/usr/local/cuda/bin:/opt/cuda/bin", getenv("PATH") ?: "",
-                               getenv("CUDA_HOME") ?: "/usr");
-    text_list folders = {0};
-    text_list_split(&folders, places, ":");
-    char *found = NULL;
-    for (size_t i = 0; !found && i < folders.count; i++) {
-        char *path = text_format("%s/nvcc", folders.items[i]);
-        found = access(path, X_OK) == 0 ? realpath(path, NULL) : NULL;
-        free(path);
-    }
-    if (!found)
-        failure_set(why, WL_UNAVAILABLE,
-                    "a whole program needs nvcc to run on a GPU: put the CUDA toolkit on the PATH, "
-                    "or add --device cpu");
-    text_list_free(&folders);
-    free(places);
-    return found;
-}
-
 // The toolkit's libraries are found when the program starts, with no LD_LIBRARY_PATH.
 static void add_toolkit(text_list *words, const char *nvcc) {
     static const char *const options[][2] = {
@@ -108,9 +87,14 @@ static char *build_afresh(const nvcc_build *build, const char *nvcc, size_t *siz
 }
 
 char *nvcc_run(const nvcc_build *build, size_t *size, failure *why) {
-    char *nvcc = find_nvcc(why);
-    if (!nvcc)
+    char *nvcc = toolkit_program("nvcc");
+    if (!nvcc) {
+        failure_set(
+            why, WL_UNAVAILABLE,
+            "a whole program needs nvcc to be built for a GPU: put the CUDA toolkit on the PATH, "
+            "or run it with --device cpu");
         return NULL;
+    }
     uint64_t key = build_key(build, nvcc);
     char *built = cache_get(key, size);
     if (!built && (built = build_afresh(build, nvcc, size, why)))

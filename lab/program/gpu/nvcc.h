@@ -4,7 +4,7 @@
 
 typedef struct {
     // Written to an empty folder, in which nvcc runs with -I. It hands its arguments to a shell, so
-    // none may come from a user.
+    // none may come from a user but through nvcc_flags_read.
     text_list names, texts, arguments;
 } nvcc_build;
 
