@@ -212,6 +212,7 @@ const command run_command = {
             {"dump", 0, "DIR", "write the inputs and the output as Matrix Market files"},
             {"timeline", 0, NULL, "fill the timeline column, for show --plot"},
             COUNTS_OPTION,
+            SAMPLES_OPTION,
             {0}},
     .uses_worker = true,
     .run = run,
@@ -274,7 +275,11 @@ static const char *why_no_winner(const record_list *rows) {
     size_t ok = 0, timed = 0, differing = 0;
     for (size_t i = 0; i < rows->count; i++) {
         ok += row_ok(&rows->items[i]);
-        differing += row_ok(&rows->items[i]) && row_answer_differs(&rows->items[i]);
+        differing +=
+            row_ok(&rows->items[i]) &&
+            (row_answer_differs(&rows->items[i]) ||
+             (row_of_program(rows->items) &&
+              !record_is(&rows->items[i], "bytes_in", record_get(rows->items, "bytes_in"))));
         timed += !isnan(row_time(&rows->items[i]));
     }
     if (ok == 0)
@@ -282,7 +287,7 @@ static const char *why_no_winner(const record_list *rows) {
     if (timed == 0)
         return "these runs have no estimated time to be ranked by";
     if (differing > 0 && differing + 1 >= ok)
-        return "every candidate that was ok changes the program's answer";
+        return "every candidate that was ok changes the program's answer or its size";
     if (ok > 1 || !row_ok(rows->items) ||
         (rows->count > 1 && same_launch(rows->items, &rows->items[rows->count - 1])))
         return "the fastest launch was not ok when it ran again";
@@ -331,6 +336,7 @@ const command tune_command = {
                                      WHERE_OPTION,
                                      COLUMNS_OPTION,
                                      COUNTS_OPTION,
+                                     SAMPLES_OPTION,
                                      {0}},
     .uses_worker = true,
     .run = tune,

@@ -79,7 +79,7 @@ bool request_parse(const char *request, record *settings, failure *why) {
     bool good = true;
     for (size_t i = 0; good && i < words.count; i++) {
         char *word = words.items[i], *equals = strchr(word, '=');
-        if (i == 0 && !equals) {
+        if (i == 0 && (!equals || (text_ends(word, ".cu") && !text_starts(word, "variant=")))) {
             record_set(settings, "experiment", word);
         } else if (equals && equals > word) {
             *equals = '\0';

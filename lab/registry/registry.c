@@ -11,8 +11,8 @@
 
 // A --source file, and the variant whose host code it keeps.
 typedef struct {
-    const char *path, *name;
-    char *experiment, *variant;
+    const char *path;
+    char *name, *experiment, *variant;
 } fork_file;
 
 typedef struct {
@@ -194,13 +194,14 @@ static bool add_experiment(description *d, const wl_experiment *e, const char *f
 
 static bool read_fork(fork_file *file, const char *path, failure *why) {
     const char *slash = strrchr(path, '/');
-    *file = (fork_file){.path = path, .name = slash ? slash + 1 : path};
+    *file = (fork_file){.path = path, .name = text_copy(slash ? slash + 1 : path)};
+    for (char *comma; (comma = strchr(file->name, ','));) // which parts the variants in a list
+        *comma = '_';
     char *text = read_text_file(path, SOURCE_LIMIT, why);
     bool good = text && loader_fork_line(path, text, &file->experiment, &file->variant, why);
     free(text);
-    if (good && (!text_ends(path, ".cu") || strchr(file->name, ',')))
-        return failure_set(why, WL_BAD_INPUT,
-                           "%s: a kernel file's name ends in .cu and has no comma", path);
+    if (good && !text_ends(path, ".cu"))
+        return failure_set(why, WL_BAD_INPUT, "%s: a kernel file's name ends in .cu", path);
     return good;
 }
 
@@ -241,6 +242,7 @@ bool registry_open(registry *r, const wl_experiment *const *built_in, const text
         if (good && !catalogue_experiment(&r->catalogue, d.forks[i].experiment, &unknown))
             good = failure_set(why, WL_BAD_INPUT, "%s: %s (one of your own needs --load)",
                                d.forks[i].path, unknown.text);
+        free(d.forks[i].name);
         free(d.forks[i].experiment);
         free(d.forks[i].variant);
     }

@@ -27,6 +27,7 @@ struct tuner {
     record_list rows; // those that have a time; from the finals on, fastest first
     size_t finalists, finals_run;
     double first_error; // of a program whose first answer differs from its own; or NaN
+    double first_bytes; // that a program's first run copied to the device
     record winner;
     char *request;
 };
@@ -271,6 +272,12 @@ static bool is_passed_over(tuner *t, const record *row) {
     double error = record_number(row, "error");
     if (t->stage == FIRST_RUN)
         t->first_error = row_answer_differs(row) ? error : NAN;
+    if (t->stage == FIRST_RUN)
+        t->first_bytes = record_number(row, "bytes_in");
+    // Another size has no answer to compare, and would win by being smaller.
+    if (row_of_program(row) && isnan(error) &&
+        fabs(record_number(row, "bytes_in") - t->first_bytes) > 0)
+        return true;
     if (isnan(t->first_error))
         return row_answer_differs(row);
     return fabs(error - t->first_error) > record_number(row, "tolerance");
