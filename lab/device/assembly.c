@@ -89,6 +89,17 @@ static void write_ptx_line(listing *l, char *line, const record *files) {
     }
 }
 
+// The stand-ins for the C++ headers leave many constants that nothing reads.
+static bool is_unused_variable(const char *line, const char *ptx) {
+    const char *symbol = text_starts(line, ".global") ? strstr(line, " _Z") : NULL;
+    if (!symbol)
+        return false;
+    char *name = strndup(symbol + 1, strcspn(symbol + 1, " ;["));
+    bool unused = !strstr(strstr(ptx, name) + 1, name);
+    free(name);
+    return unused;
+}
+
 void assembly_write_ptx(FILE *out, const char *ptx, const assembly_options *options) {
     listing l = {out, options};
     text_list lines = {0};
@@ -105,7 +116,8 @@ void assembly_write_ptx(FILE *out, const char *ptx, const assembly_options *opti
     }
     // The sections at the end are for debuggers.
     for (size_t i = 0; i < lines.count && !text_starts(unindented(lines.items[i]), ".section"); i++)
-        write_ptx_line(&l, lines.items[i], &files);
+        if (!is_unused_variable(lines.items[i], ptx))
+            write_ptx_line(&l, lines.items[i], &files);
     free(l.place);
     free(l.shown);
     record_free(&files);
