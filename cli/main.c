@@ -15,7 +15,7 @@ static const command *const commands[] = {
     &console_command, &list_command,      &devices_command, &run_command,     &exec_command,
     &tune_command,    &bench_command,     &show_command,    &compare_command, &report_command,
     &explain_command, &fork_command,      &check_command,   &grade_command,   &lesson_command,
-    &new_command,     &calibrate_command,
+    &new_command,     &calibrate_command, &ptx_command,     &sass_command,
 };
 
 static const command *find_command(const char *word) {

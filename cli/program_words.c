@@ -10,7 +10,8 @@
 
 static bool takes_programs(const command *c) {
     const command *const all[] = {&console_command, &list_command,  &run_command,  &tune_command,
-                                  &explain_command, &check_command, &exec_command, &lesson_command};
+                                  &explain_command, &check_command, &exec_command, &ptx_command,
+                                  &sass_command,    &lesson_command};
     for (size_t i = 0; i < COUNT_OF(all); i++)
         if (c == all[i])
             return true;
