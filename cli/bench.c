@@ -50,8 +50,9 @@ static bool keep_named(bench *b) {
                 known = wanted[i] = true;
         if (!known)
             complain("bench has no case of '%s'; it measures %s", named->items[word],
-                     b->table.layout == BENCH_SIZES ? "gemv, zdot and jacobi at other sizes"
-                                                    : "gemv, zdot, jacobi, romberg and frames");
+                     b->table.layout == BENCH_SIZES
+                         ? "gemv, zdot and jacobi at other sizes"
+                         : "gemv, zdot, jacobi, sparse, romberg and frames");
     }
     size_t kept = 0;
     for (size_t i = 0; i < b->case_count; i++)
@@ -140,7 +141,7 @@ static int measure(bench *b, const bench_case *c, const char *variant, const cha
 }
 
 static int measure_case(bench *b, const bench_case *c) {
-    const char *variants[] = {c->original, c->peer == PEER_CUBLAS ? "cublas" : NULL, "tuned"};
+    const char *variants[] = {c->original, bench_vendor(c), "tuned"};
     int status = EXIT_ALL_OK;
     for (size_t i = 0; i < COUNT_OF(variants) && status == EXIT_ALL_OK; i++) {
         if (!variants[i])
@@ -251,7 +252,7 @@ const command bench_command = {
     .name = "bench",
     .usage = "[EXPERIMENT ...]",
     .summary = "tuned against the vendor libraries and the card's ceilings",
-    .details = "Measures the card's ceilings. Then, on thirteen cases or those of the experiments "
+    .details = "Measures the card's ceilings. Then, on sixteen cases or those of the experiments "
                "named, checks and times the original program's kernel, the vendor's library and "
                "tuned, with a hot and a cold cache. What does not fit the card is skipped. The "
                "floors and goals are those of an H100, and missing one is no error.",

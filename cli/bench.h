@@ -8,11 +8,14 @@ typedef struct {
     const char *experiment;
     char settings[96];    // "rows=11948 cols=100"
     const char *original; // the original program's variant, or NULL to leave it out
-    enum { PEER_CUBLAS, PEER_CUB, PEER_NONE } peer;
+    enum { PEER_CUBLAS, PEER_CUSPARSE, PEER_CUB, PEER_NONE } peer;
     // For an H100, hot: the peer's time over tuned's or, with no peer, tuned's time in µs.
     double floor, goal;
     const char *per; // a parameter that times are divided by, or NULL
 } bench_case;
+
+// The variant that is a case's peer, or NULL.
+const char *bench_vendor(const bench_case *c);
 
 // Each returns an array that the caller frees.
 bench_case *bench_standard_cases(size_t *count);

@@ -16,10 +16,20 @@ static const bench_case standard[] = {
     {"jacobi", "n=512 iterations=10000", "tiled", PEER_CUBLAS, 4, 8, "iterations"},
     {"jacobi", "n=2048 iterations=1000", "tiled", PEER_CUBLAS, 2.8, 4.5, "iterations"},
     {"jacobi", "n=16384 iterations=20", "tiled", PEER_CUBLAS, 1.02, 1.08, "iterations"},
+    {"sparse", "matrix=grid n=99856 iterations=1000", "thread-row", PEER_CUSPARSE, 1.5, 4,
+     "iterations"},
+    {"sparse", "matrix=grid n=4194304 iterations=20", "thread-row", PEER_CUSPARSE, 1.2, 1.6,
+     "iterations"},
+    {"sparse", "matrix=skewed n=1048576 iterations=20", "thread-row", PEER_CUSPARSE, 1, 1.3,
+     "iterations"},
     {"romberg", "panels=128 levels=13", "per-panel", PEER_CUB, 0.95, 1.3},
     {"romberg", "panels=1024 levels=19", "per-panel", PEER_CUB, 0.95, 1.1},
     {"frames", "n=65536 memory=zero-copy", "serial", PEER_NONE, 45, 18, "frames"},
 };
+
+const char *bench_vendor(const bench_case *c) {
+    return c->peer == PEER_CUBLAS ? "cublas" : c->peer == PEER_CUSPARSE ? "cusparse" : NULL;
+}
 
 bench_case *bench_standard_cases(size_t *count) {
     *count = COUNT_OF(standard);

@@ -79,8 +79,9 @@ static timings timings_of(const bench_case *c, const record_list *rows, const ch
     const record *tuned = row_of(c, rows, "tuned", cache);
     return (timings){
         .original_us = time_of(c, row_of(c, rows, c->original, cache), "time_us"),
-        .vendor_us = c->peer == PEER_CUB ? time_of(c, tuned, "cub_us")
-                                         : time_of(c, row_of(c, rows, "cublas", cache), "time_us"),
+        .vendor_us = c->peer == PEER_CUB
+                         ? time_of(c, tuned, "cub_us")
+                         : time_of(c, row_of(c, rows, bench_vendor(c), cache), "time_us"),
         .tuned_us = time_of(c, tuned, "time_us"),
         .peak_pct = number_of(tuned, "peak_pct"),
     };
@@ -99,7 +100,7 @@ static figure judge(const bench_case *c, const timings *hot, double target, int 
 
 // Says why a figure is missing. What the card cannot hold or run is skipped; the rest has failed.
 static void explain_gaps(bench_table *t, const bench_case *c, const record_list *rows) {
-    const char *variants[] = {c->original, "cublas", "tuned"};
+    const char *variants[] = {c->original, bench_vendor(c), "tuned"};
     for (size_t i = 0; i < COUNT_OF(variants); i++) {
         const record *row = row_of(c, rows, variants[i], "hot");
         if (row && row_ok(row))
@@ -130,7 +131,14 @@ static const char *unit_of(const bench_case *c) {
     return !c->per ? "" : text_equal(c->per, "frames") ? ", a frame" : ", a step";
 }
 
+static bool has_rows(const bench_case *c, const record_list *rows) {
+    return row_of(c, rows, c->original, "hot") || row_of(c, rows, bench_vendor(c), "hot") ||
+           row_of(c, rows, "tuned", "hot");
+}
+
 void bench_table_add(bench_table *t, const bench_case *c, const record_list *rows) {
+    if (!has_rows(c, rows)) // a saved run may be of some experiments, or of an older release
+        return;
     timings hot = timings_of(c, rows, "hot"), cold = timings_of(c, rows, "cold");
     t->measured += !isnan(hot.tuned_us) && (c->peer == PEER_NONE || !isnan(hot.vendor_us));
     figure floor = judge(c, &hot, c->floor, &t->floors), goal = judge(c, &hot, c->goal, &t->goals);

@@ -19,6 +19,7 @@ PROBLEMS = [
     "gemv cols=3",
     "zdot n=5000",
     "jacobi iterations=9",
+    "sparse n=9000 iterations=20",
     "romberg levels=5 threads=256 tile=8",
     "frames n=99 frames=2",
 ]
@@ -64,7 +65,7 @@ class ArchitecturesTest(ProgramTest):
             self.assertIn("tuned", rows)
             for name, row in rows.items():
                 # At this size `cluster` needs several blocks, and cuBLAS needs the real driver.
-                if name == "cublas" or (name == "cluster" and row["status"] == "invalid"):
+                if name in ("cublas", "cusparse") or (name == "cluster" and row["status"] == "invalid"):
                     continue
                 place = (architecture, problem, name, row["message"])
                 self.assertIn(row["status"], ("ok", "wrong"), place)

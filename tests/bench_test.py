@@ -25,7 +25,8 @@ class BenchTest(ProgramTest):
     def test_the_manuals_table_is_that_of_the_saved_run(self):
         printed = self.warplab("bench", "--from", SAVED, "--markdown").stdout
         table = [line for line in printed.splitlines() if line.startswith("|")]
-        self.assertEqual(len(table), 2 + 13)
+        hot = [row for row in parse_rows(SAVED.read_text()) if row["cache"] == "hot"]
+        self.assertEqual(len(table), 2 + sum(row["variant"] == "tuned" for row in hot))
         self.assertIn("\n".join(table), (ROOT / "docs/performance.md").read_text(encoding="utf-8"))
 
     def test_ratios_and_verdicts_follow_the_times(self):

@@ -120,6 +120,7 @@ class DriverTest(StandInTest):
             "frames": ["frames=2"],
             "gemv": ["rows=3,11948,2^18", "cols=8,100"],
             "zdot": ["n=5,2^16,2^20"],
+            "sparse": ["n=9000", "iterations=2,20"],
         }
         compiled = set()
         for hopper in ("0", "1"):

@@ -15,6 +15,7 @@ BUILT_IN = {
     "frames": ["n=1001", "frames=3"],
     "gemv": ["rows=2051", "cols=5"],
     "zdot": ["n=4099", "count=2"],
+    "sparse": ["matrix=skewed", "n=2500", "iterations=3"],
 }
 
 

@@ -14,6 +14,7 @@ SMALL = {
     "frames": ["n=333", "frames=3"],
     "gemv": ["rows=131", "cols=5"],
     "zdot": ["n=333", "count=2"],
+    "sparse": ["n=33", "iterations=2"],
 }
 START = "float sum = 0;"  # in gemv/tree
 
@@ -35,7 +36,7 @@ class OwnKernel(ProgramTest):
             size = SMALL.get(experiment, [])
             names = self.warplab("list", "--names", experiment).stdout.split()
             variants = [n.split("=")[1] for n in names if n.startswith("variant=")][1:]
-            files = {f"{experiment}-{v}.cu": v for v in variants if v != "cublas"}
+            files = {f"{experiment}-{v}.cu": v for v in variants if v not in ("cublas", "cusparse")}
             for file, variant in files.items():
                 self.warplab("fork", experiment, variant, file)
                 first = (self.folder / file).read_text().splitlines()[0]

@@ -164,6 +164,9 @@ static const char *const path_problems[] = {
     "zdot n=65536 count=32",
     "zdot n=1000003",
     "zdot n=2000003",
+    "sparse n=30011 iterations=21",
+    "sparse matrix=cube n=20011 iterations=13",
+    "sparse matrix=skewed n=40009 iterations=3",
 };
 
 static void check_paths(lab *l, const experiment_info *e, const variant_info *v, uint64_t seed) {

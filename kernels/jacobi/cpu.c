@@ -1,5 +1,6 @@
-// jacobi on the CPU: the reference in double, the verdict, and the OpenMP version in float.
-#include "kernels/jacobi/jacobi.h"
+// Jacobi's method on the CPU: the reference in double, the verdict, and the OpenMP version in
+// float.
+#include "kernels/jacobi/method.h"
 
 #include "kernels/common.h"
 #include <float.h>
@@ -7,24 +8,29 @@
 #include <omp.h>
 #include <string.h>
 
-typedef struct {
-    int64_t n;
-    const float *a, *b;
-    double *peaks; // the largest |x| of each row so far, or NULL
-} linear_system;
-
 static linear_system system_of(wl_run *run, double *peaks) {
     const jacobi_problem *p = wl_state(run);
-    return (linear_system){p->n, wl_host(run, "A"), wl_host(run, "b"), peaks};
+    linear_system s = p->sparse;
+    if (!s.sparse)
+        s = (linear_system){p->n, wl_host(run, "A"), .b = wl_host(run, "b")};
+    s.peaks = peaks;
+    return s;
+}
+
+// In the time of a dense matrix's elements, which are read with no index and several at once.
+static int64_t work_of(const linear_system *s) {
+    return s->sparse ? 4 * (int64_t)csr_entries(s->sparse) : s->n * s->n;
 }
 
 // A barrier ends every step, so each thread needs enough work to be worth the wait.
-static int threads_for(int64_t n) {
-    return (int)clamped(n * n / PARALLEL_FROM, 1, omp_get_max_threads());
+static int threads_for(const linear_system *s) {
+    return (int)clamped(work_of(s) / PARALLEL_FROM, 1, omp_get_max_threads());
 }
 
 // Steps that take a few milliseconds: so many go by between looks at the clock or the user.
-static int64_t steps_per_poll(int64_t n) { return wl_ceil_div(1 << 25, n * n + 4096); }
+static int64_t steps_per_poll(const linear_system *s) {
+    return wl_ceil_div(1 << 25, work_of(s) + 4096);
+}
 
 #define REAL double
 #define NAMED(name) name##_in_double
@@ -34,9 +40,8 @@ static int64_t steps_per_poll(int64_t n) { return wl_ceil_div(1 << 25, n * n + 4
 #define NAMED(name) name##_in_float
 #include "kernels/jacobi/cpu_steps.h" // NOLINT(readability-duplicate-include): another precision
 
-void jacobi_step_in_double(int64_t n, const float *a, const float *b, double *vectors,
-                           int64_t step) {
-    take_steps_in_double(&(linear_system){n, a, b}, vectors, step, step + 1);
+void jacobi_step_in_double(const linear_system *s, double *vectors, int64_t step) {
+    take_steps_in_double(s, vectors, step, step + 1);
 }
 
 // An answer that is this far off, as a share of its size, gets a warning.
@@ -72,12 +77,13 @@ typedef struct {
 
 static shortfall shortfall_of(const linear_system *s, const double *x) {
     double left = 0, whole = 0, step = 0;
-#pragma omp parallel for num_threads(threads_for(s->n)) reduction(+ : left, whole) reduction(max : step)
+#pragma omp parallel for num_threads(threads_for(s)) reduction(+ : left, whole) reduction(max : step)
     for (int64_t i = 0; i < s->n; i++) {
-        double rest = s->b[i] - row_times(s->n, s->a + i * s->n, x);
+        double rest = s->b[i] - (s->sparse ? sparse_row_times_in_double(s->sparse, i, x)
+                                           : row_times(s->n, s->a + i * s->n, x));
         left += rest * rest;
         whole += (double)s->b[i] * s->b[i];
-        step = fmax(step, fabs(rest / s->a[i * s->n + i]));
+        step = fmax(step, fabs(rest / diagonal_of(s, i)));
     }
     return (shortfall){wl_relative(sqrt(left), sqrt(whole)), step};
 }
@@ -86,7 +92,7 @@ static shortfall shortfall_of(const linear_system *s, const double *x) {
 static double first_step(const linear_system *s) {
     double step = 0;
     for (int64_t i = 0; i < s->n; i++)
-        step = fmax(step, fabs((double)s->b[i] / s->a[i * s->n + i]));
+        step = fmax(step, fabs(s->b[i] / diagonal_of(s, i)));
     return step;
 }
 
@@ -97,7 +103,7 @@ static bool settles_later(wl_run *run, const double *x) {
     double *vectors = memcpy(wl_host(run, "probe"), x, s.n * sizeof *x);
     double first = first_step(&s), step = 2 * first;
     for (int64_t done = 0;
-         done < 16 * steps_per_poll(s.n) && step > first && isfinite(step) && wl_progress(run, 1);
+         done < 16 * steps_per_poll(&s) && step > first && isfinite(step) && wl_progress(run, 1);
          done++) {
         take_steps_in_double(&s, vectors, done, done + 1);
         step = distance(s.n, vectors, vectors + s.n);
@@ -133,7 +139,7 @@ static void advance(wl_run *run, int64_t done, int64_t last) {
     jacobi_problem *p = wl_state(run);
     linear_system s = system_of(run, wl_host(run, "peaks"));
     while (done < last && p->largest <= FLT_MAX && wl_progress(run, (double)done / p->iterations)) {
-        int64_t end = smaller(done + steps_per_poll(s.n), last);
+        int64_t end = smaller(done + steps_per_poll(&s), last);
         take_steps_in_double(&s, wl_host(run, "reference"), done, end);
         p->largest = largest_of(s.n, s.peaks);
         done = end;
@@ -166,7 +172,8 @@ wl_verdict jacobi_compare(wl_run *run) {
     const jacobi_problem *p = wl_state(run);
     const float *x = wl_answer(run, "x");
     const double *reference = (double *)wl_host(run, "reference") + p->iterations % 2 * p->n;
-    wl_verdict verdict = {x[0], .tolerance = 0x1p-24 * (16 + 2 * sqrt(p->n) + p->iterations)};
+    wl_verdict verdict = {x[0],
+                          .tolerance = 0x1p-24 * (16 + 2 * sqrt(p->longest_row) + p->iterations)};
     double *widened = wl_host(run, "probe");
     double scale = fmax(p->largest, FLT_MIN); // below that, a float has fewer digits
     for (int i = 0; i < p->n; i++) {
@@ -197,7 +204,7 @@ double jacobi_cpu(wl_run *run) {
     int64_t done = 0;
     double deadline = wl_now_us() + 200e3;
     do {
-        int64_t end = smaller(done + steps_per_poll(s.n), p->iterations);
+        int64_t end = smaller(done + steps_per_poll(&s), p->iterations);
         take_steps_in_float(&s, vectors, done, end);
         done = end;
     } while (done < p->iterations && wl_now_us() < deadline);

@@ -1,9 +1,8 @@
-// How `tol` chooses jacobi's steps. The kernels take a fixed number, so the CPU finds it first.
-#include "kernels/jacobi/jacobi.h"
+// How `tol` chooses the number of Jacobi steps.
+#include "kernels/jacobi/method.h"
 
 #include "kernels/common.h"
-#include "kernels/input_files.h"
-#include "lab/base/host_memory.h"
+#include "lab/base/text.h"
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
@@ -20,13 +19,13 @@ typedef struct {
 } step_norms;
 
 // A step changes x[i] by (b - Ax)[i] / A[i][i], so it gives the residual with no second product.
-static step_norms take_step(int64_t n, const float *a, const float *b, double *vectors,
-                            int64_t step) {
-    jacobi_step_in_double(n, a, b, vectors, step);
+static step_norms take_step(const linear_system *s, double *vectors, int64_t step) {
+    int64_t n = s->n;
+    jacobi_step_in_double(s, vectors, step);
     double rests = 0, terms = 0;
     for (int64_t i = 0; i < n; i++) {
-        double rest = (vectors[i] - vectors[n + i]) * a[i * n + i],
-               term = vectors[i] * a[i * n + i];
+        double rest = (vectors[i] - vectors[n + i]) * diagonal_of(s, i),
+               term = vectors[i] * diagonal_of(s, i);
         rests += rest * rest;
         terms += term * term;
     }
@@ -40,13 +39,16 @@ static double aim_at(double tol, double b_norm, step_norms now, int64_t steps) {
 }
 
 // The fewest steps that reach `tol`, or the number at which the search has ended.
-static int64_t search(wl_run *run, const float *a, const float *b, double *vectors) {
+static int64_t search(wl_run *run, const linear_system *s, double *vectors) {
     const jacobi_problem *p = wl_state(run);
-    int64_t n = p->n, asked = wl_integer(run, "iterations");
+    int64_t asked = wl_integer(run, "iterations");
+    // For up to n steps the residual may grow, or hardly fall, before it converges. A large sparse
+    // system would never get that far.
+    int64_t patience = larger(FIRST_FORECAST, 2 * (s->sparse ? smaller(s->n, 2048) : s->n));
     int64_t most = wl_or(asked, MOST_AUTOMATIC_STEPS), steps = 1;
-    double first = take_step(n, a, b, vectors, 0).residual, at_half = first;
+    double first = take_step(s, vectors, 0).residual, at_half = first;
     for (double share = 0; steps < most && wl_progress(run, share); steps++) {
-        step_norms norms = take_step(n, a, b, vectors, steps);
+        step_norms norms = take_step(s, vectors, steps);
         double now = norms.residual, aim = aim_at(p->tol, first, norms, steps);
         if (now <= aim || !(now <= (double)FLT_MAX * FLT_MAX))
             break;
@@ -54,31 +56,20 @@ static int64_t search(wl_run *run, const float *a, const float *b, double *vecto
         if (steps & (steps - 1))
             continue;
         // At each power of two, the rate since the one before forecasts the residual at the limit.
-        // Convergence only slows down, but for up to n steps the residual may grow first.
+        // Convergence only slows down.
         double forecast = now * pow(now / at_half, 2 * (double)(most - steps) / (double)steps);
-        if (asked == WL_AUTO && steps >= larger(FIRST_FORECAST, 2 * n) && forecast > aim)
+        if (asked == WL_AUTO && steps >= patience && forecast > aim)
             break;
         at_half = now;
     }
     return steps;
 }
 
-// The problem's own arrays do not exist until after the plan, which needs the steps.
-int64_t jacobi_steps_for_tol(wl_run *run) {
-    const jacobi_problem *p = wl_state(run);
-    size_t n = p->n, floats = n * (n + 1);
-    failure why = {0};
-    if (wl_failed(run) ||
-        !pass_on(run, host_memory_admit((double)floats * sizeof(float), &why), &why))
+int64_t jacobi_steps_for_tol(wl_run *run, const linear_system *s) {
+    if (wl_failed(run))
         return 1;
-    float *a = calloc(floats, sizeof *a);
-    double *vectors = calloc(2 * n, sizeof *vectors);
-    if (a && vectors)
-        jacobi_make_system(run, a, a + n * n);
-    else
-        wl_fail(run, WL_INVALID, "the host has no room for A");
-    int64_t steps = a && vectors && !wl_failed(run) ? search(run, a, a + n * n, vectors) : 1;
-    free(a);
+    double *vectors = allocate(2 * s->n, sizeof *vectors);
+    int64_t steps = search(run, s, vectors);
     free(vectors);
     return steps;
 }

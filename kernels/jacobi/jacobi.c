@@ -3,8 +3,11 @@
 
 #include "kernels/common.h"
 #include "kernels/input_files.h"
+#include "lab/base/host_memory.h"
+#include "lab/base/text.h"
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 
 static const wl_parameter parameters[] = {
     {"n", "unknowns; A is n by n", WL_INTEGER, "512", 1, 1 << 20, .set_by = "file"},
@@ -27,8 +30,36 @@ static const char *const checks[] = {
     "n=130 iterations=2", "n=257 iterations=9", "n=500 iterations=3", NULL,
 };
 
+// The experiment's wl_state.
+typedef struct {
+    jacobi_problem method;
+    matrix_size file; // as found, if it is given
+} dense_problem;
+
+#define TRY_SPARSE "the sparse experiment stores only the entries: warplab run sparse file=%s"
+
+// Refuses a file whose zeros do not fit, and warns of one where they are nearly all of the work.
+static void point_to_sparse(wl_run *run, const char *file) {
+    csr_size found;
+    if (!csr_read_size(file, &found, &(failure){0}) || !found.coordinate ||
+        found.rows != found.cols)
+        return;
+    double elements = (double)found.rows * (double)found.rows, bytes = elements * sizeof(float);
+    double copies = wl_device_limits(run)->emulated ? 2 : 1;
+    char *word = text_shell_word(file);
+    if (elements > MATRIX_ELEMENT_LIMIT || !host_memory_admit(copies * bytes, NULL))
+        wl_fail(run, WL_BAD_INPUT,
+                "%" PRId64 " unknowns are too large a system for jacobi, which stores the zeros "
+                "too (%.3g GiB); " TRY_SPARSE,
+                found.rows, bytes / 0x1p30, word);
+    else if (found.rows >= 4096 && (double)found.entries < elements / 100)
+        wl_warn(run, "A is nearly all zeros; " TRY_SPARSE, word);
+    free(word);
+}
+
 // The n of a file, or 0 after a failure.
 static int64_t unknowns_in_file(wl_run *run, const char *file, matrix_size *found) {
+    point_to_sparse(run, file);
     if (!input_size(run, "file", found))
         return 0;
     int64_t n = found->bare ? (int64_t)sqrt((double)found->rows) : found->rows;
@@ -36,22 +67,18 @@ static int64_t unknowns_in_file(wl_run *run, const char *file, matrix_size *foun
         wl_fail(run, WL_BAD_INPUT,
                 "%s has %" PRId64 " numbers, but A and b need n(n+1): %" PRId64 " for n=%" PRId64,
                 file, found->rows, n * (n + 1), n);
-    else if (!found->bare && found->rows != found->cols)
-        wl_fail(run, WL_BAD_INPUT, "%s is %" PRId64 " by %" PRId64 ", but A must be square", file,
-                found->rows, found->cols);
+    else if (!found->bare)
+        jacobi_require_square(run, found->rows, found->cols);
     input_resolve(run, "file", "n", n);
     return wl_failed(run) ? 0 : n;
 }
 
-static void size_rhs(wl_run *run, const char *rhs, jacobi_problem *p) {
-    if (p->file.rows == 0 || p->file.bare)
+static void size_rhs(wl_run *run, matrix_size file) {
+    if (file.rows == 0 || file.bare)
         wl_fail(run, WL_BAD_INPUT,
                 "rhs needs a Matrix Market or .npy `file` for A: %s has its own b",
-                p->file.bare ? "a list of numbers" : "a generated system");
-    else if (input_size(run, "rhs", &p->rhs) &&
-             (p->rhs.rows * p->rhs.cols != p->n || smaller(p->rhs.rows, p->rhs.cols) != 1))
-        wl_fail(run, WL_BAD_INPUT, "%s is %" PRId64 " by %" PRId64 ", but b must be %d by 1", rhs,
-                p->rhs.rows, p->rhs.cols, p->n);
+                file.bare ? "a list of numbers" : "a generated system");
+    jacobi_read_rhs(run, NULL);
 }
 
 enum { SHORT_RUN = 20 }; // steps, as in the lesson
@@ -66,37 +93,6 @@ void jacobi_count_work(wl_run *run, int reads_of_a) {
     const jacobi_problem *p = wl_state(run);
     double n = p->n, floats = reads_of_a * n * (n + 1) + 2 * n * p->iterations;
     wl_work(run, sizeof(float) * floats, 2 * n * n * p->iterations, WL_FLOAT);
-}
-
-static void size(wl_run *run) {
-    jacobi_problem *p = wl_state(run);
-    const char *file = wl_text(run, "file"), *rhs = wl_text(run, "rhs");
-    int64_t n = *file ? unknowns_in_file(run, file, &p->file) : wl_integer(run, "n");
-    if (n == WL_AUTO) {
-        wl_fail(run, WL_INVALID, "n can be auto only when a file gives it");
-        return;
-    }
-    p->n = (int)n;
-    p->tol = wl_real(run, "tol");
-    wl_resolve(run, "n", n);
-    if (*rhs)
-        size_rhs(run, rhs, p);
-    int64_t asked = wl_integer(run, "iterations");
-    p->iterations =
-        (int)(p->tol > 0 ? jacobi_steps_for_tol(run) : wl_or(asked, automatic_iterations(run, n)));
-    p->only_timed = !*file && p->tol == 0 && (asked == WL_AUTO || asked == SHORT_RUN);
-    if (!wl_failed(run))
-        wl_resolve(run, "iterations", p->iterations);
-
-    wl_declare(run, (wl_array){"A", WL_INPUT, WL_FLOAT, n, n, .row_major = true});
-    wl_declare(run, (wl_array){"b", WL_INPUT, WL_FLOAT, n});
-    wl_declare(run, (wl_array){"x", WL_OUTPUT, WL_FLOAT, n});
-    wl_declare(run, (wl_array){"reference", WL_HOST_ONLY, WL_DOUBLE, n, 2});
-    wl_declare(run, (wl_array){"peaks", WL_HOST_ONLY, WL_DOUBLE, n});
-    wl_declare(run, (wl_array){"earlier", WL_HOST_ONLY, WL_DOUBLE, n});
-    wl_declare(run, (wl_array){"probe", WL_HOST_ONLY, WL_DOUBLE, n, 2});
-    wl_declare(run, (wl_array){"cpu_x", WL_HOST_ONLY, WL_FLOAT, n, 2});
-    jacobi_count_work(run, p->iterations);
 }
 
 // Fills `row` with integers from 1 to n, and returns their sum.
@@ -123,55 +119,83 @@ static void generate_random(wl_run *run, int64_t n, float *a, float *b) {
     random_row(b, n, seed, n * n);
 }
 
-// b = A times ones, so that the solution is all ones.
 static void sum_rows(wl_run *run, int64_t n, const float *a, float *b) {
     for (int64_t i = 0; i < n; i++) {
         double sum = 0;
         for (int64_t j = 0; j < n; j++)
             sum += a[i * n + j];
-        b[i] = (float)sum;
-        if (isinf(b[i]))
-            wl_fail(run, WL_BAD_INPUT,
-                    "row %" PRId64 " of %s adds up beyond a float's range; give b with rhs=FILE",
-                    i + 1, wl_text(run, "file"));
+        b[i] = jacobi_row_sum_as_b(run, i, sum);
     }
 }
 
-static void read_system(wl_run *run, const jacobi_problem *p, float *a, float *b) {
-    const char *file = wl_text(run, "file"), *rhs = wl_text(run, "rhs");
-    int64_t n = p->n;
+static void read_system(wl_run *run, const dense_problem *p, float *a, float *b) {
+    const char *file = wl_text(run, "file");
+    int64_t n = p->method.n;
     failure why = {0};
     bool ok = p->file.bare ? matrix_read_split(file, p->file, a, n * n, b, &why)
                            : matrix_read(file, p->file, MATRIX_ROW_MAJOR, WL_FLOAT, a, &why);
-    if (!pass_on(run,
-                 ok && (!*rhs || matrix_read(rhs, p->rhs, MATRIX_ROW_MAJOR, WL_FLOAT, b, &why)),
-                 &why))
+    if (!pass_on(run, ok, &why) || (has_file(run, "rhs") && !jacobi_read_rhs(run, b)))
         return;
-    for (int64_t i = 0; i < n; i++)
-        if (a[i * n + i] == 0) {
-            wl_fail(run, WL_BAD_INPUT,
-                    "row %" PRId64 " of %s has a zero on the diagonal, which Jacobi divides by",
-                    i + 1, file);
-            return;
-        }
-    if (!p->file.bare && !*rhs)
+    for (int64_t i = 0; i < n && !wl_failed(run); i++)
+        if (a[i * n + i] == 0)
+            jacobi_refuse_zero_diagonal(run, i);
+    if (!p->file.bare && !has_file(run, "rhs"))
         sum_rows(run, n, a, b);
 }
 
-void jacobi_make_system(wl_run *run, float *a, float *b) {
-    const jacobi_problem *p = wl_state(run);
+static void make_system(wl_run *run, float *a, float *b) {
+    const dense_problem *p = wl_state(run);
     if (has_file(run, "file"))
         read_system(run, p, a, b);
     else
-        generate_random(run, p->n, a, b);
+        generate_random(run, p->method.n, a, b);
 }
 
-static void generate(wl_run *run) { jacobi_make_system(run, wl_host(run, "A"), wl_host(run, "b")); }
-
-static void summarise(wl_run *run, double time_us) {
-    const jacobi_problem *p = wl_state(run);
-    wl_report(run, "step_us", time_us / p->iterations);
+// The problem's own arrays do not exist until after the plan, which needs the steps.
+static int64_t steps_for_tol(wl_run *run, int64_t n) {
+    size_t floats = n * (n + 1);
+    failure why = {0};
+    if (wl_failed(run) ||
+        !pass_on(run, host_memory_admit((double)floats * sizeof(float), &why), &why))
+        return 1;
+    float *a = calloc(floats, sizeof *a);
+    if (!a) {
+        wl_fail(run, WL_INVALID, "the host has no room for A");
+        return 1;
+    }
+    make_system(run, a, a + n * n);
+    int64_t steps = jacobi_steps_for_tol(run, &(linear_system){n, a, .b = a + n * n});
+    free(a);
+    return steps;
 }
+
+static void size(wl_run *run) {
+    dense_problem *dense = wl_state(run);
+    jacobi_problem *p = &dense->method;
+    const char *file = wl_text(run, "file"), *rhs = wl_text(run, "rhs");
+    int64_t n = *file ? unknowns_in_file(run, file, &dense->file) : wl_integer(run, "n");
+    if (n == WL_AUTO) {
+        wl_fail(run, WL_INVALID, "n can be auto only when a file gives it");
+        return;
+    }
+    p->n = p->longest_row = (int)n;
+    p->tol = wl_real(run, "tol");
+    wl_resolve(run, "n", n);
+    if (*rhs)
+        size_rhs(run, dense->file);
+    int64_t asked = wl_integer(run, "iterations");
+    p->iterations =
+        (int)(p->tol > 0 ? steps_for_tol(run, n) : wl_or(asked, automatic_iterations(run, n)));
+    p->only_timed = !*file && p->tol == 0 && (asked == WL_AUTO || asked == SHORT_RUN);
+    if (!wl_failed(run))
+        wl_resolve(run, "iterations", p->iterations);
+
+    wl_declare(run, (wl_array){"A", WL_INPUT, WL_FLOAT, n, n, .row_major = true});
+    jacobi_declare_vectors(run);
+    jacobi_count_work(run, p->iterations);
+}
+
+static void generate(wl_run *run) { make_system(run, wl_host(run, "A"), wl_host(run, "b")); }
 
 const wl_experiment jacobi_experiment = {
     .api = WARPLAB_API,
@@ -182,11 +206,11 @@ const wl_experiment jacobi_experiment = {
     .columns = columns,
     .variants = jacobi_variants,
     .checks = checks,
-    .state_size = sizeof(jacobi_problem),
+    .state_size = sizeof(dense_problem),
     .size = size,
     .generate = generate,
     .reference = jacobi_reference,
     .compare = jacobi_compare,
     .cpu = jacobi_cpu,
-    .summarise = summarise,
+    .summarise = jacobi_summarise,
 };

@@ -4,18 +4,6 @@
 #include "kernels/common.h"
 #include "lab/device/blas.h"
 
-jacobi_vectors jacobi_step_vectors(wl_run *run, int step) {
-    static const char *const names[] = {"even", "odd"};
-    const jacobi_problem *p = wl_state(run);
-    size_t bytes = p->n * sizeof(float);
-    // Nothing writes "zeros", so one solve can follow another with no clearing between them.
-    return (jacobi_vectors){
-        wl_scratch(run, step == 0 ? "zeros" : names[step % 2], bytes),
-        step == p->iterations - 1 ? wl_device(run, "x")
-                                  : wl_scratch(run, names[(step + 1) % 2], bytes),
-    };
-}
-
 static void plan_one_block(wl_run *run, wl_plan *plan) {
     const jacobi_problem *p = wl_state(run);
     int most = wl_device_limits(run)->threads_per_block;

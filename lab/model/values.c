@@ -109,11 +109,11 @@ char *value_parse(const wl_parameter *p, const char *typed, failure *why) {
     long double amount;
     if (p->kind == WL_TEXT)
         return text;
-    if (p->kind == WL_CHOICE)
-        value = parse_choice(p, text, why);
-    else if (strcasecmp(text, "auto") == 0 &&
-             (text_equal(p->initial, "auto") || (p->set_by && *p->set_by)))
+    if (strcasecmp(text, "auto") == 0 &&
+        ((p->kind != WL_CHOICE && text_equal(p->initial, "auto")) || (p->set_by && *p->set_by)))
         value = text_copy("auto");
+    else if (p->kind == WL_CHOICE)
+        value = parse_choice(p, text, why);
     else if (parse_number(p, text, &amount, why))
         value = spell_number(p, amount);
     free(text);
