@@ -69,7 +69,7 @@ static atomic_type type_of_atomic(const replay *r, const statement *hook) {
     const statement *end = r->code->statements + r->code->blocks[hook->block].end;
     for (const statement *s = hook + 1; s < end && s->built_in && s->op != OP_ATOMIC; s++)
         if (s->type >= TYPE_FLOAT && s->op == OP_ADD)
-            return s->type == TYPE_FLOAT ? ATOMIC_FLOAT : ATOMIC_DOUBLE;
+            return s->type == TYPE_DOUBLE ? ATOMIC_DOUBLE : ATOMIC_FLOAT;
     return ATOMIC_INT;
 }
 
@@ -219,6 +219,22 @@ void access_memory(replay *r, warp_state *w, const statement *hook, const reques
     }
 }
 
+// A compiler neither joins these nor drops one that it has made before.
+moment access_matrix(replay *r, warp_state *w, const statement *hook, const request *q,
+                     const request_cost *cost) {
+    value address = address_of(r, w, hook);
+    int slot = slot_of(r, w->site);
+    r->launch.follows_data |= address.from_data;
+    if (w->site->access == ACCESS_LOAD)
+        return make_request(r, w, hook, q, cost, address, slot).ready;
+    address.ready = later(address.ready, w->matrix);
+    make_request(r, w, hook, q, cost, address, slot);
+    w->arrays[slot].changes++;
+    w->arrays[slot].stored = later(w->arrays[slot].stored, address.ready);
+    r->holds_data[slot] = true;
+    return address.ready;
+}
+
 // A local array stays in registers unless an index into it is unknown.
 static bool in_local_memory(replay *r, warp_state *w, const statement *s, value address) {
     if (!address.symbol || s->variable == NONE || !r->code->names[s->variable].words)
@@ -239,9 +255,9 @@ void access_load(replay *r, warp_state *w, const statement *s) {
           whole = s->variable == NONE ? address : w->values[s->variable];
     uint64_t place = mix(address.symbol, address.offset), key = mix(place, whole.symbol);
     const memo *known = memo_of_place(w, key);
-    *result = known->key == key + w->salt
-                  ? known->value
-                  : (value){mix(key, whole.offset), 0, whole.ready, whole.from_data};
+    *result = known->key == key + w->salt ? known->value
+                                          : (value){mix(key, whole.offset), 0, whole.ready,
+                                                    whole.from_data, whole.is_product};
     if (in_local_memory(r, w, s, address))
         result->ready =
             after(later(later(result->ready, address.ready), w->floor), r->card->l1_cycles);
@@ -268,6 +284,7 @@ void access_store(replay *r, warp_state *w, const statement *s) {
     in_local_memory(r, w, s, address);
     if (s->count == 0 && s->shape == 0)
         *whole = (value){new_symbol(r)};
-    *whole = (value){whole->symbol, stored.symbol, stored.ready, stored.from_data};
+    *whole =
+        (value){whole->symbol, stored.symbol, stored.ready, stored.from_data, stored.is_product};
     remember(w, mix(mix(address.symbol, address.offset), whole->symbol), stored);
 }

@@ -10,6 +10,7 @@
 
 static const char KERNELS[] =
     "nothing nothing_early spin rolled_loop chain_int chain_fp32 chain_fp64 chain_special "
+    "chain_half tensor_half tensor_half_sum tensor_tf32 tensor_int8 tensor_double "
     "chain_shuffle chain_shared chain_barrier chain_fence chain_constant chain_l1 chain_far "
     "read_all write_all copy_all read_scattered write_scattered atomic_scattered atomic_int "
     "atomic_float atomic_double shared_atomic_int shared_atomic_float shared_atomic_double";
@@ -68,12 +69,15 @@ static void measure_starts(bench *b) {
 }
 
 static void measure_sm(bench *b) {
-    static const char *const chains[PIPES] = {"chain_int", "chain_fp32", "chain_fp64",
-                                              "chain_special", "chain_shared"};
+    static const char *const chains[PIPES] = {"chain_int",     "chain_fp32",
+                                              "chain_fp64",    "chain_half",
+                                              "chain_special", [PIPE_MEMORY] = "chain_shared"};
     static const char *const atomics[] = {"shared_atomic_int", "shared_atomic_float",
                                           "shared_atomic_double"};
     card_model *c = b->card;
     for (pipe_kind pipe = 0; pipe < PIPES; pipe++) {
+        if (!chains[pipe])
+            continue;
         c->result_cycles[pipe] = latency_cycles(b, chains[pipe], 0);
         c->issue_cycles[pipe] = issue_cycles(b, chains[pipe], 0, 2048);
     }
@@ -89,6 +93,20 @@ static void measure_sm(bench *b) {
     for (atomic_type type = 0; type < ATOMIC_TYPES; type++)
         c->shared_atomic_cycles[type] =
             c->clock_ghz * round_ns(b, (probe_work){atomics[type], 1, 128, 0, 16}) / 128;
+}
+
+// On a card that lacks one of them, its kernel does nothing.
+static void measure_tensor_cores(bench *b) {
+    static const char *const chains[TENSOR_TYPES] = {"tensor_half", "tensor_half_sum",
+                                                     "tensor_tf32", "tensor_int8", "tensor_double"};
+    card_model *c = b->card;
+    for (tensor_type type = 0; type < TENSOR_TYPES; type++) {
+        double cycles = latency_cycles(b, chains[type], 0);
+        if (cycles < c->result_cycles[PIPE_FP32])
+            continue;
+        c->tensor_cycles[type] = cycles;
+        c->tensor_issue_cycles[type] = issue_cycles(b, chains[type], 0, 256);
+    }
 }
 
 static double read_gb_per_s(bench *b, double bytes) {
@@ -229,6 +247,7 @@ bool calibrate(device *d, card_model *card, failure *why) {
     if (probe_start(&b.probe)) {
         measure_starts(&b);
         measure_sm(&b);
+        measure_tensor_cores(&b);
         measure_link(&b);
         measure_memory(&b);
     }

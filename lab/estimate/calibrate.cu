@@ -68,6 +68,15 @@ PROBE(chain_fp64) {
           [](double x) { return x * 0.75 + 0.25; });
 }
 
+PROBE(chain_half) {
+    chain(data, rounds, threadIdx.x, [](unsigned x) {
+#if __CUDA_ARCH__ >= 530
+        asm("fma.rn.f16x2 %0, %0, %1, %1;" : "+r"(x) : "r"(0x34003400));
+#endif
+        return x;
+    });
+}
+
 PROBE(chain_special) {
     chain(data, rounds, threadIdx.x + 2.0f, [](float x) {
         asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
@@ -105,6 +114,60 @@ __constant__ int zeros[64];
 PROBE(chain_constant) {
     int lane = threadIdx.x % count;
     chain(data, rounds, 0, [=](int x) { return zeros[lane + x]; });
+}
+
+// ---- A chain of mma_sync, in PTX so that it needs no header. All
+// operands are `count`, which is 0. ----
+
+#define FOUR(x) "{" x "," x "," x "," x "}"
+#define EIGHT(x) "{" x "," x "," x "," x "," x "," x "," x "," x "}"
+#define EIGHT_SUMS "{%0, %1, %2, %3, %4, %5, %6, %7}"
+#define TENSOR_CHAIN(T, as, what, sums, operands, operand)                 \
+    T x[8];                                                                \
+    for (int i = 0; i < 8; i++)                                            \
+        x[i] = T(count * (i + 1));                                         \
+    _Pragma("unroll 16") for (                                             \
+        int round = 0; round < rounds;                                     \
+        round++) asm volatile("wmma.mma.sync.aligned.row.col." what        \
+                              " " sums "," operands "," operands "," sums  \
+                              ";" : as(x[0]),                              \
+                              as(x[1]), as(x[2]), as(x[3]), as(x[4]),      \
+                              as(x[5]), as(x[6]), as(x[7]) : operand);     \
+    keep(data, x[0] + x[1] + x[2] + x[3] + x[4] + x[5] + x[6] + x[7])
+
+PROBE(tensor_half) {
+#if __CUDA_ARCH__ >= 700
+    TENSOR_CHAIN(float, "+f", "m16n16k16.f32.f32", EIGHT_SUMS, EIGHT("%8"),
+                 "r"((int)count));
+#endif
+}
+
+PROBE(tensor_half_sum) {
+#if __CUDA_ARCH__ >= 700
+    TENSOR_CHAIN(int, "+r", "m16n16k16.f16.f16", "{%0, %1, %2, %3}",
+                 EIGHT("%8"), "r"((int)count));
+#endif
+}
+
+PROBE(tensor_int8) {
+#if __CUDA_ARCH__ >= 750
+    TENSOR_CHAIN(int, "+r", "m16n16k16.s32.s8.s8.s32", EIGHT_SUMS,
+                 "{%8, %8}", "r"((int)count));
+#endif
+}
+
+PROBE(tensor_tf32) {
+#if __CUDA_ARCH__ >= 800
+    TENSOR_CHAIN(float, "+f", "m16n16k8.f32.tf32.tf32.f32", EIGHT_SUMS,
+                 FOUR("%8"), "r"((int)count));
+#endif
+}
+
+PROBE(tensor_double) {
+#if __CUDA_ARCH__ >= 800
+    TENSOR_CHAIN(double, "+d", "m8n8k4.f64.f64.f64.f64", "{%0, %1}", "{%8}",
+                 "d"((double)count));
+#endif
 }
 
 // ---- Global memory. It holds 0x3c in every byte. ----

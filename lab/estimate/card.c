@@ -10,12 +10,12 @@
 #include <unistd.h>
 
 #define SHIPPED "lab/estimate/cards/"
-enum { CARD_FORMAT = 1, CARD_BYTES = 64 << 10 };
+enum { CARD_FORMAT = 2, CARD_BYTES = 64 << 10 };
 
 typedef struct {
     const char *name;
     size_t offset, size;
-    enum { AS_REAL, AS_COUNT, AS_TEXT } form;
+    enum { AS_REAL, AS_OPTIONAL, AS_COUNT, AS_TEXT } form;
     const char *help;
     double least, most; // of a count
 } entry;
@@ -25,6 +25,11 @@ typedef struct {
     { #member, PLACE(member), AS_REAL, help }
 #define NAMED(name, member, help)                                                                  \
     { name, PLACE(member), AS_REAL, help }
+#define OPTIONAL(name, member, help)                                                               \
+    { name, PLACE(member), AS_OPTIONAL, help }
+#define TENSOR(name, type, help)                                                                   \
+    OPTIONAL("tensor_" name "_issue_cycles", tensor_issue_cycles[type], help),                     \
+        OPTIONAL("tensor_" name "_cycles", tensor_cycles[type], "")
 #define LIMIT(member, least, most)                                                                 \
     { #member, PLACE(limits.member), AS_COUNT, "", least, most }
 
@@ -54,13 +59,18 @@ static const entry entries[] = {
     NAMED("int_issue_cycles", issue_cycles[PIPE_INT], "an SM's time for one instruction of a warp"),
     NAMED("fp32_issue_cycles", issue_cycles[PIPE_FP32], ""),
     NAMED("fp64_issue_cycles", issue_cycles[PIPE_FP64], ""),
+    OPTIONAL("half_issue_cycles", issue_cycles[PIPE_HALF], ""),
     NAMED("special_issue_cycles", issue_cycles[PIPE_SPECIAL], ""),
     NAMED("shared_issue_cycles", issue_cycles[PIPE_MEMORY], ""),
     NAMED("int_cycles", result_cycles[PIPE_INT], "until its result can be used"),
     NAMED("fp32_cycles", result_cycles[PIPE_FP32], ""),
     NAMED("fp64_cycles", result_cycles[PIPE_FP64], ""),
+    OPTIONAL("half_cycles", result_cycles[PIPE_HALF], ""),
     NAMED("special_cycles", result_cycles[PIPE_SPECIAL], ""),
     NAMED("shared_cycles", result_cycles[PIPE_MEMORY], ""),
+    TENSOR("half", TENSOR_HALF, "the same two for an mma_sync that adds up in float"),
+    TENSOR("half_sum", TENSOR_HALF_SUM, "and in half"),
+    TENSOR("tf32", TENSOR_TF32, ""), TENSOR("int8", TENSOR_INT8, ""), TENSOR("double", TENSOR_DOUBLE, ""),
     REAL(shuffle_cycles, ""),
     REAL(barrier_cycles, ""),
     REAL(barrier_issue_cycles, "and for each warp that comes to it"),
@@ -117,10 +127,10 @@ record card_values(const card_model *card) {
         long long count = 0;
         if (e->form == AS_TEXT)
             record_set(&values, e->name, place);
-        else if (e->form == AS_REAL)
-            record_setf(&values, e->name, "%.4g", *(const double *)place);
-        else
+        else if (e->form == AS_COUNT)
             record_setf(&values, e->name, "%lld", *(long long *)memcpy(&count, place, e->size));
+        else if (e->form == AS_REAL || *(const double *)place != 0)
+            record_setf(&values, e->name, "%.4g", *(const double *)place);
     }
     return values;
 }
@@ -131,10 +141,11 @@ static bool take_value(card_model *card, const entry *e, const record *values, c
     const char *text = record_get(values, e->name);
     double number = record_number(values, e->name);
     if (!*text)
-        return failure_set(why, WL_BAD_INPUT, "%s has no value for %s", file, e->name);
+        return e->form == AS_OPTIONAL ||
+               failure_set(why, WL_BAD_INPUT, "%s has no value for %s", file, e->name);
     if (e->form == AS_TEXT)
         return snprintf(place, e->size, "%s", text) >= 0;
-    if (e->form == AS_REAL) {
+    if (e->form != AS_COUNT) {
         *(double *)place = number;
         return (number >= 1e-6 && number <= 1e12) ||
                failure_set(why, WL_BAD_INPUT,
@@ -154,6 +165,10 @@ static bool take_values(card_model *card, const record *values, const char *file
         if (!take_value(card, e, values, file, why))
             return false;
     }
+    // Most cards have worked on a pair of halves as fast as on a float.
+    card->issue_cycles[PIPE_HALF] = card->issue_cycles[PIPE_HALF] ?: card->issue_cycles[PIPE_FP32];
+    card->result_cycles[PIPE_HALF] =
+        card->result_cycles[PIPE_HALF] ?: card->result_cycles[PIPE_FP32];
     return true;
 }
 
@@ -169,6 +184,8 @@ char *card_text(const record *values, failure *why) {
         "# A card for warplab's estimates, measured by `warplab calibrate` with %s.\nformat = %d\n",
         record_get(values, "driver"), CARD_FORMAT);
     FOR_ENTRIES(e) {
+        if (!*record_get(values, e->name))
+            continue;
         int width = fprintf(out, "%s = %s", e->name, record_get(values, e->name));
         fprintf(out, *e->help ? "%*s # %s\n" : "\n", width < 38 ? 38 - width : 0, "", e->help);
     }

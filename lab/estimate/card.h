@@ -5,7 +5,25 @@
 #include "lab/base/record.h"
 
 // The units of an SM that execute instructions.
-typedef enum { PIPE_INT, PIPE_FP32, PIPE_FP64, PIPE_SPECIAL, PIPE_MEMORY, PIPES } pipe_kind;
+typedef enum {
+    PIPE_INT,
+    PIPE_FP32,
+    PIPE_FP64,
+    PIPE_HALF,
+    PIPE_SPECIAL,
+    PIPE_TENSOR,
+    PIPE_MEMORY,
+    PIPES
+} pipe_kind;
+// By its operands. Halves can add up in floats or in halves, and bfloat16 is as fast as the first.
+typedef enum {
+    TENSOR_HALF,
+    TENSOR_HALF_SUM,
+    TENSOR_TF32,
+    TENSOR_INT8,
+    TENSOR_DOUBLE,
+    TENSOR_TYPES
+} tensor_type;
 typedef enum { ATOMIC_INT, ATOMIC_FLOAT, ATOMIC_DOUBLE, ATOMIC_TYPES } atomic_type;
 
 // A copy of n bytes takes us + n / gb_per_s.
@@ -22,7 +40,9 @@ typedef struct {
     double launch_us, grid_us, early_launch_us, cold_us, fill_us, device_copy_us, call_us, wait_us;
     double block_ns, block_cycles, warp_cycles;
 
-    double issue_cycles[PIPES], result_cycles[PIPES];
+    double issue_cycles[PIPES], result_cycles[PIPES]; // 0 for PIPE_TENSOR
+    // Of one mma_sync. They are 0 if the card lacks that type, or its file is older than these.
+    double tensor_issue_cycles[TENSOR_TYPES], tensor_cycles[TENSOR_TYPES];
     double shuffle_cycles, barrier_cycles, barrier_issue_cycles, fence_cycles, branch_cycles;
     double constant_cycles, constant_repeat_cycles;
     double l1_cycles, l1_line_cycles, l2_cycles, memory_cycles, link_cycles;

@@ -45,6 +45,7 @@ typedef struct {
     } arrays[MOST_ARRAYS_TOUCHED]; // as in block.bytes
     int array_count;
     bool follows_data; // an address or a branch depends on what was loaded
+    bool lacks_rate;   // it uses tensor cores in a way that the card has no constants for
     bool unsure;       // a block was cut short in a loop of unknown length
 } launch_counts;
 

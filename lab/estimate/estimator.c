@@ -103,6 +103,9 @@ static void account(estimator *e, kernel_state *k, const wl_shape *shape) {
     solve->asked_bytes += blocks * k->counts.block.asked_bytes;
     solve->follows_data |= k->counts.follows_data;
     solve->unsure |= k->counts.unsure;
+    if (k->counts.lacks_rate)
+        solve->obstacle = "the card has no such tensor cores, or its file is from before "
+                          "`warplab calibrate` measured them";
     if (t.us > e->longest_us) {
         e->longest_us = t.us;
         solve->shape = *shape;

@@ -42,7 +42,10 @@ void end_stretch(replay *r, warp_state *w, double cycles) {
 memo *memo_for(warp_state *w, uint64_t key) { return &w->memos[(key >> 8) % MEMOS]; }
 
 static pipe_kind pipe_for(value_type type) {
-    return type == TYPE_FLOAT ? PIPE_FP32 : type == TYPE_DOUBLE ? PIPE_FP64 : PIPE_INT;
+    return type == TYPE_FLOAT    ? PIPE_FP32
+           : type == TYPE_DOUBLE ? PIPE_FP64
+           : type == TYPE_HALF   ? PIPE_HALF
+                                 : PIPE_INT;
 }
 
 // The result of `cost` on the inputs, unless the warp has it already. About half of a function's
@@ -53,7 +56,7 @@ static value compute(replay *r, warp_state *w, const statement *s, uint64_t key,
     if (known->key == key + w->salt)
         return known->value;
     const double *wait = r->card->result_cycles;
-    pipe_kind real = s->type == TYPE_DOUBLE ? PIPE_FP64 : PIPE_FP32;
+    pipe_kind real = s->type >= TYPE_FLOAT ? pipe_for(s->type) : PIPE_FP32;
     moment start = inputs.ready;
     if (cost.plain > 0)
         start = issue(r, w, s, PIPE_INT, cost.plain, inputs.ready);
@@ -105,8 +108,8 @@ static price one_step(const statement *s, bool multiplies) {
 // The instruction is counted with its product. Only the other operand has to wait for it.
 static value fuse(replay *r, warp_state *w, const statement *s, value a, value b) {
     value all = gather(w, s);
-    bool first_is_product = false;
-    if (s->operands[0].name != NONE) {
+    bool first_is_product = a.is_product;
+    if (!a.is_product && s->operands[0].name != NONE) {
         int definition = r->code->names[s->operands[0].name].definition;
         first_is_product = definition != NONE && r->code->statements[definition].op == OP_MULTIPLY;
     }
@@ -120,7 +123,7 @@ static value fuse(replay *r, warp_state *w, const statement *s, value a, value b
 static value add(replay *r, warp_state *w, const statement *s) {
     value a = operand_value(w, s->operands[0]), b = operand_value(w, s->operands[1]), sum;
     if (s->type >= TYPE_FLOAT) {
-        if (!s->fused || (!a.symbol && !b.symbol))
+        if (!(s->fused || a.is_product || b.is_product) || (!a.symbol && !b.symbol))
             return apply(r, w, s, one_step(s, false));
         sum = fuse(r, w, s, a, b);
         sum.symbol = mix(sum.symbol, a.offset + b.offset);
@@ -138,8 +141,11 @@ static value add(replay *r, warp_state *w, const statement *s) {
 
 static value multiply(replay *r, warp_state *w, const statement *s) {
     value a = operand_value(w, s->operands[0]), b = operand_value(w, s->operands[1]);
-    if (s->type >= TYPE_FLOAT || (a.symbol && b.symbol))
-        return apply(r, w, s, one_step(s, true));
+    if (s->type >= TYPE_FLOAT || (a.symbol && b.symbol)) {
+        value product = apply(r, w, s, one_step(s, true));
+        product.is_product = s->type == TYPE_HALF;
+        return product;
+    }
     value scaled = a.symbol ? a : b;
     uint64_t factor = a.symbol ? b.offset : a.offset;
     if (!factor)

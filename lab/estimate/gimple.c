@@ -37,7 +37,9 @@ static void declare(parser *p, char *text) {
     long words = strchr(name, '[') && !shared ? 1 : 0;
     for (const char *at = name; (at = strchr(at, '[')) && words < 1 << 16; at++)
         words *= strtol(at + 1, NULL, 10) % (1 << 16);
-    if (words && strstr(text, "struct"))
+    if (text_ends(text, "struct fragment")) // tensor.c counts those
+        words = 0;
+    else if (words && strstr(text, "struct") && !strstr(text, "half") && !strstr(text, "bfloat16"))
         words *= isdigit((unsigned char)name[-2]) ? name[-2] - '0' : 2;
     // The copies of an inlined helper have arrays of one name, and use the same registers in turn.
     int more = (int)(words % (1 << 20)) * (declared->type % 2 ? 2 : 1) - declared->words;
@@ -49,7 +51,8 @@ static void declare_parameters(parser *p, char *text) {
     code_function *f = &p->code->functions[p->code->function_count - 1];
     f->plumbing = strstr(f->symbol, "emulator_");
     f->has_restrict = strstr(text, " restrict ");
-    char *rest = strchr(text, '(') + 1;
+    // The name of a function in a local class starts with the parameters of the one around it.
+    char *rest = strchr(strstr(text, " (") ?: text, '(') + 1;
     for (char *parameter; (parameter = strsep(&rest, ",)"));) {
         f->pointers += strchr(parameter, '*') != NULL;
         declare(p, parameter);
@@ -71,7 +74,9 @@ static void take_places(parser *p, char *text, statement *s) {
         if (!placed && text_ends(open + 1, p->file))
             s->line = (int)strtol(colon + 1, NULL, 10);
         else if (!placed)
-            s->built_in = strstr(open, "emulator_") || strstr(open, "cooperative_groups");
+            s->built_in = strstr(open, "emulator_") || strstr(open, "cooperative_groups") ||
+                          text_ends(open, "/mma.h");
+        s->in_half_header |= !placed && text_ends(open, "emulator_half.h");
         s->plumbing |=
             !placed && s->built_in &&
             (strstr(open, "_warp.h") || strstr(open, "_memory.h") || strstr(open, "_cuda.h"));
@@ -134,6 +139,8 @@ static void read_body_line(parser *p, char *text) {
         l->blocks[s.block].successor_count = NONE;
     } else {
         parse_statement(p, text, &s);
+        // An instruction picks the half of a word that it wants, and flips a sign, for nothing.
+        s.plumbing |= s.in_half_header && s.type <= TYPE_LONG && !*s.callee && s.op == OP_OTHER;
         if (s.op == OP_NOTHING) {
             free(s.operands);
             return;

@@ -6,7 +6,13 @@
 
 enum { NONE = -1, MOST_OPERANDS = 4 };
 
-typedef enum { TYPE_INT, TYPE_LONG, TYPE_FLOAT, TYPE_DOUBLE } value_type;
+typedef enum {
+    TYPE_INT,
+    TYPE_LONG,
+    TYPE_FLOAT,
+    TYPE_DOUBLE,
+    TYPE_HALF
+} value_type; // only a statement can be of TYPE_HALF
 
 typedef enum {
     OP_NOTHING,
@@ -28,6 +34,7 @@ typedef enum {
     OP_HOOK, // of a kind that is not listed here
     OP_COMPARE_HOOK,
     OP_ACCESS_HOOK,
+    OP_MATRIX_HOOK, // a call of mma.h
     OP_RESULT_HOOK, // hands an atomic's result through
     OP_ATOMIC,
     OP_BARRIER,
@@ -56,7 +63,8 @@ typedef struct {
     bool fused;    // an addition that takes a product which nothing else uses
     bool built_in; // it comes from the emulator's headers
     bool plumbing; // and is their way of doing what a GPU does in one instruction
-    int line;      // in the kernel's file, or 0
+    bool in_half_header;
+    int line; // in the kernel's file, or 0
     int block;
     uintptr_t code; // the address to which a hook returns
 } statement;

@@ -58,6 +58,7 @@ void replay_begin_launch(replay *r, const wl_shape *shape, size_t static_shared_
 
 void replay_begin_block(replay *r) {
     r->block = (block_counts){0};
+    r->fragment_count = r->block_fragment_words = 0;
     reuse_begin_block(r->reuse);
     r->steps = r->steps_before_phase = r->trips_before_phase = 0;
     for (warp_state *w = r->warps; w < r->warps + r->warp_count; w++) {
@@ -231,7 +232,8 @@ static void go_to(replay *r, warp_state *w, int target) {
     }
     // The pieces of a structure stay at their hook.
     bool ahead = w->block == s->block &&
-                 (target >= w->position || (target == w->position - 1 && s->op == OP_ACCESS_HOOK));
+                 (target >= w->position || (target == w->position - 1 &&
+                                            (s->op == OP_ACCESS_HOOK || s->op == OP_MATRIX_HOOK)));
     for (int next = NONE; !ahead && next != s->block;) {
         run_to(r, w, r->code->blocks[w->block].end);
         next = silent_way(r->code, w->block, s->block, 0);
@@ -259,7 +261,9 @@ void replay_step(replay *r, unsigned warp, const site *s, const request *q,
     go_to(r, w, hook);
     w->site = s;
     w->lanes = __builtin_popcount(q->lanes);
-    if (cost)
+    if (r->code->statements[hook].op == OP_MATRIX_HOOK)
+        tensor_step(r, w, &r->code->statements[hook], q, cost);
+    else if (cost)
         access_memory(r, w, &r->code->statements[hook], q, cost);
 }
 
@@ -342,7 +346,8 @@ double replay_end_block(replay *r, bool cut) {
 static int count_registers(const replay *r) {
     int arrays = r->kernel ? r->kernel->array_words : 0, loads = r->most_loads;
     int usual = (int)fmin(32, 10 + 1.5 * loads + 8 * r->most_calls);
-    return arrays > 200 ? usual : (int)fmin(255, fmax(usual, arrays > 8 ? 24 + 1.2 * arrays : 0));
+    arrays = (arrays > 200 ? 0 : arrays) + r->fragment_words;
+    return (int)fmin(255, fmax(usual, arrays > 8 ? 24 + 1.2 * arrays : 0));
 }
 
 launch_counts replay_end_launch(replay *r, double blocks) {

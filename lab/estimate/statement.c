@@ -1,4 +1,5 @@
 // Reads one statement of a listing, such as "_5 = _3 * 4;" or "tile[_1][k_7] = _9;".
+#include "lab/emulator/include/emulator_narrow.h"
 #include "lab/estimate/parser.h"
 #include <ctype.h>
 #include <math.h>
@@ -92,6 +93,20 @@ static void read_place(parser *p, const char *text, statement *s) {
     read_operands(p, text, s);
 }
 
+static void read_half_operation(const char *callee, statement *s) {
+    enum { WHAT = 3 };
+    if (text_ends(callee, "_widen"))
+        s->type = TYPE_HALF;
+    if (!strstr(callee, "_operate") || s->count <= WHAT)
+        return;
+    int64_t what = s->operands[WHAT].literal;
+    s->type = TYPE_HALF;
+    s->op = what == EMULATOR_ADD        ? OP_ADD
+            : what == EMULATOR_SUBTRACT ? OP_SUBTRACT
+            : what == EMULATOR_MULTIPLY ? OP_MULTIPLY
+                                        : OP_OTHER;
+}
+
 static void read_call(parser *p, char *text, statement *s) {
     static const struct {
         const char *start;
@@ -101,6 +116,11 @@ static void read_call(parser *p, char *text, statement *s) {
         {"__tsan_", OP_ACCESS_HOOK},
         {"emulator_trace_texel", OP_ACCESS_HOOK},
         {"emulator_trace_range", OP_ACCESS_HOOK},
+        {"emulator_trace_load_matrix", OP_MATRIX_HOOK},
+        {"emulator_trace_store_matrix", OP_MATRIX_HOOK},
+        {"emulator_trace_mma", OP_MATRIX_HOOK},
+        {"emulator_half_narrow", OP_CONVERT},
+        {"emulator_half_", OP_OTHER},
         {"__sanitizer_cov_trace_cmp", OP_COMPARE_HOOK},
         {"__sanitizer_cov_trace_const_cmp", OP_COMPARE_HOOK},
         {"emulator_trace_atomic", OP_ATOMIC},
@@ -129,6 +149,8 @@ static void read_call(parser *p, char *text, statement *s) {
     } else if (s->op != OP_HOOK || s->result != NONE) {
         read_operands(p, arguments, s);
     }
+    if (text_starts(callee, "emulator_half_"))
+        read_half_operation(callee, s);
     // A hook's use of a product does not keep it from being fused.
     for (int i = 0; s->op >= OP_HOOK && i < s->count; i++)
         if (s->operands[i].name != NONE)
@@ -148,6 +170,15 @@ static operation binary_operation(const char *mark) {
                                                                  : OP_OTHER;
 }
 
+// "VIEW_CONVERT_EXPR<struct pair>(_5)" becomes "_5".
+static char *without_view(char *text) {
+    char *open = text_starts(text, "VIEW_CONVERT_EXPR") ? strstr(text, ">(") : NULL;
+    if (!open || !text_ends(open, ")"))
+        return text;
+    open[strlen(open) - 1] = '\0';
+    return open + 2;
+}
+
 static void read_expression(parser *p, char *text, statement *s) {
     const char *space = strchr(text, ' ');
     bool number = isdigit((unsigned char)text[*text == '-']);
@@ -159,14 +190,10 @@ static void read_expression(parser *p, char *text, statement *s) {
         return;
     }
     bool cast = *text == '(' && space;
-    bool free_of_cost = !space || text_starts(text, "VIEW_CONVERT") ||
-                        text_starts(text, "BIT_FIELD_REF") || text_starts(text, "ABS_EXPR");
+    bool free_of_cost =
+        !space || text_starts(text, "BIT_FIELD_REF") || text_starts(text, "ABS_EXPR");
     s->op = cast || free_of_cost ? OP_COPY : binary_operation(space + 1);
-    read_operands(p,
-                  cast                         ? strrchr(text, ' ')
-                  : text_starts(text, "VIEW_") ? strrchr(text, '(')
-                                               : text,
-                  s);
+    read_operands(p, cast ? strrchr(text, ' ') : text, s);
     if (s->op > OP_COPY && s->op < OP_CONVERT && s->count != 2)
         s->op = OP_OTHER;
     int source = s->count ? s->operands[0].name : NONE;
@@ -207,7 +234,7 @@ void parse_statement(parser *p, char *text, statement *s) {
             read_call(p, text, s);
     } else {
         *equals = '\0';
-        right++;
+        right = without_view(right + 1);
         bool phi = text_starts(text, "# ");
         text += phi ? 2 : 0;
         if (is_value(text)) {

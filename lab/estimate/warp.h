@@ -6,7 +6,7 @@
 #include "lab/estimate/counts.h"
 #include "lab/estimate/gimple.h"
 
-enum { MEMOS = 1024, LOADS_IN_FLIGHT = 32, ARRAY_SLOTS = 16 };
+enum { MEMOS = 1024, LOADS_IN_FLIGHT = 32, ARRAY_SLOTS = 16, MOST_FRAGMENTS = 64 };
 
 // A time in the life of a warp, and how many trips to the L2 lie on the way to it.
 typedef struct {
@@ -23,7 +23,8 @@ typedef struct {
     uint64_t symbol; // 0 for a constant
     uint64_t offset;
     moment ready;
-    bool from_data; // it depends on the values in global memory, tickets and flags aside
+    bool from_data;  // it depends on the values in global memory, tickets and flags aside
+    bool is_product; // of halves. Their structures hide from find_fused what is added to it.
 } value;
 
 typedef struct {
@@ -64,6 +65,9 @@ typedef struct {
     uint64_t store_key;
     int store_slot;
 
+    moment matrix;      // when all that the current call of mma.h needs, or loads, is there
+    moment tensor_free; // when its tensor core can take the next product
+
     memo memos[MEMOS], loaded_memos[MEMOS]; // of what it has worked out, and of memory
 } warp_state;
 
@@ -98,6 +102,9 @@ typedef struct {
     int stretch_loads;
     bool holds_data[ARRAY_SLOTS + 1]; // of a shared array: something that is from_data went into it
     float trips_before_phase;
+    uintptr_t fragments[MOST_FRAGMENTS]; // that the block's first warp has multiplied
+    int fragment_count, block_fragment_words;
+    int fragment_words; // the most of any block
 } replay;
 
 static inline uint64_t mix(uint64_t a, uint64_t b) { return wl_random(a, b) | 1; }
@@ -116,9 +123,15 @@ void execute(replay *r, warp_state *w, const statement *s); // all but phis, bra
 // access.c
 void access_memory(replay *r, warp_state *w, const statement *hook, const request *q,
                    const request_cost *cost);
+moment access_matrix(replay *r, warp_state *w, const statement *hook, const request *q,
+                     const request_cost *cost); // returns when it is done
 void access_load(replay *r, warp_state *w, const statement *s);
 void access_store(replay *r, warp_state *w, const statement *s);
 void access_forget(warp_state *w); // other threads may have changed memory
+
+// tensor.c
+void tensor_step(replay *r, warp_state *w, const statement *hook, const request *q,
+                 const request_cost *cost);
 
 // prices.c
 typedef struct {

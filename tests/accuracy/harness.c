@@ -21,7 +21,7 @@ static int64_t count_of(wl_run *run, const operand *o) {
 }
 
 static void declare(wl_run *run, const char *name, wl_role role, const operand *o) {
-    static const wl_type types[] = {WL_FLOAT, WL_DOUBLE, WL_INT32, WL_INT32};
+    static const wl_type types[] = {WL_FLOAT, WL_DOUBLE, WL_INT32, WL_INT32, WL_HALF, WL_BFLOAT16};
     int64_t count = count_of(run, o);
     if (count > INT32_MAX)
         wl_fail(run, WL_INVALID, "n is too large: the kernels index %s with an int", name);
@@ -72,9 +72,11 @@ static void reference(wl_run *run) {
         expected[i] = p->expect(&d, i);
 }
 
-static double value_at(const void *array, element type, int64_t i) {
+double value_at(const void *array, element type, int64_t i) {
     return type == FLOATS    ? (double)((const float *)array)[i]
            : type == DOUBLES ? ((const double *)array)[i]
+           : type == HALVES  ? wl_from_half(((const uint16_t *)array)[i])
+           : type == BFLOATS ? wl_from_bfloat16(((const uint16_t *)array)[i])
            : type == INTS    ? (double)((const int *)array)[i]
                              : (double)((const uint8_t *)array)[i];
 }

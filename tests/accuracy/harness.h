@@ -1,5 +1,5 @@
-// What the experiments seen/, seen-2/ and unseen/ share. Each lists its kernels, and harness.c
-// makes the variants from that list.
+// What the experiments seen/, seen-2/, unseen/ and tensor/ share. Each lists its kernels, and
+// harness.c makes the variants from that list.
 //
 // warplab keeps one problem for all variants, so a run names both:
 //
@@ -11,7 +11,7 @@
 
 enum { MOST_INPUTS = 4, MOST_KERNELS = 32 };
 
-typedef enum { FLOATS, DOUBLES, INTS, BYTES } element;
+typedef enum { FLOATS, DOUBLES, INTS, BYTES, HALVES, BFLOATS } element;
 
 // An array of times * n^power + plus elements. An input is uniform in [low, high), or all 256
 // values of a byte.
@@ -73,6 +73,7 @@ typedef struct {
 extern const char half[];
 extern const kernel kernels[];
 
+double value_at(const void *array, element type, int64_t i);
 static inline double f32(const inputs *d, int k, int64_t i) { return ((float *)d->in[k])[i]; }
 static inline double f64(const inputs *d, int k, int64_t i) { return ((double *)d->in[k])[i]; }
 static inline int i32(const inputs *d, int k, int64_t i) { return ((int *)d->in[k])[i]; }

@@ -75,12 +75,14 @@ EMULATOR_NARROW unsigned emulator_operate_pair(unsigned a, unsigned b, unsigned 
 extern "C" {
 #endif
 #define EMULATOR_CONST __attribute__((const, nothrow))
-float emulator_half_widen(unsigned pair, int index, int digits) EMULATOR_CONST;
+float emulator_half_widen(unsigned short bits, int digits) EMULATOR_CONST;
 unsigned emulator_half_narrow(double x, int digits, enum emulator_rounding way) EMULATOR_CONST;
 unsigned emulator_half_pack(float low, float high, int digits,
                             enum emulator_rounding way) EMULATOR_CONST;
-unsigned emulator_half_operate(unsigned a, unsigned b, unsigned c,
+unsigned emulator_half_operate(unsigned short a, unsigned short b, unsigned short c,
                                enum emulator_pair_operation what, int digits) EMULATOR_CONST;
+unsigned emulator_half_operate_pair(unsigned a, unsigned b, unsigned c,
+                                    enum emulator_pair_operation what, int digits) EMULATOR_CONST;
 #ifdef __cplusplus
 }
 #endif
