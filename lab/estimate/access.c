@@ -158,6 +158,7 @@ static value make_request(replay *r, warp_state *w, const statement *hook, const
     }
     if (s->access == ACCESS_LOAD) {
         *oldest = done;
+        w->latest_load = start;
         w->loads++;
         r->stretch_loads += (int)wl_ceil_div(q->width, WORD_BYTES);
         r->most_loads = r->stretch_loads > r->most_loads ? r->stretch_loads : r->most_loads;

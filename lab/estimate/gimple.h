@@ -89,6 +89,7 @@ typedef struct {
     bool asked;       // the source has #pragma unroll with that number
     bool has_barrier; // a block's threads wait for each other in it
     bool has_wait;    // or a warp's, or it has an atomic
+    bool has_store;
 } code_loop;
 
 typedef struct {
@@ -128,6 +129,9 @@ void gimple_free(gimple *l);
 void gimple_find_loops(gimple *l);
 void gimple_take_pragmas(gimple *l, const char *source);
 double loop_step(const gimple *l, int loop, const wl_shape *shape); // NaN or 0 if it is not known
+// Whether a loop's phi only hands a load on to the next round. The compiler then makes the load in
+// that round, and so undoes a prefetch.
+bool is_sunk_load(const gimple *l, const statement *phi);
 bool loop_holds(const gimple *l, int loop, int block);
 
 // hooks.c

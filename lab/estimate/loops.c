@@ -103,6 +103,17 @@ static const statement *definition_of(const gimple *l, operand o) {
                : &l->statements[l->names[o.name].definition];
 }
 
+bool is_sunk_load(const gimple *l, const statement *phi) {
+    const code_loop *loop = &l->loops[l->blocks[phi->block].loop];
+    bool sunk = !loop->has_store && !loop->has_wait;
+    for (int i = 0; sunk && i < phi->count; i++) {
+        const statement *load = definition_of(l, phi->operands[i]);
+        sunk = load && load->op == OP_LOAD && load->variable == NONE &&
+               l->names[phi->operands[i].name].uses == 1;
+    }
+    return sunk;
+}
+
 // As nvcc 13 does it: a loop is unrolled if its length can be worked out before it starts. With a
 // step that is no constant, that needs a signed counter, which cannot wrap round.
 static void read_step(const gimple *l, code_loop *loop, const statement *counter, operand next) {
@@ -174,6 +185,7 @@ static void describe_loops_around(gimple *l, int block) {
             const statement *s = &l->statements[i];
             loop->has_barrier |= s->op == OP_BARRIER;
             loop->has_wait |= s->op >= OP_ATOMIC;
+            loop->has_store |= strstr(s->callee, "_write") != NULL;
             if (exits && s->op == OP_COMPARE_HOOK)
                 read_test(l, i, at);
         }

@@ -9,7 +9,7 @@
 
 // A compiler unrolls a loop of constant length wholly, and others by as much as their rounds are
 // short. Rounds that are left over run one by one.
-enum { MOST_UNROLLED = 128, USUAL_UNROLLING = 4, TINY_ROUND = 8, LONG_ROUND = 48 };
+enum { MOST_UNROLLED = 128, USUAL_UNROLLING = 4, TINY_ROUND = 6, LONG_ROUND = 48 };
 
 replay *replay_make(const gimple *code, const card_model *card, reuse_table *reuse,
                     const region_list *remote) {
@@ -175,6 +175,16 @@ static operand incoming(const warp_state *w, const statement *phi) {
     return latest;
 }
 
+static void sink_loads(replay *r, warp_state *w, const statement *phis, int count) {
+    for (const statement *s = phis; s < phis + count; s++) {
+        moment *ready = &w->values[s->result].ready;
+        if (!is_sunk_load(r->code, s))
+            continue;
+        ready->cycles += w->floor.cycles - w->latest_load.cycles;
+        ready->trips += w->floor.trips - w->latest_load.trips;
+    }
+}
+
 static void enter(replay *r, warp_state *w, int block) {
     const gimple *code = r->code;
     const basic_block *b = &code->blocks[block];
@@ -204,8 +214,10 @@ static void enter(replay *r, warp_state *w, int block) {
         w->values[code->statements[b->first + i].result] = taken[i];
     if (count)
         w->choice = (moment){0};
-    if (unknown && again)
+    if (unknown && again) {
         end_stretch(r, w, r->card->branch_cycles / 2);
+        sink_loads(r, w, code->statements + b->first, count);
+    }
     w->block = block;
     w->position = b->first + count;
     w->entered[block] = ++w->stamp;

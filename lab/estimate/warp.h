@@ -50,7 +50,7 @@ typedef struct {
     unsigned missing_lines; // that its loads have asked of the L2
     moment choice;          // when the condition of a pending select is known
 
-    moment in_flight[LOADS_IN_FLIGHT];
+    moment in_flight[LOADS_IN_FLIGHT], latest_load; // when they are done, and when it started
     uint32_t loads;
     // A store ends what is known of its array, and of any other that it might be to.
     struct {
