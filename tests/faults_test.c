@@ -224,6 +224,36 @@ static void a_thread_that_polls_by_atomics_lets_others_run(void **state) {
     rig_close(&r);
 }
 
+static int open_tensor(void **state) {
+    *state = open_bench("tests/kernels/tensor.cu");
+    return 0;
+}
+
+static void bad_calls_of_tensor_cores_are_found(void **state) {
+    bench *b = *state;
+    float *x = rig_array(&b->rig, "x", BYTES);
+    int wrong = 0;
+    for (size_t i = b->count; i-- > 0;) {
+        const expectation *e = &b->expected[i];
+        memset(x, 0, BYTES);
+        assert_true(rig_launch(&b->rig, rig_shape(e->kernel, 1, 64), WL_ARG(x)));
+        wrong += !finds(b, e);
+    }
+    assert_int_equal(wrong, 0);
+    // Of the first kernel: each warp reads four tiles whose 8 rows lie in 4 places of the banks.
+    request_cost load = {0}, store = {0};
+    FOR_FINDINGS(f, &b->findings) {
+        if (f->type == FINDING_ACCESS &&
+            f->line == rig_line_of("tests/kernels/tensor.cu", "// rows"))
+            load = f->access.total;
+        if (f->type == FINDING_ACCESS &&
+            f->line == rig_line_of("tests/kernels/tensor.cu", "// whole"))
+            store = f->access.total;
+    }
+    assert_true(load.requests == 2 && load.bank_conflicts == 2 * 4);
+    assert_true(store.requests == 2 * 4 && store.sectors == 2 * 32);
+}
+
 int main(void) {
 #define TEST(name, open) cmocka_unit_test_setup_teardown(name, open, close_bench)
     const struct CMUnitTest tests[] = {
@@ -233,6 +263,7 @@ int main(void) {
         TEST(undefined_values_are_found_where_they_are_used, open_values),
         TEST(a_block_with_new_absent_lanes_is_always_tried, open_values),
         TEST(the_host_and_earlier_launches_define_values, open_values),
+        TEST(bad_calls_of_tensor_cores_are_found, open_tensor),
         cmocka_unit_test(a_bad_mask_or_width_stops_an_untraced_kernel),
         cmocka_unit_test(a_thread_that_polls_by_atomics_lets_others_run),
     };

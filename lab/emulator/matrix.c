@@ -57,12 +57,15 @@ static void multiply(const lane_call *lanes) {
     }
 }
 
-static bool is_aligned(size_t bytes) { return bytes % MATRIX_ALIGNMENT == 0; }
+static bool is_misaligned(const matrix_call *call) {
+    size_t stride = call->place.stride * fragment_element_size(call->forms[0]);
+    return ((uintptr_t)call->place.start | stride) % MATRIX_ALIGNMENT;
+}
 
 void matrix_complete(lane_call *lanes, uint32_t group) {
     unsigned dissent = find_dissent(lanes, group);
     FOR_LANES(lane, group) { lanes[lane].result = dissent; }
-    if (dissent || call_of(lanes)->only_checks)
+    if (dissent || call_of(lanes)->only_checks || is_misaligned(call_of(lanes)))
         return;
     const matrix_call *call = call_of(lanes);
     if (call->operation == MATRIX_MULTIPLY) {
@@ -78,17 +81,16 @@ void matrix_complete(lane_call *lanes, uint32_t group) {
 #define REFUSE(found, as, ...)                                                                     \
     ((found)->kind = (as), snprintf((found)->sentence, sizeof(found)->sentence, __VA_ARGS__), false)
 
-static bool check_alignment(const matrix_call *call, matrix_fault *found) {
+static bool refuse_misaligned(const matrix_call *call, matrix_fault *found) {
     const char *name = names[call->operation];
-    unsigned size = fragment_element_size(call->forms[0]);
-    if (!is_aligned(call->place.stride * size))
+    unsigned multiple = MATRIX_ALIGNMENT / fragment_element_size(call->forms[0]);
+    if (call->place.stride % multiple)
         return REFUSE(found, FAULT_MISALIGNED,
                       "gives %s the leading dimension %zu, which must be a multiple of %u", name,
-                      call->place.stride, MATRIX_ALIGNMENT / size);
-    unsigned past = (uintptr_t)call->place.start % MATRIX_ALIGNMENT;
-    return !past || REFUSE(found, FAULT_MISALIGNED,
-                           "gives %s a pointer that is %u bytes past a multiple of %d", name, past,
-                           MATRIX_ALIGNMENT);
+                      call->place.stride, multiple);
+    return REFUSE(found, FAULT_MISALIGNED,
+                  "gives %s a pointer that is %u bytes past a multiple of %d", name,
+                  (unsigned)((uintptr_t)call->place.start % MATRIX_ALIGNMENT), MATRIX_ALIGNMENT);
 }
 
 // A pointer that differs from lane to lane is mostly misaligned too, but that is not the cause. So
@@ -103,44 +105,24 @@ bool matrix_meet(const matrix_call *call, matrix_fault *found) {
         return REFUSE(found, FAULT_DIVERGENT, "calls %s, but lane %u of its warp %s",
                       names[call->operation], (unsigned)(dissent % WARP_LANES),
                       complaints[dissent / WARP_LANES]);
-    return !call->only_checks || check_alignment(call, found);
+    return !is_misaligned(call) || refuse_misaligned(call, found);
 }
 
-matrix_call matrix_move_call(matrix_operation operation, const void *address, unsigned ldm,
-                             unsigned form, int by_rows, const void *x) {
-    size_t stride_bytes = (size_t)ldm * fragment_element_size(form);
-    return (matrix_call){operation,
-                         {form},
-                         {(char *)x},
-                         {(char *)address, ldm, by_rows},
-                         .only_checks = !is_aligned((uintptr_t)address | stride_bytes)};
-}
-
-matrix_call matrix_multiply_call(unsigned a_form, unsigned c_form, unsigned d_form, int saturate,
-                                 const void *const fragments[FRAGMENTS]) {
-    matrix_call call = {MATRIX_MULTIPLY,
-                        {a_form, a_form + EMULATOR_MATRIX_B, c_form, d_form},
-                        .saturates = saturate};
-    for (fragment_role role = FRAGMENT_A; role < FRAGMENTS; role++)
-        call.fragments[role] = (char *)fragments[role];
-    return call;
-}
-
-static inline void run(matrix_call call) {
+static inline void run(const matrix_call *call) {
     matrix_fault found;
-    if (!matrix_meet(&call, &found))
+    if (!matrix_meet(call, &found))
         block_stop("%s; warplab explain finds the line", found.sentence);
 }
 
 void emulator_load_matrix(const void *from, unsigned ldm, unsigned form, int by_rows, void *x) {
-    run(matrix_move_call(MATRIX_LOAD, from, ldm, form, by_rows, x));
+    run(&MATRIX_MOVE(MATRIX_LOAD, from, ldm, form, by_rows, x));
 }
 
 void emulator_store_matrix(void *to, unsigned ldm, unsigned form, int by_rows, const void *x) {
-    run(matrix_move_call(MATRIX_STORE, to, ldm, form, by_rows, x));
+    run(&MATRIX_MOVE(MATRIX_STORE, to, ldm, form, by_rows, x));
 }
 
 void emulator_mma(unsigned a_form, unsigned c_form, unsigned d_form, int saturate, const void *a,
                   const void *b, const void *c, void *d) {
-    run(matrix_multiply_call(a_form, c_form, d_form, saturate, (const void *[]){a, b, c, d}));
+    run(&MATRIX_PRODUCT(a_form, c_form, d_form, saturate, a, b, c, d));
 }

@@ -9,18 +9,25 @@ typedef enum { FRAGMENT_A, FRAGMENT_B, FRAGMENT_C, FRAGMENT_D, FRAGMENTS } fragm
 // One lane's. A load or a store has only the first form and the first fragment.
 typedef struct {
     matrix_operation operation;
+    bool saturates;
+    bool only_checks; // the lanes meet and are compared, and nothing is moved
     unsigned forms[FRAGMENTS];
     char *fragments[FRAGMENTS];
     matrix_place place;
-    bool saturates;
-    bool only_checks; // the lanes meet and are compared, and nothing is moved
-    uintptr_t code;   // that it returns to; 0 in an optimised build, where a call may have copies
+    uintptr_t code; // that it returns to; 0 in an optimised build, where a call may have copies
 } matrix_call;
 
-matrix_call matrix_move_call(matrix_operation operation, const void *address, unsigned ldm,
-                             unsigned form, int by_rows, const void *x);
-matrix_call matrix_multiply_call(unsigned a_form, unsigned c_form, unsigned d_form, int saturate,
-                                 const void *const fragments[FRAGMENTS]);
+#define MATRIX_MOVE(operation, address, ldm, form, by_rows, x)                                     \
+    (matrix_call) {                                                                                \
+        operation, false, false, {form, 0, 0, 0}, {(char *)(x), NULL, NULL, NULL},                 \
+            {(char *)(address), ldm, by_rows}, 0                                                   \
+    }
+#define MATRIX_PRODUCT(a_form, c_form, d_form, saturate, a, b, c, d)                               \
+    (matrix_call) {                                                                                \
+        MATRIX_MULTIPLY, saturate, false, {a_form, (a_form) + EMULATOR_MATRIX_B, c_form, d_form},  \
+            {(char *)(a), (char *)(b), (char *)(c), d}, {NULL, 0, false}, 0                        \
+    }
+
 typedef struct {
     fault_kind kind;
     char sentence[160];

@@ -34,10 +34,9 @@ typedef union {
     double value;
 } double_bits;
 
-INLINE void unpack_as(const tensor_matrix *from, enum emulator_element_type type, unsigned count,
-                      unpacked *to) {
+INLINE void unpack_as(const tensor_matrix *restrict from, enum emulator_element_type type,
+                      unsigned count, unpacked *to) {
     int least = type == EMULATOR_OF_HALF ? LEAST_HALF_EXPONENT : LEAST_FLOAT_EXPONENT, most = 0;
-#pragma omp simd reduction(max : most)
     for (unsigned i = 0; i < count; i++) {
         float_bits x;
         if (type == EMULATOR_OF_HALF)
@@ -110,7 +109,6 @@ VECTORISED static void pack(const unpacked *sums, unsigned count, tensor_matrix 
         d->narrow[i] = emulator_narrow(sums->values[i], EMULATOR_HALF_DIGITS, EMULATOR_rn);
     if (d->type == EMULATOR_OF_HALF)
         return;
-#pragma omp simd
     for (unsigned i = 0; i < count; i++) {
         double_bits cut = {.value = sums->values[i]};
         cut.bits &= ~0ULL << (DBL_MANT_DIG - FLT_MANT_DIG);

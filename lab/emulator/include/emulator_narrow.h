@@ -16,8 +16,9 @@ EMULATOR_NARROW float emulator_widen(unsigned bits, int digits) {
         return wide.value;
     unsigned size = bits & 0x7fff;
     small.value = (float)(int)size * 0x1p-24F;
-    wide.bits &= 0x80000000;
-    wide.bits |= size < 0x400 ? small.bits : (size << 13) + ((size < 0x7c00 ? 112 : 224) << 23);
+    unsigned normal = (size << 13) + ((size < 0x7c00 ? 112 : 224) << 23);
+    unsigned is_small = -(unsigned)(size < 0x400); // with no branch, a loop of these is vectorised
+    wide.bits = (wide.bits & 0x80000000) | (small.bits & is_small) | (normal & ~is_small);
     return wide.value;
 }
 

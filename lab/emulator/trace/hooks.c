@@ -51,6 +51,8 @@ static bool find_region(site *s, const char *address) {
     if (s->access == ACCESS_LOAD && block_index_at(address))
         return false;
     if (s->access == ACCESS_LOAD && holds(found, address, s->width)) {
+        if (!*found->name) // the guard of a shared variable's constructor
+            return false;
         s->space = SPACE_CONSTANT;
         s->region = found;
         return true;
@@ -224,18 +226,17 @@ static void trace_move(uintptr_t code, matrix_call call) {
 
 void emulator_trace_load_matrix(const void *from, unsigned ldm, unsigned form, int by_rows,
                                 void *x) {
-    trace_move(CALLER, matrix_move_call(MATRIX_LOAD, from, ldm, form, by_rows, x));
+    trace_move(CALLER, MATRIX_MOVE(MATRIX_LOAD, from, ldm, form, by_rows, x));
 }
 
 void emulator_trace_store_matrix(void *to, unsigned ldm, unsigned form, int by_rows,
                                  const void *x) {
-    trace_move(CALLER, matrix_move_call(MATRIX_STORE, to, ldm, form, by_rows, x));
+    trace_move(CALLER, MATRIX_MOVE(MATRIX_STORE, to, ldm, form, by_rows, x));
 }
 
 void emulator_trace_mma(unsigned a_form, unsigned c_form, unsigned d_form, int saturate,
                         const void *a, const void *b, const void *c, void *d) {
-    matrix_call call =
-        matrix_multiply_call(a_form, c_form, d_form, saturate, (const void *[]){a, b, c, d});
+    matrix_call call = MATRIX_PRODUCT(a_form, c_form, d_form, saturate, a, b, c, d);
     call.code = CALLER;
     for (fragment_role role = FRAGMENT_A; role < FRAGMENTS; role++)
         log_wait(call.code, role, call.fragments[role]);
