@@ -77,7 +77,7 @@ static bool write_folder(const char *folder, const char *name, failure *why) {
 
 static int write_program(const char *path) {
     failure why = {0};
-    if (!write_new_file(path, embedded_text("examples/blur.cu"), &why))
+    if (!write_new_file(path, course_program("blur", &why), &why))
         return complain("%s", why.text);
     char *word = text_shell_word(path);
     printf("Wrote %s, a whole CUDA program to change into your own.\n\n"

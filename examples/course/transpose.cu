@@ -7,6 +7,8 @@
 #define ROWS 8  // a block is TILE x ROWS threads
 #define PAD 1   // unused words after each row of the tile
 
+static_assert(TILE * (TILE + PAD) <= 12288, "the tile must fit in 48 KiB");
+
 __global__ void naive(const float *in, float *out) {
     int left = blockIdx.x * TILE, top = blockIdx.y * TILE;
     int x = threadIdx.x;
