@@ -7,7 +7,6 @@
 #include "lab/base/files.h"
 #include "lab/model/settings.h"
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -34,25 +33,6 @@ static arguments arguments_for(const grader *g, const submission *s) {
     for (size_t i = 0; i < g->settings.count; i++)
         text_list_add(&a.words, g->settings.items[i]);
     return a;
-}
-
-// Sends stdout and stderr nowhere. `saved` gets what restore_output needs.
-static void mute_output(int saved[2]) {
-    fflush(NULL);
-    int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
-    for (int i = 0; i < 2; i++) {
-        saved[i] = fcntl(STDOUT_FILENO + i, F_DUPFD_CLOEXEC, 0);
-        dup2(nowhere, STDOUT_FILENO + i);
-    }
-    close(nowhere);
-}
-
-static void restore_output(const int saved[2]) {
-    fflush(NULL);
-    for (int i = 0; i < 2; i++) {
-        dup2(saved[i], STDOUT_FILENO + i);
-        close(saved[i]);
-    }
 }
 
 // Whether the file can be read, and has the kernel and the constants that the command names.

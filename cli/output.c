@@ -1,9 +1,11 @@
 #include "cli/output.h"
 
 #include "cli/command.h"
+#include <fcntl.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { WIDTH = 79 };
 
@@ -46,4 +48,22 @@ int complain(const char *format, ...) {
     va_end(values);
     print_harmless("warplab: ", text);
     return EXIT_USAGE;
+}
+
+void mute_output(int saved[2]) {
+    fflush(NULL);
+    int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    for (int i = 0; i < 2; i++) {
+        saved[i] = fcntl(STDOUT_FILENO + i, F_DUPFD_CLOEXEC, 0);
+        dup2(nowhere, STDOUT_FILENO + i);
+    }
+    close(nowhere);
+}
+
+void restore_output(const int saved[2]) {
+    fflush(NULL);
+    for (int i = 0; i < 2; i++) {
+        dup2(saved[i], STDOUT_FILENO + i);
+        close(saved[i]);
+    }
 }

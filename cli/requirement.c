@@ -81,8 +81,8 @@ static void split_terms(const char *condition, text_list *terms) {
     }
     bool divides = split && !alternatives;
     bool enclosed = token_among(first, "(") && group_end(first) == end;
-    char *part = strndup(first.start + enclosed,
-                         (size_t)((divides ? left_end : end) - first.start) - 2 * enclosed);
+    int length = (int)((divides ? left_end : end) - first.start) - 2 * enclosed;
+    char *part = text_format("%.*s", length, first.start + enclosed);
     if (divides || enclosed)
         split_terms(part, terms);
     else

@@ -4,6 +4,7 @@
 #include "lab/engine/trace.h"
 #include "lab/model/program_rows.h"
 #include <ctype.h>
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -130,11 +131,21 @@ static void report_time(wl_run *run, const char *column, double us, bool estimat
             us > 0 ? rounded(us, estimated) : NAN);
 }
 
+// Copies of several streams may arrive in any order.
+static void report_answers(wl_run *run, const record_list *answers) {
+    uint64_t sum = 0;
+    for (const record *a = answers->items; a < answers->items + answers->count; a++)
+        sum += text_hash_string(text_hash_string(TEXT_HASH_START, record_get(a, "number")),
+                                record_get(a, "hash"));
+    record_setf(run->row, "answer_hash", "h%012" PRIx64, sum >> 16);
+}
+
 void program_report_times(wl_run *run, const observation *o, bool estimated) {
     kernel_total all = sum_kernels(run, o);
     run_set(run, "launches", all.launches);
     run_set(run, "bytes_in", o->copy_bytes[COPY_IN]);
     run_set(run, "bytes_out", o->copy_bytes[COPY_OUT]);
+    report_answers(run, &o->answers);
     report_kernels(run, o, estimated);
     if (run->job->timeline)
         report_timeline(run, &o->spans);

@@ -11,6 +11,7 @@ const wl_column program_columns[] = {
     {"kernels", "each as name;launches;grid;block;time in us, with a space between two"},
     {"bytes_in", "copied to the device"},
     {"bytes_out", "copied to the host"},
+    {"answer_hash", "of what it copies to the host; equal only if every byte is"},
     {"build", "the program's further files, and its -I and -D"},
     {0},
 };

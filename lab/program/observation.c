@@ -59,8 +59,9 @@ static int earliest_first(const void *left, const void *right) {
 }
 
 double observation_overlap_us(const observation *o) {
-    if (o->busy)
-        qsort(o->busy, o->busy_count, sizeof *o->busy, earliest_first);
+    if (!o->busy)
+        return 0;
+    qsort(o->busy, o->busy_count, sizeof *o->busy, earliest_first);
     double overlap_us = 0, reached_us = -INFINITY;
     for (size_t i = 0; i < o->busy_count; i++) {
         overlap_us += fmax(fmin(reached_us, o->busy[i].end_us) - o->busy[i].start_us, 0);

@@ -155,6 +155,9 @@ static void send_launch(const launch *l, const launch_trace *trace, launch_time 
         record_setf(&event, "bank_conflicts", "%.0f", scale * trace->total.bank_conflicts);
         record_setf(&event, "instructions", "%.0f",
                     (double)extent_volume(s->grid) * trace->counts.block.instructions);
+        record_setf(&event, "active_lanes_pct", "%.4g",
+                    100 * wl_relative(trace->counts.block.lanes, trace->counts.block.instructions) /
+                        WARP_LANES);
     }
     if (*note || trace->counts.unsure)
         record_append(&event, "note",
