@@ -68,32 +68,38 @@ INLINE double power_of_two(int exponent) {
     return (double_bits){(uint64_t)(exponent + 1023) << 52}.value;
 }
 
-// Adds the products from `first` to `end` along k to `sums`, for COLUMNS neighbours at a time.
+// Adds `count` products of a row of A with COLUMNS neighbouring columns of B to their sums. The
+// rows of B are `n` apart.
+INLINE void add_products(const unpacked *a, size_t in_a, const unpacked *b, size_t in_b, size_t n,
+                         size_t count, double *sums, const int *exponents) {
+    double scale[COLUMNS];
+    int top[COLUMNS], total[COLUMNS] = {0};
+    memcpy(top, exponents, sizeof top);
+    for (size_t k = 0; k < count; k++) {
+#pragma omp simd
+        for (size_t i = 0; i < COLUMNS; i++) {
+            int exponent = a->exponents[in_a + k] + b->exponents[in_b + k * n + i];
+            top[i] = exponent > top[i] ? exponent : top[i];
+        }
+    }
+    for (size_t i = 0; i < COLUMNS; i++)
+        scale[i] = power_of_two(KEPT_BITS - top[i]);
+    for (size_t k = 0; k < count; k++) {
+#pragma omp simd
+        for (size_t i = 0; i < COLUMNS; i++)
+            total[i] += (int)(a->values[in_a + k] * b->values[in_b + k * n + i] * scale[i]);
+    }
+    for (size_t i = 0; i < COLUMNS; i++)
+        sums[i] = ((double)total[i] + (int)(sums[i] * scale[i])) * power_of_two(top[i] - KEPT_BITS);
+}
+
+// The products from `first` to `end` along k.
 VECTORISED static void add_group(tensor_shape s, const unpacked *a, const unpacked *b,
                                  unsigned first, unsigned end, unpacked *sums) {
-    for (size_t row = 0; row < s.m; row++)
-        for (size_t column = 0; column < s.n; column += COLUMNS) {
-            double *sum = &sums->values[row * s.n + column], scale[COLUMNS];
-            int top[COLUMNS], total[COLUMNS] = {0};
-            memcpy(top, &sums->exponents[row * s.n + column], sizeof top);
-            for (size_t k = first; k < end; k++)
-#pragma omp simd
-                for (size_t i = 0; i < COLUMNS; i++) {
-                    int exponent = a->exponents[row * s.k + k] + b->exponents[k * s.n + column + i];
-                    top[i] = exponent > top[i] ? exponent : top[i];
-                }
-#pragma omp simd
-            for (size_t i = 0; i < COLUMNS; i++)
-                scale[i] = power_of_two(KEPT_BITS - top[i]);
-            for (size_t k = first; k < end; k++)
-#pragma omp simd
-                for (size_t i = 0; i < COLUMNS; i++)
-                    total[i] += (int)(a->values[row * s.k + k] * b->values[k * s.n + column + i] *
-                                      scale[i]);
-#pragma omp simd
-            for (size_t i = 0; i < COLUMNS; i++)
-                sum[i] = ((double)total[i] + (int)(sum[i] * scale[i])) / scale[i];
-        }
+    for (size_t row = 0, at = 0; row < s.m; row++)
+        for (size_t column = 0; column < s.n; column += COLUMNS, at += COLUMNS)
+            add_products(a, row * s.k + first, b, (size_t)first * s.n + column, s.n, end - first,
+                         &sums->values[at], &sums->exponents[at]);
 }
 
 // With an infinity or NaN among the numbers.
@@ -118,7 +124,7 @@ VECTORISED static void pack(const unpacked *sums, unsigned count, tensor_matrix 
 
 static void multiply_reals(tensor_shape s, const tensor_matrix *a, const tensor_matrix *b,
                            const tensor_matrix *c, bool saturate, tensor_matrix *d) {
-    unpacked left, right, sums;
+    static __thread unpacked left, right, sums; // these stay in the cache, unlike a fiber's stack
     unpack(a, s.m * s.k, &left);
     unpack(b, s.k * s.n, &right);
     unsigned group = a->type == EMULATOR_OF_TF32 ? TF32_GROUP : s.k, count = s.m * s.n;
@@ -136,7 +142,7 @@ static void multiply_reals(tensor_shape s, const tensor_matrix *a, const tensor_
 VECTORISED static void multiply_integers(tensor_shape s, const tensor_matrix *a,
                                          const tensor_matrix *b, const tensor_matrix *c,
                                          bool saturate, tensor_matrix *d) {
-    int right[MOST_ELEMENTS], products[MOST_ELEMENTS / 2] = {0};
+    int right[MOST_ELEMENTS] = {0}, products[MOST_ELEMENTS / 2] = {0};
     bool has_sign = a->type == EMULATOR_OF_INT8;
     for (size_t i = 0; i < (size_t)s.k * s.n; i++)
         right[i] = has_sign ? b->int8[i] : b->uint8[i];
