@@ -32,6 +32,8 @@ static bool solve_on_estimator(const wl_run *real, bool real_inputs, outcome *o,
     int output = output_mute();
     if (run_plan(run) && trace_prepare(run, real_inputs)) {
         estimator_start(d, text_equal(wl_text(run, "cache"), "cold"));
+        if (!real_inputs)
+            estimator_lack_inputs(d);
         run_begin_solve(run, "estimating");
         run->timeline.recording = run_hosted(run);
         solve_once(run);

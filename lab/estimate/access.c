@@ -15,7 +15,7 @@ void access_forget(warp_state *w) {
 static int slot_of(const replay *r, const site *s) {
     if (s->space == SPACE_GLOBAL && !r->kernel->has_restrict)
         return ANY_ARRAY;
-    return (int)(wl_random(0, (uintptr_t)s->region->start) % ARRAY_SLOTS);
+    return r->region % ARRAY_SLOTS;
 }
 
 static uint64_t place_key(const warp_state *w, value address, const request *q, int slot,
@@ -55,7 +55,7 @@ static double passes_of(const site *s, const request *q, const request_cost *cos
     double conflicts = s->space == SPACE_SHARED
                            ? cost->bank_conflicts
                            : request_measure(q, SPACE_SHARED, s->access).bank_conflicts;
-    bool in_pairs = s->access == ACCESS_LOAD &&
+    bool in_pairs = s->access == ACCESS_LOAD && (q->lanes & 7) == 7 &&
                     (q->addresses[0] == q->addresses[1] || q->addresses[0] == q->addresses[2]);
     return fmax(1, ceil(cost->lanes * q->width / LINE_BYTES) / (1 + in_pairs)) + conflicts;
 }

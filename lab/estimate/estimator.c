@@ -40,7 +40,7 @@ typedef struct {
     wl_shape shape;
     block_counts parts[GRID_PARTS];
     double blocks_run;
-    bool started;
+    bool started, lacks_inputs;
     const void *fresh; // scratch memory that has just been made
     schedule clocks;
     solve_estimate solve;
@@ -167,6 +167,7 @@ static double end_block(trace_observer *self, grid_part part, bool cut) {
     double share = replay_end_block(e->current->replay, cut);
     block_counts_add(&e->parts[part], &e->current->replay->block, 1);
     e->blocks_run += share;
+    self->has_seen_enough = e->lacks_inputs && e->current->replay->launch.follows_data;
     return share;
 }
 
@@ -282,6 +283,8 @@ device *estimator_open(const card_model *card) {
     tracer_observe(d, &e->observer);
     return d;
 }
+
+void estimator_lack_inputs(device *d) { of(d)->lacks_inputs = true; }
 
 void estimator_start(device *d, bool cold) {
     of(d)->started = true;

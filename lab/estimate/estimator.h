@@ -8,6 +8,8 @@
 device *estimator_open(const card_model *card); // the card outlives it
 // Starts the clocks. What was queued before only made the inputs.
 void estimator_start(device *estimator, bool cold);
+// Says that the inputs have not been made. It then gives up at a block that `follows_data`.
+void estimator_lack_inputs(device *estimator);
 
 typedef struct {
     const schedule *clocks;

@@ -58,7 +58,6 @@ void replay_begin_launch(replay *r, const wl_shape *shape, size_t static_shared_
 
 void replay_begin_block(replay *r) {
     r->block = (block_counts){0};
-    r->fragment_count = r->block_fragment_words = 0;
     reuse_begin_block(r->reuse);
     r->steps = r->steps_before_phase = r->trips_before_phase = 0;
     for (warp_state *w = r->warps; w < r->warps + r->warp_count; w++) {
@@ -257,6 +256,25 @@ static void go_to(replay *r, warp_state *w, int target) {
     w->position = target + (s->op != OP_FENCE);
 }
 
+// The tables here and in reuse.c are hashed by address, and an estimate must not depend on where
+// the host has put an array. So each is moved to a place that follows from the order of their first
+// use.
+static const request *relocate(replay *r, const region *array, const request *q, request *moved) {
+    enum { ALIGNMENT = 256, REGION_BITS = 40 };
+    for (r->region = 0; r->region < r->region_count && r->regions[r->region] != array->start;)
+        r->region++;
+    r->region %= MOST_REGIONS;
+    r->region_count += r->region == r->region_count;
+    r->regions[r->region] = array->start;
+    uintptr_t shift = ((uintptr_t)(r->region + 1) << REGION_BITS) -
+                      (uintptr_t)array->start / ALIGNMENT * ALIGNMENT;
+    moved->lanes = q->lanes;
+    moved->width = q->width;
+    for (int lane = 0; lane < WARP_LANES; lane++)
+        moved->addresses[lane] = q->addresses[lane] + shift;
+    return moved;
+}
+
 void replay_step(replay *r, unsigned warp, const site *s, const request *q,
                  const request_cost *cost) {
     warp_state *w = &r->warps[r->running = warp];
@@ -273,6 +291,8 @@ void replay_step(replay *r, unsigned warp, const site *s, const request *q,
     go_to(r, w, hook);
     w->site = s;
     w->lanes = __builtin_popcount(q->lanes);
+    request moved;
+    q = cost ? relocate(r, s->region, q, &moved) : q;
     if (r->code->statements[hook].op == OP_MATRIX_HOOK)
         tensor_step(r, w, &r->code->statements[hook], q, cost);
     else if (cost)

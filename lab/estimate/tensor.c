@@ -4,30 +4,24 @@
 
 enum { TENSOR_CORES = 4 }; // of an SM; a warp uses one of them
 
-static uintptr_t fragment_of(const request *q) { return q->addresses[__builtin_ctz(q->lanes)]; }
-
-static moment fragment_ready(warp_state *w, const request *q) {
-    uint64_t key = mix(OP_MATRIX_HOOK, fragment_of(q));
-    const memo *known = memo_for(w, key);
-    return known->key == key + w->salt ? known->value.ready : (moment){0};
+static fragment_state *fragment_of(warp_state *w, const request *q) {
+    uintptr_t address = q->addresses[__builtin_ctz(q->lanes)];
+    for (fragment_state *f = w->fragments; f < w->fragments + w->fragment_count; f++)
+        if (f->address == address)
+            return f;
+    w->fragment_count += w->fragment_count < MOST_FRAGMENTS;
+    w->fragments[w->fragment_count - 1] = (fragment_state){address};
+    return &w->fragments[w->fragment_count - 1];
 }
 
-static void set_fragment(warp_state *w, const request *q, moment ready) {
-    uint64_t key = mix(OP_MATRIX_HOOK, fragment_of(q));
-    *memo_for(w, key) = (memo){key + w->salt, w->loads, {.ready = ready}};
-}
-
-static void count_registers(replay *r, const request *q, unsigned form) {
-    for (int i = 0; i < r->fragment_count; i++)
-        if (r->fragments[i] == fragment_of(q))
-            return;
-    if (r->fragment_count == MOST_FRAGMENTS)
+static void count_registers(replay *r, warp_state *w, fragment_state *f, unsigned form) {
+    if (f->counted)
         return;
-    fragment_layout f = fragment_layout_of(form);
-    r->fragments[r->fragment_count++] = fragment_of(q);
-    r->block_fragment_words += (int)(f.tiles * f.run * f.size / WORD_BYTES);
-    if (r->block_fragment_words > r->fragment_words)
-        r->fragment_words = r->block_fragment_words;
+    fragment_layout layout = fragment_layout_of(form);
+    f->counted = true;
+    w->fragment_words += (int)(layout.tiles * layout.run * layout.size / WORD_BYTES);
+    if (w->fragment_words > r->fragment_words)
+        r->fragment_words = w->fragment_words;
 }
 
 static tensor_type type_of_product(unsigned a_form, unsigned d_form) {
@@ -57,22 +51,23 @@ static moment multiply(replay *r, warp_state *w, const statement *hook, tensor_t
 
 void tensor_step(replay *r, warp_state *w, const statement *hook, const request *q,
                  const request_cost *cost) {
-    fragment_role role = w->site->piece;
     if (cost) {
         w->matrix = later(w->matrix, access_matrix(r, w, hook, q, cost));
-    } else if (text_equal(hook->callee, "trace_mma")) {
+        return;
+    }
+    fragment_role role = w->site->piece;
+    fragment_state *f = fragment_of(w, q);
+    if (text_equal(hook->callee, "trace_mma")) {
         unsigned a = (unsigned)hook->operands[0].literal, d = (unsigned)hook->operands[2].literal;
         unsigned forms[] = {a, a + EMULATOR_MATRIX_B, (unsigned)hook->operands[1].literal, d};
-        if (w == r->warps)
-            count_registers(r, q, forms[role]);
+        count_registers(r, w, f, forms[role]);
         if (role == FRAGMENT_D)
-            set_fragment(w, q, multiply(r, w, hook, type_of_product(a, d)));
+            f->ready = multiply(r, w, hook, type_of_product(a, d));
         else
-            w->matrix = later(role == FRAGMENT_A ? (moment){0} : w->matrix, fragment_ready(w, q));
+            w->matrix = role == FRAGMENT_A ? f->ready : later(w->matrix, f->ready);
     } else if (role == FRAGMENT_D) {
-        set_fragment(w, q, w->matrix);
+        f->ready = w->matrix;
     } else {
-        bool stores = text_equal(hook->callee, "trace_store_matrix");
-        w->matrix = stores ? fragment_ready(w, q) : (moment){0};
+        w->matrix = text_equal(hook->callee, "trace_store_matrix") ? f->ready : (moment){0};
     }
 }

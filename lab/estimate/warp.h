@@ -7,6 +7,7 @@
 #include "lab/estimate/gimple.h"
 
 enum { MEMOS = 1024, LOADS_IN_FLIGHT = 32, ARRAY_SLOTS = 16, MOST_FRAGMENTS = 64 };
+enum { MOST_REGIONS = 64 };
 
 // A time in the life of a warp, and how many trips to the L2 lie on the way to it.
 typedef struct {
@@ -32,6 +33,12 @@ typedef struct {
     uint32_t age; // the warp's count of loads when it was made
     value value;
 } memo;
+
+typedef struct {
+    uintptr_t address;
+    moment ready;
+    bool counted; // among the warp's registers
+} fragment_state;
 
 typedef struct {
     value *values;               // by name
@@ -67,8 +74,10 @@ typedef struct {
 
     moment matrix;      // when all that the current call of mma.h needs, or loads, is there
     moment tensor_free; // when its tensor core can take the next product
+    int fragment_count, fragment_words;
 
     memo memos[MEMOS], loaded_memos[MEMOS]; // of what it has worked out, and of memory
+    fragment_state fragments[MOST_FRAGMENTS];
 } warp_state;
 
 typedef struct reuse_table reuse_table;
@@ -102,9 +111,9 @@ typedef struct {
     int stretch_loads;
     bool holds_data[ARRAY_SLOTS + 1]; // of a shared array: something that is from_data went into it
     float trips_before_phase;
-    uintptr_t fragments[MOST_FRAGMENTS]; // that the block's first warp has multiplied
-    int fragment_count, block_fragment_words;
-    int fragment_words; // the most of any block
+    int fragment_words;                // the most of any warp
+    const char *regions[MOST_REGIONS]; // the starts of its arrays, in the order of their first use
+    int region_count, region;          // the second is that of the current step
 } replay;
 
 static inline uint64_t mix(uint64_t a, uint64_t b) { return wl_random(a, b) | 1; }

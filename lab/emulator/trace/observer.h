@@ -16,6 +16,7 @@ struct trace_observer {
     // What was counted in each part, times its weight, makes the whole grid. Sites have their
     // lines.
     void (*end_launch)(trace_observer *self, const double weights[GRID_PARTS]);
+    bool has_seen_enough; // once it sets this, no further block is traced
 };
 
 void tracer_observe(device *tracer, trace_observer *observer);

@@ -61,6 +61,8 @@ static traced_kernel *find_kernel(solve_trace *s, const host_module *compiled, s
 
 // Later launches are traced ever more seldom, or when their grid is new, and with less effort.
 static double allowance_for_counting(const tracer *t, const traced_kernel *k, double threads) {
+    if (t->observer->has_seen_enough)
+        return 0;
     if (!k->traced_launches)
         return fmax(COUNTING_EFFORT - t->solve.effort / 2, COUNTING_EFFORT / 4);
     bool due = k->launches >= k->next_traced || threads != k->latest_threads;
@@ -107,7 +109,7 @@ static bool trace_block(sample *s, int64_t block, grid_part part) {
     s->traced[part] +=
         s->observer ? s->observer->end_block(s->observer, part, outcome == BLOCK_CUT) : 1;
     s->solve->traced_blocks++;
-    return note_outcome(s, outcome);
+    return note_outcome(s, outcome) && !(s->observer && s->observer->has_seen_enough);
 }
 
 static int64_t common_divisor(int64_t a, int64_t b) { return b ? common_divisor(b, a % b) : a; }
