@@ -7,5 +7,5 @@ sources += files('jacobi/cpu.c', 'jacobi/iterations.c', 'jacobi/jacobi.c', 'jaco
 sources += files('frames/frames.c', 'frames/loop.c', 'frames/values.c')
 sources += files('gemv/cpu.c', 'gemv/gemv.c', 'gemv/tuned.c', 'gemv/variants.c')
 sources += files('zdot/cpu.c', 'zdot/tuned.c', 'zdot/variants.c', 'zdot/zdot.c')
-sources += files('sparse/ell.c', 'sparse/generate.c', 'sparse/resident.c', 'sparse/slices.c',
-  'sparse/sparse.c', 'sparse/tuned.c', 'sparse/variants.c')
+sources += files('sparse/ell.c', 'sparse/generate.c', 'sparse/panels.c', 'sparse/resident.c',
+  'sparse/slices.c', 'sparse/sparse.c', 'sparse/tuned.c', 'sparse/variants.c')

@@ -179,6 +179,7 @@ static void release(void *state) {
     free(p->b);
     ell_free(&p->ell);
     sliced_free(&p->sliced);
+    panels_free(&p->by_column);
     resident_free(&p->resident);
 }
 

@@ -5,6 +5,7 @@
 #include "kernels/jacobi/method.h"
 #include <stdalign.h>
 
+#include "kernels/sparse/panel.cuh"
 #include "kernels/sparse/slice.cuh"
 
 // Sliced ELL, as cuSPARSE defines it; see sliced.cu.
@@ -31,6 +32,20 @@ typedef struct {
     float *value, *b, *diagonal;
     double convert_us;
 } sliced_matrix;
+
+// Panels whose entries are sorted by column; see by-column.cu.
+typedef struct {
+    int threads, count;
+    bool automatic; // `count` was not given
+    int most_sums;  // of a panel; the entries are left out if that is too many
+    int64_t slots;
+    Panel *panels;
+    float *value;
+    unsigned *code;
+    int *base;
+    uint16_t *sums_end;
+    double convert_us;
+} panel_matrix;
 
 // Each block's share of the matrix; see resident.cu.
 typedef struct {
@@ -59,12 +74,16 @@ typedef struct {
     bool scalable; // dividing the rows by their diagonal beforehand costs no accuracy
     ell_matrix ell;
     sliced_matrix sliced;
+    panel_matrix by_column;
     resident_matrix resident;
 } sparse_problem;
 
 // Most formats keep the diagonal apart. These give a row's other entries.
 static inline int off_diagonal_count(const sparse_problem *p, int64_t row) {
     return csr_length(&p->a, row) - 1;
+}
+static inline int64_t off_diagonal_entries(const sparse_problem *p) {
+    return csr_entries(&p->a) - p->a.rows;
 }
 static inline int off_diagonal_entry(const sparse_problem *p, int64_t row, int k) {
     int at = p->a.start[row] + k;
@@ -91,6 +110,11 @@ void ell_free(ell_matrix *m);
 const sliced_matrix *sliced_convert(wl_run *run, int width, bool tuned);
 void sliced_free(sliced_matrix *m);
 
+// `count` may be WL_AUTO.
+const panel_matrix *panels_convert(wl_run *run, int threads, int count);
+bool panels_pay(wl_run *run); // whether this format is likely to beat slices
+void panels_free(panel_matrix *m);
+
 // Each of the three may be WL_AUTO.
 resident_shape resident_fit(wl_run *run, int64_t threads, int64_t blocks, int64_t depth);
 const resident_matrix *resident_convert(wl_run *run, resident_shape shape);
@@ -100,6 +124,9 @@ void resident_free(resident_matrix *m);
 void sparse_plan_balanced(wl_run *run, wl_plan *plan);
 void sparse_attach_balanced(wl_run *run, const wl_plan *plan);
 void sparse_solve_balanced(wl_run *run, const wl_plan *plan);
+void sparse_plan_by_column(wl_run *run, wl_plan *plan);
+void sparse_attach_by_column(wl_run *run, const wl_plan *plan);
+void sparse_solve_by_column(wl_run *run, const wl_plan *plan);
 void sparse_plan_resident(wl_run *run, wl_plan *plan);
 void sparse_attach_resident(wl_run *run, const wl_plan *plan);
 void sparse_solve_resident(wl_run *run, const wl_plan *plan);

@@ -13,10 +13,6 @@ static void define(wl_run *run, const char *name, int64_t value) {
     wl_define(run, name, "%" PRId64, value);
 }
 
-static int64_t off_diagonal_entries(const sparse_problem *p) {
-    return csr_entries(&p->a) - p->a.rows;
-}
-
 // ---- Slices ----
 
 static double bytes_of(const sparse_problem *p, const sliced_matrix *m) {
@@ -94,6 +90,63 @@ static void solve_slices(wl_run *run, const wl_plan *plan, bool tuned) {
 void sparse_plan_balanced(wl_run *run, wl_plan *plan) { plan_slices(run, plan, false); }
 void sparse_attach_balanced(wl_run *run, const wl_plan *plan) { attach_slices(run, plan, false); }
 void sparse_solve_balanced(wl_run *run, const wl_plan *plan) { solve_slices(run, plan, false); }
+
+// ---- Panels ----
+
+static const panel_matrix *plan_panels(wl_run *run, wl_plan *plan) {
+    const sparse_problem *p = wl_state(run);
+    int64_t each = off_diagonal_entries(p) / wl_device_limits(run)->sms;
+    plan->threads = wl_or(plan->threads, each >= 8192 ? 1024 : 256);
+    require_whole_warps(run, plan);
+    if (plan->blocks > 1 << 20)
+        wl_fail(run, WL_INVALID, "blocks must be at most 2^20");
+    const panel_matrix *m =
+        wl_failed(run) ? NULL : panels_convert(run, (int)plan->threads, (int)plan->blocks);
+    if (m)
+        plan->blocks = m->count;
+    define(run, "THREADS", plan->threads);
+    return m;
+}
+
+void sparse_plan_by_column(wl_run *run, wl_plan *plan) {
+    const panel_matrix *m = plan_panels(run, plan);
+    if (m && !m->value)
+        wl_fail(run, WL_INVALID,
+                "a panel's %d partial sums must fit shared memory; raise blocks or lower threads",
+                m->most_sums);
+}
+
+void sparse_attach_by_column(wl_run *run, const wl_plan *plan) {
+    const sparse_problem *p = wl_state(run);
+    const panel_matrix *m = panels_convert(run, (int)plan->threads, (int)plan->blocks);
+    if (!m)
+        return;
+    wl_attach(run, "panels", WL_INT32, m->count * (int64_t)(sizeof(Panel) / sizeof(int)),
+              m->panels);
+    wl_attach(run, "value", WL_FLOAT, m->slots, m->value);
+    wl_attach(run, "code", WL_INT32, m->slots, m->code);
+    wl_attach(run, "base", WL_INT32, m->slots / GROUP_ENTRIES, m->base);
+    wl_attach(run, "sums_end", WL_INT32, wl_ceil_div(p->a.rows, 2), m->sums_end);
+    wl_attach(run, "diagonal", WL_FLOAT, p->a.rows, p->diagonal);
+    sparse_report_format(run, m->slots, off_diagonal_entries(p), m->convert_us);
+}
+
+void sparse_solve_by_column(wl_run *run, const wl_plan *plan) {
+    const sparse_problem *p = wl_state(run);
+    wl_shape shape = {.grid = {plan->blocks},
+                      .block = {plan->threads},
+                      .shared_bytes = p->by_column.most_sums * sizeof(float)};
+    sparse_count_work(run, 8.0 * (double)off_diagonal_entries(p) + 10.0 * p->a.rows,
+                      p->method.iterations);
+    for (int step = 0; step < p->method.iterations && !wl_failed(run); step++) {
+        jacobi_vectors v = jacobi_step_vectors(run, step);
+        shape.early = wl_device_limits(run)->dependent_launch && step > 0;
+        wl_launch(run, &shape, WL_ARG(wl_device(run, "panels")), WL_ARG(wl_device(run, "value")),
+                  WL_ARG(wl_device(run, "code")), WL_ARG(wl_device(run, "base")),
+                  WL_ARG(wl_device(run, "sums_end")), WL_ARG(wl_device(run, "diagonal")),
+                  WL_ARG(wl_device(run, "b")), WL_ARG(v.x), WL_ARG(v.next));
+    }
+}
 
 // ---- On the chip ----
 
@@ -179,6 +232,16 @@ static bool fit_resident(wl_run *run, wl_plan *plan) {
     return true;
 }
 
+static bool fit_panels(wl_run *run, wl_plan *plan) {
+    if (wl_device_limits(run)->own_source || plan->blocks || plan->tile || !panels_pay(run))
+        return false;
+    wl_plan tried = *plan;
+    const panel_matrix *m = plan_panels(run, &tried);
+    if (m && m->value)
+        *plan = tried;
+    return m && m->value;
+}
+
 static void plan_streaming(wl_run *run, wl_plan *plan) {
     const sparse_problem *p = wl_state(run);
     const sliced_matrix *m = plan_slices(run, plan, true);
@@ -193,6 +256,8 @@ static void plan_streaming(wl_run *run, wl_plan *plan) {
 void sparse_plan_tuned(wl_run *run, wl_plan *plan) {
     if (fit_resident(run, plan))
         plan->source = "resident.cu";
+    else if (fit_panels(run, plan))
+        plan->source = "by-column.cu";
     else
         plan_streaming(run, plan);
 }
@@ -200,6 +265,8 @@ void sparse_plan_tuned(wl_run *run, wl_plan *plan) {
 void sparse_attach_tuned(wl_run *run, const wl_plan *plan) {
     if (strcmp(plan->source, "resident.cu") == 0)
         sparse_attach_resident(run, plan);
+    else if (strcmp(plan->source, "by-column.cu") == 0)
+        sparse_attach_by_column(run, plan);
     else
         attach_slices(run, plan, true);
 }
@@ -207,6 +274,8 @@ void sparse_attach_tuned(wl_run *run, const wl_plan *plan) {
 void sparse_solve_tuned(wl_run *run, const wl_plan *plan) {
     if (strcmp(plan->source, "resident.cu") == 0)
         sparse_solve_resident(run, plan);
+    else if (strcmp(plan->source, "by-column.cu") == 0)
+        sparse_solve_by_column(run, plan);
     else
         solve_slices(run, plan, true);
 }

@@ -1,5 +1,5 @@
-// One Jacobi step for a matrix that does not fit on the chip. (Where it
-// fits, `tuned` runs resident.cu.) This adds to `balanced`:
+// One Jacobi step. (Where A fits on the chip, `tuned` runs resident.cu, and
+// where it is large and scattered, by-column.cu.) This adds to `balanced`:
 //  - Fewer bytes. An OFFSET has 16 bits if all fit. If SCALED, A and b are
 //    already divided by the diagonal. If WIDTH is not 0, every slice is 32
 //    rows of that many entries, and `slices` is not read.
