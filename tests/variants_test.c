@@ -167,6 +167,7 @@ static const char *const path_problems[] = {
     "sparse n=30011 iterations=21",
     "sparse matrix=cube n=20011 iterations=13",
     "sparse matrix=skewed n=40009 iterations=3",
+    "sparse matrix=skewed n=200003 iterations=2",
 };
 
 static void check_paths(lab *l, const experiment_info *e, const variant_info *v, uint64_t seed) {

@@ -30,7 +30,9 @@ extern "C" __global__ void jacobi(int count, const Slice *slices,
         float sum = 0;
         for (int k = 0; k < slice.width; k++) {
             int at = 32 * (slice.start + k) + lane;
-            sum += value[at] * x[row + offset[at]];
+            int col = row + offset[at];
+            float a = value[at];
+            sum += a * x[col];
         }
         if (sum_rows(sum, slice, s, splits, parts, tickets))
             next[order ? order[row] : row] = (b[row] - sum) / diagonal[row];

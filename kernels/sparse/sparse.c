@@ -28,7 +28,7 @@ static const wl_column columns[] = {
     {"residual", "|b - Ax| / |b| for the device's x, in the 2-norm"},
     {"step_us", "the time of one step"},
     {"entries", "the elements of A that are not zero"},
-    {"padding_pct", "the zeros that the variant's format adds, over the entries"},
+    {"padding_pct", "the zeros and copies that the variant's format adds to the entries"},
     {"convert_us", "the time to make that format from CSR; no other time includes it"},
     {0},
 };
