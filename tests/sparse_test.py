@@ -81,6 +81,11 @@ class SparseTest(ProgramTest):
         self.assertEqual([row["entries"] for row in rows], ["288", "352"])
         self.assertEqual([row["padding_pct"][:4] for row in rows], ["11.1", "27.2"])
 
+    def test_the_estimated_copy_is_that_of_the_variants_format(self):
+        words = ["run", "sparse", "variant=thread-row,sliced", "matrix=skewed", "n=9000"]
+        csr, padded = self.rows(*words, "iterations=1", "--device", "cpu")
+        self.assertGreater(float(padded["estimated_copy_in_us"]), 2 * float(csr["estimated_copy_in_us"]))
+
     def test_jacobi_points_here_when_the_zeros_do_not_fit(self):
         self.save(70000, {(i, i): 2 for i in range(70000)})
         self.assertIn("warplab run sparse file=A.mtx", self.refusal("jacobi", "file=A.mtx"))

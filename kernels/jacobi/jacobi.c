@@ -50,7 +50,7 @@ static void point_to_sparse(wl_run *run, const char *file) {
     if (elements > MATRIX_ELEMENT_LIMIT || !host_memory_admit(copies * bytes, NULL))
         wl_fail(run, WL_BAD_INPUT,
                 "%" PRId64 " unknowns are too large a system for jacobi, which stores the zeros "
-                "too (%.3g GiB); " TRY_SPARSE,
+                "too (%.1f GiB); " TRY_SPARSE,
                 found.rows, bytes / 0x1p30, word);
     else if (found.rows >= 4096 && (double)found.entries < elements / 100)
         wl_warn(run, "A is nearly all zeros; " TRY_SPARSE, word);

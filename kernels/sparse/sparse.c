@@ -77,7 +77,7 @@ void sparse_report_format(wl_run *run, int64_t slots, int64_t entries, double co
     wl_report(run, "convert_us", round(convert_us));
 }
 
-static void read_matrix(wl_run *run, csr_matrix *a) {
+static void read_matrix(wl_run *run, sparse_problem *p) {
     const char *file = wl_text(run, "file");
     csr_size found;
     failure why = {0};
@@ -94,8 +94,11 @@ static void read_matrix(wl_run *run, csr_matrix *a) {
                 "%s has only %" PRId64 " entries for %" PRId64
                 " rows, and so a zero on the diagonal, which Jacobi divides by",
                 file, found.entries, found.rows);
+    p->method.n = (int)smaller(found.rows, CSR_LIMIT);
+    if (has_file(run, "rhs")) // a mistake here is told before the wait for A
+        jacobi_read_rhs(run, NULL);
     if (!wl_failed(run))
-        pass_on(run, csr_read(file, a, &why), &why);
+        pass_on(run, csr_read(file, &p->a, &why), &why);
 }
 
 // Finds the diagonal and the longest row, and makes b unless a file gives it.
@@ -125,7 +128,7 @@ static void survey_rows(wl_run *run, sparse_problem *p) {
 
 static bool make_system(wl_run *run, sparse_problem *p) {
     if (has_file(run, "file"))
-        read_matrix(run, &p->a);
+        read_matrix(run, p);
     else if (wl_integer(run, "n") == WL_AUTO || text_equal(wl_text(run, "matrix"), "auto"))
         wl_fail(run, WL_INVALID, "matrix and n can be auto only when a file gives A");
     else

@@ -14,6 +14,7 @@ enum {
 typedef struct {
     solve_estimate solve;
     double graph_us, plain_us, limit_us[LIMIT_CPU];
+    double copy_us[2]; // by direction
     finding_list findings;
     bool has_host_share;
 } outcome;
@@ -22,6 +23,17 @@ typedef struct {
 static double rounded(double us) {
     double unit = pow(10, floor(log10(us)) - 2);
     return us > 0 ? round(us / unit) * unit : 0;
+}
+
+static double copies_us(const wl_run *run, direction way) {
+    const problem *p = run->problem;
+    schedule clocks = {engine_card(run->engine)};
+    for (const array *a = p->arrays; a < p->arrays + p->array_count; a++)
+        if (way == TO_HOST ? array_is_answer(a) && !run_hosted(run)
+                           : a->info.role == WL_INPUT || a->info.role == WL_IN_PLACE)
+            schedule_transfer(&clocks, run->mode, way, a->bytes, 0);
+    schedule_wait(&clocks, 0);
+    return rounded(clocks.host_us);
 }
 
 static bool solve_on_estimator(const wl_run *real, bool real_inputs, outcome *o, failure *why) {
@@ -48,6 +60,8 @@ static bool solve_on_estimator(const wl_run *real, bool real_inputs, outcome *o,
     o->plain_us = o->solve.clocks->host_us;
     for (limit_kind limit = 0; limit < LIMIT_CPU; limit++)
         o->limit_us[limit] = o->solve.clocks->limit_us[limit];
+    for (direction way = TO_DEVICE; way <= TO_HOST; way++)
+        o->copy_us[way] = copies_us(run, way);
     double host_us = 0;
     for (const span *s = run->timeline.spans; s < run->timeline.spans + run->timeline.count; s++)
         host_us += s->stream < 0 ? s->end_us - s->start_us : 0;
@@ -71,17 +85,7 @@ static void report_counts(wl_run *run, const outcome *o) {
 }
 
 static void report_copies(wl_run *run, const outcome *o) {
-    double us[2] = {0};
-    for (direction way = TO_DEVICE; way <= TO_HOST; way++) {
-        schedule clocks = {engine_card(run->engine)};
-        for (const array *a = run->problem->arrays;
-             a < run->problem->arrays + run->problem->array_count; a++)
-            if (way == TO_HOST ? array_is_answer(a) && !run_hosted(run)
-                               : a->info.role == WL_INPUT || a->info.role == WL_IN_PLACE)
-                schedule_transfer(&clocks, run->mode, way, a->bytes, 0);
-        schedule_wait(&clocks, 0);
-        us[way] = rounded(clocks.host_us);
-    }
+    const double *us = o->copy_us;
     trace_set(run, "estimated_copy_in_us", us[TO_DEVICE] > 0 ? us[TO_DEVICE] : NAN);
     trace_set(run, "estimated_copy_out_us", us[TO_HOST] > 0 ? us[TO_HOST] : NAN);
     trace_set(run, "estimated_total_us", us[TO_DEVICE] + rounded(o->plain_us) + us[TO_HOST]);
