@@ -3,6 +3,7 @@
 
 #include "export/recorded.h"
 #include "lab/base/embedded.h"
+#include "lab/model/settings.h"
 #include "tui/actions/actions.h"
 #include <stdlib.h>
 #include <string.h>
@@ -118,12 +119,32 @@ static void steps_go_on_and_back_and_keep_the_answer_hidden(void **state) {
     lesson_free(&l);
 }
 
+// Two values of a range fill a plot as well as twelve. recorded_lessons_test.c has them all.
+static void shorten_ranges(lesson *l, const catalogue *c) {
+    for (lesson_step *step = l->steps; step < l->steps + l->count; step++) {
+        for (size_t i = 0; i < step->sweep.count; i++) {
+            char **range = &step->sweep.items[i], *values = strchr(*range, '=');
+            if (!values || !strchr(values, ':'))
+                continue;
+            *values++ = 0;
+            const experiment_info *e = catalogue_experiment(c, step->experiment, NULL);
+            text_list all = {0};
+            assert_true(
+                values_parse(catalogue_parameter(e, *range, NULL), values, &all, &(failure){0}));
+            assert_true(all.count >= 2);
+            text_replace(range, text_format("%s=%s,%s", *range, all.items[0], all.items[1]));
+            text_list_free(&all);
+        }
+    }
+}
+
 // A recording never passes for a live run, nor shares a step with one.
 static void play_shipped(desk *d, const embedded_file *file) {
     lesson l = parsed(file->text);
     failure why = {0};
     lesson_check(&l, workspace_catalogue(d->console->work), &why);
     assert_string_equal(why.text, "");
+    shorten_ranges(&l, workspace_catalogue(d->console->work));
     player_start(d->console, &l);
     size_t estimated = 0;
     for (bool last = false; !last; desk_type(d, " ")) {

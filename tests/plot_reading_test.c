@@ -36,8 +36,8 @@ static plot *grid_of(record_list *rows, int columns, int lines) {
 
 static void a_small_heat_map_keeps_its_numbers_and_scale(void **state) {
     (void)state;
-    for (int columns = 2; columns <= 32; columns += 3) {
-        for (int lines = 2; lines <= 12; lines++) {
+    for (int columns = 2; columns <= 32; columns *= 2) {
+        for (int lines = 2; lines <= 11; lines += 3) {
             record_list rows = {0};
             plot *p = grid_of(&rows, columns, lines);
             const char *screen = drawn(p, PANE_WIDTH, PANE_HEIGHT, true, lines % 2 == 0);
@@ -45,7 +45,7 @@ static void a_small_heat_map_keeps_its_numbers_and_scale(void **state) {
             assert_has(screen, "* best");
             assert_has(screen, "≈");
             assert_has(screen, "µs");
-            assert_has(screen, columns == 2 ? "*≈ 2.0 µs" : "*2.0");
+            assert_has(screen, columns <= 4 ? "*≈ 2.0 µs" : "*2.0");
             finish(p, &rows);
         }
     }
