@@ -48,6 +48,14 @@ class CommandsTest(ProgramTest):
         self.assertIn("memory=zero-copy", self.warplab("list", "frames").stdout)
         self.assertRegex(self.warplab("devices").stdout, r"(?s)^cuda.*\ncpu +emulator")
 
+    def test_a_constants_comment_is_its_help(self):
+        lines = ["#define TILE (2 * 8) // a block's side", "const int N = 9; /// rows", "#define M 3", "// no"]
+        lines.append("int main() { return TILE + N + M; }")
+        (self.folder / "a.cu").write_bytes("\r\n".join(lines).encode())
+        listed = " ".join(self.warplab("list", "a.cu").stdout.split())
+        for words in ["a block's side (a.cu:1)", "rows (a.cu:2)", "a constant at a.cu:3"]:
+            self.assertIn(words, listed)
+
     def test_mistakes_get_a_sentence_and_status_2(self):
         for words, cause in {
             "run": "name an experiment",

@@ -199,6 +199,21 @@ void program_source_free(program_source *s) {
     *s = (program_source){0};
 }
 
+char *program_parameter_help(const program_source *s, const program_parameter *p) {
+    if (!p->file)
+        return text_copy("a constant that -D gives");
+    size_t file = text_list_find(&s->paths, p->file);
+    const char *rest = file < s->paths.count ? s->texts.items[file] + p->constant.end : "";
+    rest += strspn(rest, "; \t");
+    const char *comment = text_starts(rest, "//") ? rest + strspn(rest, "/ \t") : "";
+    int length = 0;
+    while ((unsigned char)comment[length] >= ' ')
+        length++;
+    if (length == 0)
+        return text_format("a constant at %s:%d", basename(p->file), p->constant.line);
+    return text_format("%.*s (%s:%d)", length, comment, basename(p->file), p->constant.line);
+}
+
 static void change_texts(const program_source *s, const char *name, const char *value,
                          program *changed) {
     for (size_t i = 0; i < s->texts.count; i++) {

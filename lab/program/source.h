@@ -28,6 +28,8 @@ void program_source_free(program_source *s);
 // whether any differs from the program's own.
 bool program_with_values(const program_source *s, const record *settings, program *changed);
 wl_parameter program_parameter_described(const program_parameter *p); // without its help
+// Its place, and the comment at the end of its line. The caller frees it.
+char *program_parameter_help(const program_source *s, const program_parameter *p);
 
 // The folders of its -I, but for those with CUDA's or Thrust's own headers.
 text_list program_header_folders(const program *p);

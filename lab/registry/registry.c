@@ -280,9 +280,7 @@ static void add_program(description *d, const program_source *s) {
     add_program_variants(d, s);
     for (const program_parameter *p = s->parameters; p < s->parameters + s->parameter_count; p++) {
         wl_parameter described = program_parameter_described(p);
-        char *help = p->file
-                         ? text_format("a constant at %s:%d", basename(p->file), p->constant.line)
-                         : text_copy("a constant that -D gives");
+        char *help = program_parameter_help(s, p);
         described.help = help;
         add_parameter(d, &described);
         free(help);
