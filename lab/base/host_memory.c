@@ -44,7 +44,7 @@ double host_memory_available(void) {
 static double cores_allowed(const char *folder) {
     char *path = text_format("%s/cpu.max", folder), *text = read_line_after(path, ""), *end = text;
     double allowed = text ? strtod(text, &end) : 0;
-    double cores = allowed > 0 ? ceil(allowed / strtod(end, NULL)) : NAN;
+    double cores = end && allowed > 0 ? ceil(allowed / strtod(end, NULL)) : NAN;
     free(text);
     free(path);
     return cores;

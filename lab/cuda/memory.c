@@ -16,7 +16,8 @@ bool card_admit(device *d, memory_mode mode, size_t bytes, failure *why) {
         return failure_set(why, WL_UNAVAILABLE, "this card has no managed memory");
     if (mode == MEMORY_PREFETCHED && d->exclusive_managed)
         return failure_set(why, WL_UNAVAILABLE, "this system cannot prefetch managed memory");
-    if (mode == MEMORY_ZERO_COPY)
+    // Asking what is free costs more than a small allocation, which can fail by itself.
+    if (mode == MEMORY_ZERO_COPY || (mode == MEMORY_SCRATCH && bytes < 1 << 20))
         return true;
     size_t available = 0, total = 0;
     if (!card_check(c, c->cu.memory_info(&available, &total), "the card's memory is unknown", why))

@@ -329,9 +329,15 @@ template <class T> __device__ void swap(T &a, T &b) {
     b = old;
 }
 
+// A template, so that only the constants that a kernel reads are compiled.
+template <class T> struct warplab_kind {
+    static constexpr bool is_integer = is_integral_v<T>;
+    static constexpr bool is_signed = is_signed_v<T>;
+    static constexpr bool has_infinity = !is_integral_v<T>;
+};
 template <class T> struct numeric_limits;
 #define WARPLAB_LIMITS(T, least, bottom, top, step)                        \
-    template <> struct numeric_limits<T> {                                 \
+    template <> struct numeric_limits<T> : warplab_kind<T> {               \
         __device__ static constexpr T min() { return least; }              \
         __device__ static constexpr T lowest() { return bottom; }          \
         __device__ static constexpr T max() { return top; }                \
@@ -342,9 +348,6 @@ template <class T> struct numeric_limits;
         __device__ static WARPLAB_CONSTANT T quiet_NaN() {                 \
             return step > 0 ? (T)(step * NAN) : 0;                         \
         }                                                                  \
-        static constexpr bool is_integer = step == 0,                      \
-                              is_signed = is_signed_v<T>,                  \
-                              has_infinity = !is_integer;                  \
     }
 WARPLAB_LIMITS(char, CHAR_MIN, CHAR_MIN, CHAR_MAX, 0);
 WARPLAB_LIMITS(int8_t, INT8_MIN, INT8_MIN, INT8_MAX, 0);

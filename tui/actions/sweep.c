@@ -13,7 +13,7 @@ static char *suggest_numbers(const console *c, const wl_parameter *p) {
     double now = strtod(workspace_value_used(c->work, p), NULL);
     double least = p->min != 0 || p->max != 0 ? p->min : -INFINITY;
     double most = p->min != 0 || p->max != 0 ? p->max : INFINITY;
-    bool constant = is_program_name(c->work->tab->name);
+    bool constant = is_program_name(c->work->tab->name) || is_fork_constant(p);
     if (constant && now > 0 && p->step == 0)
         return text_format("%.15g:%.15g:x2", p->kind == WL_REAL ? now / 4 : floor(now / 4),
                            fmin(most, now * 2));
