@@ -90,6 +90,7 @@ static void card_close(device *d) {
         card_close_cublas(c);
         card_close_cusparse(c);
         card_close_timing(c);
+        card_close_fingerprint(c);
         c->cu.context_release(c->id);
     }
     compiler_close(c->compiler);
@@ -122,6 +123,7 @@ static const device_ops operations = {
     .drop_graph = card_drop_graph,
     .time_graph = card_time_graph,
     .evict = card_evict,
+    .fingerprint = card_fingerprint,
     .clock_share = card_clock_share,
 };
 

@@ -17,8 +17,8 @@ typedef struct {
     bool managed_allowed, has_managed;
     size_t managed_bytes;
 
-    module *gate;
-    buffer gate_words, eviction;
+    module *gate, *fingerprint;
+    buffer gate_words, eviction, fingerprint_parts;
     CUevent start, stop;
     int clock_khz;
     cublas *cublas;
@@ -62,6 +62,10 @@ void card_drop_graph(device *d, graph *g);
 bool card_time_graph(device *d, graph *g, bool cold, double *us, failure *why);
 bool card_evict(device *d, failure *why);
 double card_clock_share(device *d);
+
+// fingerprint.c
+uint64_t card_fingerprint(device *d, const buffer *b);
+void card_close_fingerprint(card *c);
 
 // cublas.c
 bool card_has_cublas(const card *c);

@@ -101,6 +101,8 @@ typedef struct {
     bool (*time_graph)(device *d, graph *g, bool cold, double *us, failure *why);
     bool (*evict)(device *d, failure *why); // overwrites the L2
     double (*clock_share)(device *d);       // the SM clock during the last timing, over its peak
+    // A hash of a buffer's device side, after what is queued on stream 0; 0 if it cannot tell.
+    uint64_t (*fingerprint)(device *d, const buffer *b);
 } device_ops;
 
 struct device {

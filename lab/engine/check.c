@@ -31,7 +31,7 @@ static void report_verdict(wl_run *run, wl_verdict v) {
 // Fills run->wrong if the latest solve was. A changed input comes first, as it may be the cause.
 static void judge(wl_run *run, bool again) {
     failure why = {0};
-    if (run->variant_info->origin != ORIGIN_BUILT_IN)
+    if (run->variant_info->origin != ORIGIN_BUILT_IN && !placement_matches_fingerprints(run))
         mismatch_in_inputs(run, &why);
     if (wl_failed(run))
         return;
@@ -68,6 +68,7 @@ static double check_first(wl_run *run) {
     placement_stage(run, inputs);
     placement_upload(run, inputs);
     solve_wait(run);
+    placement_take_fingerprints(run);
     run->placement->inputs_intact = false;
     run_begin_solve(run, "checking");
     begin_check(run);

@@ -259,7 +259,8 @@ void measure_run(wl_run *run) {
     if (run->wrong.status)
         wl_fail(run, WL_WRONG, "%s", run->wrong.text);
     // Only a built-in kernel that was right is trusted to have left the inputs alone.
-    run->placement->inputs_intact = built_in && passed && !run->wrong.status;
+    run->placement->inputs_intact =
+        passed && !run->wrong.status && (built_in || placement_matches_fingerprints(run));
     if (!built_in)
         forget_module(run);
 }

@@ -101,6 +101,34 @@ void placement_collect(wl_run *run) {
     }
 }
 
+static bool uses_fingerprints(const wl_run *run) {
+    return run->job->brief && run->device->ops->fingerprint && !wl_failed(run) &&
+           run->variant_info->origin != ORIGIN_BUILT_IN && !run_hosted(run) &&
+           (run->mode == MEMORY_DEVICE || run->mode == MEMORY_PINNED);
+}
+
+static bool has_input_at(const wl_run *run, size_t i) {
+    return run->problem->arrays[i].info.role == WL_INPUT && run->placement->buffers[i].bytes > 0;
+}
+
+void placement_take_fingerprints(wl_run *run) {
+    placement *place = run->placement;
+    for (size_t i = 0; uses_fingerprints(run) && i < run->problem->array_count; i++)
+        if (has_input_at(run, i) && !place->fingerprints[i])
+            place->fingerprints[i] = run->device->ops->fingerprint(run->device, &place->buffers[i]);
+}
+
+bool placement_matches_fingerprints(wl_run *run) {
+    const placement *place = run->placement;
+    bool same = uses_fingerprints(run);
+    for (size_t i = 0; same && i < run->problem->array_count; i++)
+        same = !has_input_at(run, i) ||
+               (place->fingerprints[i] &&
+                place->fingerprints[i] ==
+                    run->device->ops->fingerprint(run->device, &place->buffers[i]));
+    return same;
+}
+
 void placement_free(placement *p) {
     for (size_t i = 0; i < MOST_ARRAYS; i++)
         if (p->buffers[i].name)

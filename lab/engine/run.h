@@ -61,7 +61,8 @@ typedef struct {
     memory_mode mode;
     buffer buffers[MOST_ARRAYS]; // one with no name is not on the device
     bool inputs_intact;
-    double copy_in_us; // as last measured in full; 0 before
+    uint64_t fingerprints[MOST_ARRAYS]; // of the inputs as they should be; 0 where not taken
+    double copy_in_us;                  // as last measured in full; 0 before
 } placement;
 
 typedef struct {
@@ -197,6 +198,10 @@ void placement_stage(wl_run *run, bool inputs); // fills the host sides, and poi
 void placement_upload(wl_run *run, bool inputs);
 void placement_download(wl_run *run);
 void placement_collect(wl_run *run); // from the host sides into the answers
+// A brief run of a user's kernel proves its inputs unchanged by hashes, and only otherwise reads
+// them back. The first call comes while they are known to be right.
+void placement_take_fingerprints(wl_run *run);
+bool placement_matches_fingerprints(wl_run *run);
 void placement_free(placement *p);
 
 // compile.c
