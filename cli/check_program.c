@@ -191,7 +191,8 @@ static bool check_case(checker *c, job j) {
         record_free(&traced);
     }
     if (going) {
-        excuse_program(c, &row);
+        if (!findings_first_fault(&findings))
+            excuse_program(c, &row);
         apply_requirement(c, &row);
         if (c->summary->cause.status == WL_OK) {
             record_free(&c->summary->row);

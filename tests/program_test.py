@@ -147,7 +147,7 @@ class OnEitherDevice:
         words = ["main.cu", "twice.cpp", "-I", "my inc", "-DWIDTH=4", "-D", 'TEXT="$(id), `id`"']
         done = self.warplab("tune", *words, "WIDTH=5,5", "TIMES=3", "MORE=2", *self.device, "--", "a b")
         names = self.warplab("list", *words, "--names").stdout.split()
-        self.assertEqual(names[-4:], ["WIDTH=", "MORE=", "TIMES=", "arguments="])
+        self.assertEqual([name for name in names if name.isupper()], ["WIDTH=", "MORE=", "TIMES="])
         self.assertIn("17 $(id), `id` a b\n", done.stderr)
         again = shlex.split(done.stdout.splitlines()[-1])
         self.assertIn("17 $(id), `id` a b\n", self.warplab(*again[1:]).stderr)

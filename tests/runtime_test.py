@@ -106,6 +106,10 @@ class RuntimeTest(ProgramTest):
             ("refused", "unchecked-error", "not 2000", "", 0),
             ("early-copy", "not-waited", "pinned, but has not waited for the copy", "0", 0),
             ("early-kernel", "not-waited", "managed, but has not waited for copy", "1", 0),
+            ("variable", "device-pointer", "counter, which is in device memory", "0", 0),
+            ("plain-free", "device-pointer", "needs cudaFree", "", 0),
+            ("short-host", "bad-copy", "16 bytes of an array of the host's, which has 4", "", 0),
+            ("stack", "crash", "stack overflows", "", 139),
             ("assert", "crash", "assert(n == 1)", "cudaErrorAssert", 0),
         ]:
             with self.subTest(which):
@@ -123,6 +127,7 @@ class RuntimeTest(ProgramTest):
             ("seen", None, "cudaErrorInvalidValue\n"),
             ("host-pointer", "copy uses its argument 2", None),
             ("out-of-bounds", "reads element 4 of made, which has 4", "cudaSuccess\n"),
+            ("in-structure", "writes the host's memory", ""),
             ("uninitialised", "element 0 of fresh, which nothing has written", ""),
         ]:
             with self.subTest(which):
@@ -153,9 +158,24 @@ class RuntimeTest(ProgramTest):
                 self.assertIn(f"warplab: {sentence}", said)
                 self.assertEqual(said.count("\n"), 1, said)
 
+    def test_what_nvcc_refuses_is_refused(self):
+        head = "int g, n; int f(); __device__ int d(); __global__ void k(int n) { d(); n++; }\n"
+        for text, sentence in [
+            ("__global__ void a() { f(); }", "f is a function of the host"),
+            ("__device__ int a(int x) { return 2 * x * g; }", "g is a variable of the host"),
+            ("__global__ void a() { rand(); }", "rand is only for the host"),
+            ("__global__ int a() {}", "a is a kernel, so it must return void"),
+            ("int main() { d(); }", "d is a __device__ function"),
+            ("int main() { f<<<1, 1>>>(); }", "f is launched"),
+            ("int main() { k(1); }", "k is a kernel, so its call needs"),
+        ]:
+            with self.subTest(text):
+                (self.folder / "a.cu").write_text(head + text)
+                self.assertIn(f"warplab: a.cu:2: {sentence}", self.start(NOTHING, "a.cu", status=2).stderr)
+
     def test_an_error_has_the_files_own_line(self):
         (self.folder / "a.cu").write_text("__global__ void k(int\nx) {}\nvoid f() { k<<<1,\n1>>>(y); }")
-        self.assertIn("warplab: a.cu:4:", self.start(NOTHING, "a.cu", status=2).stderr)
+        self.assertIn("warplab: a.cu:4: error: 'y'", self.start(NOTHING, "a.cu", status=2).stderr)
 
     @unittest.skipUnless(Path("/usr/local/cuda/include/cccl").exists(), "needs Thrust")
     def test_a_kernel_can_use_thrusts_vectors(self):

@@ -161,6 +161,8 @@ static void trace(session *s, attempt *a) {
     a->watch = run->job->kind == JOB_TRACE_ALL ? WATCH_ALL : WATCH_SAMPLE;
     record_set(run->row, "backend", "emulated");
     const observation *o = observe_or_reuse(s, a);
+    if (!o && run->failure.status == WL_TIMEOUT)
+        program_tell_findings(run, &s->state->latest[true].seen);
     if (!o)
         return;
     remember(&s->state->emulated, key_of(s, a), o);

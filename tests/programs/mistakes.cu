@@ -9,6 +9,13 @@ __global__ void ignore(int *) {}
 __global__ void insist(int n) { assert(n == 1); }
 __global__ void greet() { printf("hello\n"); }
 
+struct Matrix {
+    int *cells;
+};
+__global__ void clear(Matrix m) { m.cells[0] = 0; } // in-structure
+__device__ int counter;
+[[gnu::noinline]] void deep() { volatile int big[1 << 28] = {}; } // stack
+
 #define SHOW(call) puts(cudaGetErrorName(call))
 
 int main(int, char **argv) {
@@ -61,6 +68,16 @@ int main(int, char **argv) {
     } else if (which == "assert") {
         insist<<<1, 1>>>(2); // assert
         SHOW(cudaDeviceSynchronize());
+    } else if (which == "variable") {
+        printf("%d\n", counter); // variable
+    } else if (which == "plain-free") {
+        free(card); // plain-free
+    } else if (which == "short-host") {
+        cudaMemcpy(malloc(4), card, 16, OUT); // short-host
+    } else if (which == "stack") {
+        deep();
+    } else if (which == "in-structure") {
+        clear<<<1, 1>>>({host});
     } else if (which == "lost") {
         greet<<<1, 1>>>();
     }

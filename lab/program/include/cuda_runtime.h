@@ -144,7 +144,3 @@ cudaError_t cudaOccupancyMaxPotentialBlockSize(int *grid, int *block, T kernel,
         grid, block, kernel, [=](int) { return shared_bytes; }, limit);
 }
 #endif
-
-#ifdef EMULATOR_PROGRAM // a .cu file
-#include "emulator_ptx.h"
-#endif

@@ -185,6 +185,8 @@ cudaError_t cudaGraphExecDestroy(cudaGraphExec_t g);
 void emulator_unchecked(void);
 // Comes before an allocation, with what the program calls it.
 void emulator_name_array(const char *name);
+// Comes before the host reads or writes a __device__ or __constant__ variable.
+void emulator_device_variable(const char *name);
 
 #ifdef __cplusplus
 }

@@ -7,6 +7,7 @@
 
 #include "cuda_runtime.h"
 #include "emulator_launch.h"
+#include "emulator_ptx.h"
 #include "emulator_textures.h"
 #include <ctype.h>
 
@@ -48,8 +49,6 @@ extern "C" __thread bool emulator_looping __attribute__((tls_model("initial-exec
 EMULATOR_INLINE void emulator_configure(dim3 grid, dim3 block, size_t shared_bytes = 0) {
     emulator_configure(grid, block, shared_bytes, 0);
 }
-
-void emulator_inline_ptx() __attribute__((error("no inline PTX")));
 
 // Lets the other lanes of the warp catch up.
 template <class T> EMULATOR_INLINE T emulator_in_step(T value) {

@@ -26,7 +26,8 @@
     "-fsanitize=return -fno-threadsafe-statics -fwhole-program "                                   \
     "-Wuninitialized -Wmaybe-uninitialized -Wfloat-conversion -fno-diagnostics-show-caret "
 #define LINK_FLAGS                                                                                 \
-    "-shared -fopenmp -o built.so -Wl,--wrap=malloc,--wrap=free,--wrap=_Znwm,--wrap=_Znam,"        \
+    "-shared -fopenmp -o built.so "                                                                \
+    "-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free,--wrap=_Znwm,--wrap=_Znam,"        \
     "--wrap=_ZdlPv,--wrap=_ZdlPvm,--wrap=_ZdaPv,--wrap=_ZdaPvm "
 #define RUN_LINK_FLAGS "-Wl,-z,defs,--warn-unresolved-symbols,--require-defined=main "
 #define TRACE_LINK_FLAGS LISTING_LINK_FLAGS "-Wl,-z,muldefs,-T,quiet.ld "
@@ -219,7 +220,8 @@ static char *translate_unit(compiler *c, translation how, bool *timed) {
     bool twice = is_cuda(file) && files_mention(host, "__CUDA_ARCH__");
     char *device = twice ? preprocess(c, file, true) : NULL, *text = NULL;
     if (device || !twice)
-        text = translate(twice ? device : host, twice ? host : NULL, how);
+        text = translate(twice ? device : host, twice ? host : NULL, how, &b->why);
+    shorten_paths(c, b->why.text);
     // With atomics or fences for the whole system, the host may use what a running kernel does.
     bool meets_host = is_cuda(file) && files_mention(host, "_system(");
     char *whole =

@@ -2,6 +2,7 @@
 
 #include "lab/program/events.h"
 #include "lab/program/runtime/guard.h"
+#include "lab/program/runtime/host_heap.h"
 #include "lab/program/runtime/report.h"
 #include <inttypes.h>
 #include <string.h>
@@ -49,6 +50,10 @@ static cudaError_t check_side(const task *t, rows r, const char *verb) {
     if (!s.type && is_runtime_space(r.start))
         return BAD_COPY(FAULT_BAD_COPY, "%s an address that is outside every array", verb);
     size_t offset = (size_t)(r.start - s.region.start), bytes = reach(r, t->extent);
+    size_t known = s.type ? 0 : host_heap_size(r.start);
+    if (known && bytes > known) // a card's driver cannot tell
+        report_mistake((mistake){FAULT_BAD_COPY, runtime.caller},
+                       "%s %zu bytes of an array of the host's, which has %zu", verb, bytes, known);
     if (!s.type || bytes <= s.region.bytes - offset)
         return cudaSuccess;
     return offset ? BAD_COPY(FAULT_BAD_COPY, "%s %zu bytes from byte %zu of %s, which has %zu",
@@ -60,9 +65,14 @@ static cudaError_t check_side(const task *t, rows r, const char *verb) {
 static cudaError_t check_way(const task *t, cudaMemcpyKind kind) {
     side to = side_of(t->to.start), from = side_of(t->from.start);
     bool to_device = kind & cudaMemcpyHostToDevice, from_device = kind & cudaMemcpyDeviceToHost;
-    if ((to_device && !to.type) || (from_device && !from.type))
-        return BAD_COPY(FAULT_BAD_COPY, "the copy is %s, but its %s is the host's memory",
-                        kind_names[kind], to_device && !to.type ? "destination" : "source");
+    bool bad_to = to_device && !to.type;
+    if (bad_to || (from_device && !from.type))
+        return BAD_COPY(FAULT_BAD_COPY, "the copy is %s, but its %s is the host's memory%s",
+                        kind_names[kind], bad_to ? "destination" : "source",
+                        symbol_holding(program_symbols(), bad_to ? t->to.start : t->from.start)
+                            ? "; a __device__ or __constant__ variable needs cudaMemcpyToSymbol or "
+                              "cudaMemcpyFromSymbol"
+                            : "");
     // A card's driver sees through this one.
     bool wrong_to = !to_device && to.type == cudaMemoryTypeDevice;
     if (wrong_to || (!from_device && from.type == cudaMemoryTypeDevice))
@@ -247,6 +257,17 @@ cudaError_t cudaMemset3D(cudaPitchedPtr to, int byte, cudaExtent extent) {
 }
 
 // ---- Variables ----
+
+void emulator_device_variable(const char *name) {
+    if (block_running() || runtime.host_runs_device_code)
+        return;
+    runtime_lock();
+    report_mistake((mistake){FAULT_DEVICE_POINTER, (uintptr_t)__builtin_return_address(0)},
+                   "the host uses %s, which is in device memory, and on a card gets another "
+                   "variable; use cudaMemcpyToSymbol or cudaMemcpyFromSymbol",
+                   name);
+    runtime_unlock();
+}
 
 static cudaError_t find_variable(const void *address) {
     symbol *s = symbol_holding(program_symbols(), address);

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 enum {
@@ -14,6 +15,7 @@ enum {
     PAGES_FOR_A_CALL = 100,
     RESULT_BUDGET = 64,
     REMEMBERED_BYTES = 32 << 20, // in all
+    SIGNAL_STACK_BYTES = 256 << 10,
 };
 
 typedef struct {
@@ -28,6 +30,7 @@ typedef struct {
 static result results[RESULT_BUDGET];
 static size_t result_count, results_made, remembered_bytes;
 static bool is_open, device_open;
+static uintptr_t stack_start; // of the main thread
 
 static char *page_of(const char *address) {
     return (char *)((uintptr_t)address & -(uintptr_t)getpagesize());
@@ -127,6 +130,13 @@ static bool touch_result(char *address, void *const *frames, int count) {
     return true;
 }
 
+static bool is_below_stack(const void *address) {
+    struct rlimit limit;
+    getrlimit(RLIMIT_STACK, &limit);
+    uintptr_t depth = stack_start - (uintptr_t)address;
+    return depth > limit.rlim_cur / 2 && depth / 2 < limit.rlim_cur;
+}
+
 static void on_crash(int number, siginfo_t *info, void *context) {
     (void)context;
     if (info->si_code == SI_TKILL) // the emulator has passed it on, and it will come again
@@ -134,7 +144,7 @@ static void on_crash(int number, siginfo_t *info, void *context) {
     void *frames[32];
     int count = backtrace(frames, COUNT_OF(frames));
     runtime_lock();
-    bool access = info->si_code > 0;
+    bool access = number == SIGSEGV && info->si_code > 0;
     if (!access || !touch_result(info->si_addr, frames, count)) {
         const allocation *a = allocation_at(info->si_addr);
         uintptr_t code = users_code(frames, count);
@@ -142,6 +152,12 @@ static void on_crash(int number, siginfo_t *info, void *context) {
             report_mistake((mistake){FAULT_DEVICE_POINTER, code},
                            "the host uses %s, which is in device memory; copy it with cudaMemcpy",
                            a->region.name);
+        else if (number == SIGFPE)
+            report_mistake((mistake){FAULT_CRASH, code}, "the host divides an integer by zero");
+        else if (access && is_below_stack(info->si_addr))
+            report_mistake((mistake){FAULT_CRASH, code},
+                           "the host's stack overflows; a big array needs malloc or std::vector, "
+                           "and a recursion an end");
         else if (code)
             report_mistake((mistake){FAULT_CRASH, code}, "the host uses the illegal address %#lx",
                            (unsigned long)info->si_addr);
@@ -154,5 +170,10 @@ static void on_crash(int number, siginfo_t *info, void *context) {
 }
 
 void guard_install(void) {
-    sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = on_crash, .sa_flags = SA_SIGINFO}, NULL);
+    static char spare_stack[SIGNAL_STACK_BYTES];
+    stack_start = (uintptr_t)__builtin_frame_address(0);
+    sigaltstack(&(stack_t){.ss_sp = spare_stack, .ss_size = sizeof spare_stack}, NULL);
+    struct sigaction action = {.sa_sigaction = on_crash, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+    sigaction(SIGSEGV, &action, NULL);
+    sigaction(SIGFPE, &action, NULL);
 }

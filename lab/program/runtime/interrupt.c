@@ -24,7 +24,8 @@ static void end_at(uintptr_t code) {
     if (at.line)
         snprintf(line, sizeof line, ", at %s:%d", at.file, at.line);
     char *text =
-        text_format("in %s%s%s", kernel ? "the kernel " : "the host's code", kernel ?: "", line);
+        text_format("in %s%s%s%s", kernel ? "the kernel " : "the host's code", kernel ?: "", line,
+                    !kernel && feof_unlocked(stdin) ? ", and stdin was at its end" : "");
     tracing_finish();
     record event = event_of("stopped");
     record_append(&event, "where", text);

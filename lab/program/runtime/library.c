@@ -1,5 +1,6 @@
 // The C library as a kernel has it: printf, assert and a heap.
 #include "lab/program/runtime/guard.h"
+#include "lab/program/runtime/host_heap.h"
 #include "lab/program/runtime/report.h"
 #include "lab/program/runtime/streams.h"
 #include <dlfcn.h>
@@ -54,6 +55,8 @@ void device_output_flush(void) {
 }
 
 void device_output_finish(void) {
+    if (runtime.watch != WATCH_NOTHING && feof_unlocked(stdin))
+        report_note("the program reads stdin, which is empty here; warplab exec gives it yours");
     if (held_count)
         report_note(
             "what a kernel printed is lost, as on a GPU, since the program did not wait for "
@@ -153,24 +156,51 @@ void device_free(void *pointer) {
 }
 
 // The linker sends the program's calls of malloc, free, new and delete here.
-#define WRAPPER(type, name, parameter)                                                             \
-    type __wrap_##name(parameter);                                                                 \
-    type __wrap_##name(parameter)
+#define WRAPPER(type, name, ...)                                                                   \
+    type __wrap_##name(__VA_ARGS__);                                                               \
+    type __wrap_##name(__VA_ARGS__)
 
 WRAPPER(void *, malloc, size_t bytes) {
-    return block_running() ? device_malloc(bytes) : malloc(bytes);
+    return block_running() ? device_malloc(bytes) : host_heap_note(malloc(bytes), bytes);
 }
-WRAPPER(void, free, void *pointer) { (block_running() ? device_free : free)(pointer); }
+WRAPPER(void *, calloc, size_t count, size_t bytes) {
+    return host_heap_note(calloc(count, bytes), count * bytes);
+}
+WRAPPER(void *, realloc, void *pointer, size_t bytes) {
+    host_heap_forget(pointer);
+    return host_heap_note(realloc(pointer, bytes), bytes);
+}
 
-// Only the library's own can throw.
+static void release(void *pointer, void *caller) {
+    if (block_running()) {
+        device_free(pointer);
+    } else if (is_runtime_space(pointer)) {
+        runtime_lock();
+        report_mistake((mistake){FAULT_DEVICE_POINTER, (uintptr_t)caller},
+                       "free or delete is given CUDA's memory, which needs cudaFree%s",
+                       is_device_space(pointer) ? "" : " or cudaFreeHost");
+        runtime_unlock();
+    } else {
+        host_heap_forget(pointer);
+        free(pointer);
+    }
+}
+#define RELEASER(name)                                                                             \
+    WRAPPER(void, name, void *pointer) { release(pointer, __builtin_return_address(0)); }
+RELEASER(free)
+RELEASER(_ZdlPv)
+RELEASER(_ZdaPv)
+RELEASER(_ZdlPvm)
+RELEASER(_ZdaPvm)
+
+// Only the library's own can throw. The library may free one of these unseen, so it is not noted.
 WRAPPER(void *, _Znwm, size_t bytes) {
-    void *made = __wrap_malloc(bytes ? bytes : 1);
+    void *made = (block_running() ? device_malloc : malloc)(bytes ? bytes : 1);
     if (made || block_running())
         return made;
     return ((void *(*)(size_t))dlsym(dlopen("libstdc++.so.6", RTLD_LAZY), "_Znwm"))(bytes);
 }
-WRAPPER(void *, _Znam, size_t bytes) { return __wrap__Znwm(bytes); }
-WRAPPER(void, _ZdlPv, void *pointer) { __wrap_free(pointer); }
-WRAPPER(void, _ZdaPv, void *pointer) { __wrap_free(pointer); }
-WRAPPER(void, _ZdlPvm, void *pointer) { __wrap_free(pointer); }
-WRAPPER(void, _ZdaPvm, void *pointer) { __wrap_free(pointer); }
+WRAPPER(void *, _Znam, size_t bytes) {
+    void *made = __wrap__Znwm(bytes);
+    return block_running() ? made : host_heap_note(made, bytes);
+}

@@ -14,8 +14,8 @@ static cudaError_t make(void **pointer, size_t bytes, cudaMemoryType type) {
     const char *name = next_name ? next_name : "an array";
     next_name = NULL;
     if (!pointer)
-        return refuse(cudaErrorInvalidValue, "the place for the new pointer is null; pass &%s",
-                      name);
+        return refuse(cudaErrorInvalidValue,
+                      "the first argument is null; it must be the address of a pointer, as in &x");
     *pointer = NULL;
     if (!bytes)
         return cudaSuccess;

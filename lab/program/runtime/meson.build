@@ -1,5 +1,6 @@
 sources += files('allocations.c', 'bodies.c', 'build.c', 'calls.c', 'checking.c', 'compile.c',
-  'copies.c', 'declaration.c', 'graphs.c', 'guard.c', 'headers.c', 'host.c', 'interrupt.c',
+  'copies.c', 'declaration.c', 'graphs.c', 'guard.c', 'headers.c', 'host.c', 'host_heap.c', 'messages.c', 'spaces.c',
+  'interrupt.c',
   'kernels.c', 'launch.c',
   'libraries.c', 'library.c', 'ptx.c',
   'memory.c', 'missing.c', 'properties.c', 'report.c', 'review.c',

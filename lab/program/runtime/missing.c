@@ -3,6 +3,7 @@
 #include "lab/base/text.h"
 #include "lab/device/hostcc.h"
 #include "lab/program/runtime/headers.h"
+#include "lab/program/runtime/messages.h"
 #include <dlfcn.h>
 #include <fnmatch.h>
 #include <stdlib.h>
@@ -111,7 +112,9 @@ void missing_explain(const char *log, failure *why) {
         int place = (int)(number - line) + 1 + (int)strspn(number + !!*number, "0123456789");
         failure_set(why, WL_COMPILE_ERROR, "%.*s: %s", place, line, sentence);
     } else {
-        compile_failure(why, log);
+        char *tidy = messages_tidy(log);
+        compile_failure(why, tidy);
+        free(tidy);
     }
     free(sentence);
 }

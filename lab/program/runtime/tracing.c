@@ -1,9 +1,12 @@
 #include "lab/program/runtime/tracing.h"
 
 #include "lab/emulator/trace/request.h"
+#include "lab/program/runtime/allocations.h"
 #include "lab/program/runtime/report.h"
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 // So many of a kernel's launches are traced if their shapes differ, or if only their arguments do.
 // After that, only those whose number is a power of two are.
@@ -62,15 +65,33 @@ static void report(const kernel_info *k, finding f) {
     report_finding(path_as_given(k->compiled->file), &f);
 }
 
+// The tracer knows only the card's arrays, and so takes the host's memory for nobody's.
+static finding with_host_named(finding f) {
+    const char *at = strstr(f.fault.detail, " address 0x");
+    if (f.fault.kind != FAULT_OUT_OF_BOUNDS || !at)
+        return f;
+    uintptr_t address = strtoul(at + strlen(" address "), NULL, 16);
+    void *page = (void *)(address & -(uintptr_t)getpagesize());
+    if (is_runtime_space(page) || msync(page, 1, MS_ASYNC) != 0)
+        return f;
+    f.fault.kind = FAULT_HOST_POINTER;
+    size_t verb = (size_t)(at - f.fault.detail);
+    snprintf(
+        f.fault.detail + verb, sizeof f.fault.detail - verb,
+        " the host's memory; a pointer within a structure or an array must be from cudaMalloc too");
+    return f;
+}
+
 bool tracing_tell_faults(kernel_info *k, const finding_list *findings) {
     bool stopped = false;
     FOR_FINDINGS(f, findings) {
         if (f->type != FINDING_FAULT)
             continue;
         stopped |= f->fault.kind == FAULT_OUT_OF_BOUNDS || f->fault.kind == FAULT_MISALIGNED;
-        if (find_like(&k->faults, f))
+        finding named = with_host_named(*f);
+        if (find_like(&k->faults, &named))
             continue;
-        finding *told = findings_add(&k->faults, *f);
+        finding *told = findings_add(&k->faults, named);
         told->launch = (int)k->launches;
         report(k, *told);
     }

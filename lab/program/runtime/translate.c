@@ -1,6 +1,7 @@
 #include "lab/program/runtime/translate.h"
 
 #include "lab/program/runtime/ptx.h"
+#include "lab/program/runtime/spaces.h"
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
@@ -178,9 +179,10 @@ static void edit_host_code(source *s, size_t i, bool traced) {
         name_array(s, i + 1);
 }
 
-char *translate(const char *text, const char *host, translation how) {
+char *translate(const char *text, const char *host, translation how, failure *why) {
     char *rewritten = rewrite_bodies(text, host);
     source s = source_read(rewritten);
+    bool good = spaces_check(&s, why);
     declaration inside = {0};
     for (size_t i = 0; i < s.count; i++) {
         if (marks_device(&s, i) && i >= inside.end) {
@@ -194,7 +196,7 @@ char *translate(const char *text, const char *host, translation how) {
             edit_host_code(&s, i, how.traced);
         }
     }
-    char *result = source_edited(&s);
+    char *result = good ? source_edited(&s) : NULL;
     source_free(&s);
     free(rewritten);
     return result;

@@ -11,8 +11,8 @@ typedef struct {
 } translation;
 
 // `host` is the same file preprocessed without __CUDA_ARCH__, or NULL if that makes no difference.
-// The caller frees the result.
-char *translate(const char *text, const char *host, translation how);
+// The caller frees the result. It is NULL, with `why`, for some of what nvcc would refuse.
+char *translate(const char *text, const char *host, translation how, failure *why);
 
 // Its parts, in bodies.c and stubs.c.
 char *rewrite_bodies(const char *text, const char *host_text);
