@@ -133,7 +133,10 @@ static record run_control(const checker *c) {
     workbench w;
     if (path && workbench_start(&w, &a, true, &(failure){0})) {
         job_kind kind = row_emulated(w.device) ? JOB_TRACE_ALL : JOB_CHECK;
+        int saved[2];
+        mute_output(saved);
         workbench_run(&w, &(job){kind, "vector-add.cu N=256"}, NULL, &row, NULL);
+        restore_output(saved);
         client_close(w.client);
     }
     free(path);
