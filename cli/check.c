@@ -3,6 +3,7 @@
 #include "cli/judge.h"
 #include "cli/output.h"
 #include "cli/requirement.h"
+#include "cli/submissions.h"
 #include "export/csv.h"
 #include "lab/model/rows.h"
 #include "lab/model/settings.h"
@@ -339,7 +340,15 @@ int check_kernels(const arguments *a, check_summary *summary) {
                          : EXIT_NOT_OK;
 }
 
+static bool names_folder(const arguments *a) {
+    if (a->client.sources.count)
+        return is_folder(a->client.sources.items[0]);
+    return a->words.count == 1 && !a->client.loads.count && is_folder(a->words.items[0]);
+}
+
 static int run(const arguments *a) {
+    if (names_folder(a))
+        return complain("check takes one file; warplab grade takes a folder of them");
     check_summary summary = {0};
     int status = (a->client.files.count ? check_program : check_kernels)(a, &summary);
     record_free(&summary.row);

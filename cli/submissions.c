@@ -30,7 +30,7 @@ static bool list_folder(const char *folder, text_list *paths, failure *why) {
     return true;
 }
 
-static bool is_folder(const char *path) {
+bool is_folder(const char *path) {
     struct stat file;
     return stat(path, &file) == 0 && S_ISDIR(file.st_mode);
 }
@@ -42,8 +42,11 @@ static void gather(const char *path, int depth, text_list *cuda, text_list *host
         if (depth <= DEEPEST)
             list_folder(path, &paths, why);
     } else if (is_program_file(path)) {
-        if (access(path, R_OK) != 0)
+        struct stat file;
+        if (stat(path, &file) != 0 || access(path, R_OK) != 0)
             read_failed(path, why);
+        else if (!S_ISREG(file.st_mode))
+            failure_set(why, WL_BAD_INPUT, "%s is not an ordinary file", path);
         text_list_add(is_program_name(path) ? cuda : host, path);
     }
     for (size_t i = 0; i < paths.count; i++)

@@ -19,3 +19,5 @@ typedef struct {
 // A kernel file stands alone, and a program may have further files. Fails if there is none.
 bool submissions_find(submission_list *all, const char *folder, bool kernel_files, failure *why);
 void submissions_free(submission_list *all);
+
+bool is_folder(const char *path);

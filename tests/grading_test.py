@@ -141,6 +141,7 @@ class Grade(Graded):
             ("", "grade takes one folder"),
         ]:
             self.assert_refused(f"grade --device cpu {words}", cause)
+        self.assert_refused("check in", "warplab grade takes a folder")
 
     def test_kernel_files_meet_it_at_the_usual_size(self):
         (self.folder / "in").mkdir()
