@@ -180,6 +180,41 @@ static void tune_searches_any_parameter_within_a_condition(void **state) {
     series_free(s);
 }
 
+// As on 16 cores: a run that no earlier guess has covered starts a batch of the likeliest 15.
+static void a_search_foresees_most_of_its_runs(void **state) {
+    (void)state;
+    series *s = start("threads=32:1024:32 blocks=1 tile=1:16", true, &(failure){0});
+    text_list compiled = {0};
+    size_t runs = 0, batches = 0;
+    for (job j; series_next(s, &j); runs++) {
+        text_list guesses = {0};
+        bool missed = text_list_find(&compiled, j.request) == compiled.count;
+        if (missed) {
+            j.foresee(j.series, &guesses);
+            text_list_add(&compiled, j.request);
+            batches++;
+        }
+        for (size_t i = 0, end = compiled.count + 15; i < guesses.count && compiled.count < end;
+             i++)
+            if (text_list_find(&compiled, guesses.items[i]) == compiled.count)
+                text_list_add(&compiled, guesses.items[i]);
+        record row = {0};
+        request_parse(j.request, &row, NULL);
+        double time =
+            1 + fabs(log(record_number(&row, "threads") * record_number(&row, "tile") / 2000)) +
+            0.1 / record_number(&row, "tile");
+        record_set(&row, "request", j.request);
+        record_set(&row, "status", "ok");
+        record_setf(&row, "time_us", "%g", runs ? time : 99);
+        series_tell(s, &row);
+        record_free(&row);
+        text_list_free(&guesses);
+    }
+    assert_true(4 * batches < runs);
+    text_list_free(&compiled);
+    series_free(s);
+}
+
 static void mistakes_are_refused(void **state) {
     (void)state;
     const struct {
@@ -273,6 +308,7 @@ int main(void) {
         cmocka_unit_test(a_bad_condition_names_its_fault),
         cmocka_unit_test(tune_searches_any_parameter_within_a_condition),
         cmocka_unit_test(tune_finds_the_best_in_a_quarter_of_the_runs),
+        cmocka_unit_test(a_search_foresees_most_of_its_runs),
         cmocka_unit_test(tune_has_no_winner_when_nothing_is_ok),
     };
     int failed = cmocka_run_group_tests(tests, NULL, NULL);

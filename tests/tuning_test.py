@@ -21,6 +21,9 @@ extern "C" __global__ void gemv(long long rows, long long cols, float alpha, con
     for (long long row = 0; row < rows; row++)
         sum += A[col * rows + row] * x[row];
     y[col] = SCALE * alpha * sum / x[0] * x[0] + beta * y[col];
+#if STEP == 6 || STEP == 8
+    ((unsigned *)A)[STEP == 6 ? 2 : rows * cols - 1] |= 1u << 31;
+#endif
 #ifdef SPOIL
     y[col] += SPOIL;
 #endif
@@ -94,6 +97,15 @@ class OnEmulator(WithFork, ProgramTest):
         done = self.warplab("run", *SMALL, "threads=32,64", *CPU, "--card", "our lab.card")
         (row,) = self.rows(*shlex.split(done.stdout.splitlines()[-1])[1:])
         self.assertEqual(row["estimated_for"], "Ours")
+
+
+@unittest.skipUnless(has_gpu(), "needs a GPU")
+class OnCard(WithFork, ProgramTest):
+    def test_a_changed_input_is_found_in_the_middle_of_a_sweep(self):
+        rows = self.rows("run", *SMALL[:-1], "cols=3", "STEP=4:9:1", status=1)
+        changed = [row["STEP"] for row in rows if "the input A was changed" in row["message"]]
+        self.assertEqual(changed, ["6", "8"])
+        self.assertEqual([row["STEP"] for row in rows if row["status"] != "ok"], changed)
 
 
 @needs_cuda
