@@ -80,11 +80,17 @@ static void a_result_of_another_variant_is_named(void **state) {
     lesson l;
     assert_true(lesson_parse("t",
                              "# T\n> experiment gemv\n## S\n> set rows=200 cols=8 variant=texture\n"
-                             "> sweep variant=texture,tuned\n> view result\n",
+                             "> sweep variant=texture,tuned\n> view result\n> ask Which?\nBoth.\n",
                              &l, NULL));
     player_start(d->console, &l);
     desk_settle(d);
     assert_string_equal(record_get(desk_shown(d), "variant"), "texture");
+    widen(d);
+    assert_shows(d, "gemv/texture.cu");
+    assert_hides(d, "≈"); // until it is revealed
+    desk_do(d, " ");
+    assert_shows(d, "share of the time");
+    assert_shows(d, "Runs of this step");
     lesson_free(&l);
 }
 

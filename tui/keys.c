@@ -103,7 +103,7 @@ static const key keys[] = {
     {"R", "recorded results of a real GPU", FREE, {plots_next_recording}, {'R'}, "recorded", PLOT, 9},
 
     {"Files and terminal", NULL, ALWAYS},
-    {"e", "export CSV, HTML or SVG", ALWAYS, {files_export}, {'e'}, "export", RESULT, 3},
+    {"e", "export CSV, HTML or SVG", ALWAYS, {files_export}, {'e'}, "export", RESULT, 6},
     {"o", "open a CSV", FREE, {files_open}, {'o'}},
     {"M", "mouse on and off", ALWAYS, {toggle_mouse}, {'M'}},
     {"Ctrl-L", "redraw (Ctrl-Z suspends)", ALWAYS, {.on = ask_terminal}, {CONTROL('l'), CONTROL('z')}},

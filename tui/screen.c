@@ -132,6 +132,13 @@ static void draw_lesson(console *c, const canvas *area) {
     lesson_pane_draw(&c->lesson, &c->spots, area);
 }
 
+// A lesson speaks of the code, also while it plots or asks.
+static bool wants_source_beside(const console *c) {
+    if (c->lesson.asking)
+        return c->view != VIEW_SOURCE;
+    return c->view == VIEW_RESULT || (c->lesson.lesson && c->view == VIEW_PLOT);
+}
+
 void console_draw(console *c, const canvas *screen) {
     c->spots.screen = screen;
     c->spots.count = 0;
@@ -143,7 +150,7 @@ void console_draw(console *c, const canvas *screen) {
         .enlarged = c->enlarged,
         .wide_view = c->view != VIEW_RESULT && (c->view != VIEW_PLOT || c->lesson.lesson),
         .runs_in_front = c->runs_in_front,
-        .side = c->view == VIEW_RESULT && !c->lesson.asking,
+        .side = wants_source_beside(c),
         .few_runs = tab_runs(c->work->tab)->rows.count <= FEW_RUNS && !c->runner.series,
     });
     const layout *l = &c->layout;

@@ -216,10 +216,10 @@ void view_draw(console *c, const canvas *area) {
 }
 
 void view_draw_side(console *c, const canvas *area) {
-    const record *row = result_row(c);
+    const record *row = c->lesson.asking ? NULL : result_row(c); // costs may be the answer
     const variant_info *v =
         row ? catalogue_variant(c->work->tab->experiment, record_get(row, "variant"), NULL) : NULL;
-    bool library = v && !*v->source;
+    bool library = v && !*v->source && c->view == VIEW_RESULT;
     canvas inside = pane_frame(area, false, library ? "Plot" : NULL);
     if (library) { // it has no source to show
         inside = canvas_part(&inside, 1, 0, inside.width - 2, inside.height);
@@ -227,7 +227,7 @@ void view_draw_side(console *c, const canvas *area) {
             plot_pane_draw(c->work, &c->spots, &inside, false);
         return;
     }
-    char *caption = row == tab_shown(c->work->tab)
+    char *caption = row && row == tab_shown(c->work->tab)
                         ? cost_pane_draw(&c->costs, &c->tracer, c->work, &inside)
                         : NULL;
     canvas_text(area, 1, 0, ROLE_PLAIN,

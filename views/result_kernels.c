@@ -46,7 +46,8 @@ int result_kernels_draw(const record *row, const canvas *c, int top, int most) {
     // The bar gives way first, and then the name.
     names = fmin(names, fmax(LEAST_NAME, c->width - launches - times - 2));
     double spare = c->width - names - launches - times;
-    int gap = spare >= 2 * GAP ? GAP : 1;
+    bool tight = spare >= 3 + LEAST_BAR && spare < 3 * GAP + LEAST_BAR;
+    int gap = spare >= 2 * GAP && !tight ? GAP : 1;
     double bar = spare - 3 * gap >= LEAST_BAR ? fmin(spare - 3 * gap, LONGEST_BAR) : 0;
     launches = fmax(0, fmin(launches, c->width - names - times - 2 * gap));
     int y = top, bar_x = (int)(names + launches) + 2 * gap;

@@ -1,6 +1,7 @@
 #include "tui/panes/cost_pane.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static void update_explanation(cost_pane *p, const tracer *t, const variant_info *v) {
     const char *source = findings_file(&t->findings, source_that_ran(v, &t->row));
@@ -24,7 +25,7 @@ char *cost_pane_draw(cost_pane *p, const tracer *t, const workspace *w, const ca
     if (!p->explanation)
         return NULL;
     explanation_draw_costs(p->explanation, area, &p->scroll);
-    return text_copy(p->source);
+    return text_copy(*p->source == '/' ? basename(p->source) : p->source);
 }
 
 void cost_pane_free(cost_pane *p) {

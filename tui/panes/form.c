@@ -76,12 +76,12 @@ static int draw_name(const form_view *f, const canvas *line, int x, int which, i
 }
 
 // A program's constants may have long names. Their values stand in a column that leaves them room.
-static int value_column(const experiment_info *e, const wl_parameter *p, int width) {
+static int value_column(const experiment_info *e, int width) {
     int usual = width >= WIDE_FORM ? WIDE_VALUE_COLUMN : VALUE_COLUMN, column = usual;
-    bool constant = e->variants->origin == ORIGIN_PROGRAM && p->kind <= WL_REAL;
-    for (size_t i = 0; constant && i < e->parameter_count; i++)
-        if (e->parameters[i].kind <= WL_REAL)
-            column = clamp(text_width(e->parameters[i].name) + 4, column, INT32_MAX);
+    for (size_t i = 0; e->variants->origin == ORIGIN_PROGRAM && i < e->parameter_count; i++) {
+        int gap = e->parameters[i].kind <= WL_REAL ? 4 : 2; // a number has an arrow
+        column = clamp(text_width(e->parameters[i].name) + gap, column, INT32_MAX);
+    }
     return clamp(column, 0, clamp(width - NUMBER_ROOM, usual, INT32_MAX));
 }
 
@@ -146,7 +146,7 @@ static void draw_form(const form_view *f, const canvas *area) {
         canvas line = canvas_part(&inside, 0, y, inside.width, 1);
         hotspot_add(f->spots, &line, (rect){0, 0, line.width, 1}, CLICK_PARAMETER, which);
         char *text = value_text(t, &e->parameters[which], row);
-        int column = value_column(e, &e->parameters[which], line.width);
+        int column = value_column(e, line.width);
         int gap = has_arrows(f, which) ? 3 : 1;
         int most = line.width - gap - 2 - clamp(text_width(text), 0, NUMBER_ROOM);
         int x = draw_name(f, &line, 0, which, clamp(most, VALUE_COLUMN, INT32_MAX)) + gap;

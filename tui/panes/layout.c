@@ -11,6 +11,7 @@ enum {
     WIDE_SIDE = 80,
     WIDE_VIEW = 88,
     SHORT_RUNS = 8,
+    TALL_LESSON = 38,       // lines under a lesson's text, from which the runs get some
     LEAST_SPLIT_WIDTH = 64, // below these two, only one pane is shown
     LEAST_SPLIT_HEIGHT = 13,
 };
@@ -59,7 +60,13 @@ static layout plan_without_side(const layout_options *o) {
         kept.height <= LEAST_SPLIT_HEIGHT) {
         l.strip = cut_top(&room, 1);
     } else if (o->lesson_lines) {
+        if (room.height >= TALL_LESSON)
+            l.runs = cut_bottom(&room, o->runs_in_front ? room.height / 2 : SHORT_RUNS);
         l.form = cut_left(&room, wide ? WIDE_FORM : NARROW_FORM);
+        if (l.runs.height) {
+            l.view = room;
+            return l;
+        }
     } else if (needs_width) {
         l.strip = cut_top(&room, 1);
         l.view = cut_top(&room, kept.height - 2 -
