@@ -28,14 +28,27 @@ static const char kernels[] =
     "__global__ void no_value(int *x) { x[0] = sign(x[0]); }\n"
     "__global__ void fetch(float *y, cudaTextureObject_t x) {\n"
     "    y[threadIdx.x] = tex1Dfetch<float>(x, (int)threadIdx.x - 1);\n"
+    "}\n"
+    "#define AT(i, size) (i.x + size.x * (i.y + size.y * i.z))\n"
+    "#define ID (AT(blockIdx, gridDim) * blockDim.x * blockDim.y * blockDim.z + AT(threadIdx, "
+    "blockDim))\n"
+    "__global__ void crash_at(int *x, unsigned id) { x[ID == id ? -9999 : 0] = 1; }\n"
+    "__global__ void wait_from(unsigned *x, unsigned first, unsigned every, int ways) {\n"
+    "    unsigned id = ID, step = id >= first && id % every != 1;\n"
+    "    if (step && ways & 1) __syncthreads();\n"
+    "    if (step && ways & 2) id = __shfl_sync(__activemask(), id, AT(threadIdx, blockDim));\n"
+    "    if (step && ways & 4) __nanosleep(1);\n"
+    "    if (step && ways & 8) __syncthreads();\n"
+    "    x[ID] += id + 1;\n"
     "}\n";
 
 static int open_rig(void **state) {
     static rig r;
     r.device = emulator_open();
     *state = &r;
-    return !rig_compile(&r, kernels,
-                        "poke divide overflow insist stuck hand_over local no_value fetch");
+    return !rig_compile(
+        &r, kernels,
+        "poke divide overflow insist stuck hand_over local no_value fetch crash_at wait_from");
 }
 
 static int close_rig(void **state) {
@@ -93,6 +106,34 @@ static void a_thread_can_spin_until_a_later_one_acts(void **state) {
     int *x = rig_array(r, "x", 4);
     assert_true(rig_launch(r, rig_shape("hand_over", 1, 64), WL_ARG(x)));
     assert_int_equal(*x, 2);
+}
+
+// Threads go from a plain loop to taking turns wherever the first one waits.
+static void each_thread_runs_once_wherever_the_waiting_starts(void **state) {
+    rig *r = *state;
+    enum { MOST = 200 * 3 * 2 * 40 * 3 * 2, CASES = 64 };
+    unsigned *x = rig_array(r, "x", MOST * sizeof *x);
+    for (int seed = 0; seed < CASES; seed++) {
+        wl_shape shape = {"wait_from"};
+        for (int i = 0; i < 3; i++) {
+            shape.grid[i] = 1 + (int64_t)(wl_random(seed, i) % (int[]){200, 3, 2}[i]);
+            shape.block[i] = 1 + (int64_t)(wl_random(seed, 3 + i) % (int[]){40, 3, 2}[i]);
+        }
+        unsigned count = (unsigned)(extent_volume(shape.grid) * extent_volume(shape.block));
+        unsigned first = wl_random(seed, 6) % count, every = 1U << wl_random(seed, 7) % 8;
+        memset(x, 0, MOST * sizeof *x);
+        assert_true(rig_launch(r, shape, WL_ARG(x), WL_ARG(first), WL_ARG(every), WL_ARG(seed)));
+        for (unsigned i = 0; i < count; i++)
+            assert_int_equal(x[i], i + 1);
+    }
+}
+
+static void a_crash_in_a_plain_loop_names_its_thread(void **state) {
+    rig *r = *state;
+    int *x = rig_array(r, "x", 4);
+    unsigned id = (700 + 1000 * 1) * 24 + 3 + 4 * (2 + 3 * 1);
+    rig_launch(r, ((wl_shape){"crash_at", {1000, 2, 1}, {4, 3, 2}}), WL_ARG(x), WL_ARG(id));
+    assert_failed(r, WL_FAULT, "thread (3,2,1) of block (700,1) used an illegal address");
 }
 
 static void only_two_memory_modes_need_copies(void **state) {
@@ -168,6 +209,8 @@ int main(void) {
         TEST(a_crash_is_a_fault_and_the_next_launch_is_normal),
         TEST(a_deadlock_is_a_fault),
         TEST(a_thread_can_spin_until_a_later_one_acts),
+        TEST(each_thread_runs_once_wherever_the_waiting_starts),
+        TEST(a_crash_in_a_plain_loop_names_its_thread),
         TEST(only_two_memory_modes_need_copies),
         TEST(a_texture_is_zero_beyond_its_ends),
         TEST(a_launch_can_be_given_up),

@@ -1,4 +1,4 @@
-// The inside of a block_runner, for block.c, runner.c, collectives.c and cooperative.c.
+// The inside of a block_runner, for the files that run a block's threads.
 #pragma once
 #include "lab/emulator/block.h"
 
@@ -17,7 +17,7 @@ typedef struct {
     uint32_t live, ready, in_collective, paused, yielded;
 } warp;
 
-enum { SIGNAL_STACK_BYTES = 64 * 1024, STRIP_BLOCKS = 256 };
+enum { SIGNAL_STACK_BYTES = 64 * 1024 };
 
 struct block_runner {
     grid_launch launch;
@@ -29,30 +29,27 @@ struct block_runner {
     failure *why;
     bool stopped, has_signal_stack;
     bool at_grid_barrier;
-    bool has_barriers; // in an earlier block of the launch, all threads have met at one
-    bool never_waits;  // no thread of the latest block did
-    // Blocks that never wait run as a strip: the first row of each, then the second, and so on.
-    // That walks through an image as a plain loop would. `row` is the number of the row's first
-    // thread.
-    int64_t strip_first;
-    unsigned strip_count, strip_at, row;
+    bool all_wait;    // in this launch, a whole block or warp has met at a barrier or a collective
+    bool all_started; // every thread of this block got a stack at its start
+    bool never_waits; // no thread of the latest block did
     size_t stack_count, spare_count;
     char *spare_stacks[BLOCK_THREADS];
-    index3 strip[STRIP_BLOCKS];
     warp warps[BLOCK_WARPS];
     thread threads[BLOCK_THREADS + 8]; // a relay looks ahead
     lane_call calls[BLOCK_THREADS];
     char signal_stack[SIGNAL_STACK_BYTES];
 };
 
-#define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
-extern THREAD_LOCAL index3 emulator_thread_index, emulator_block_index, emulator_block_size,
-    emulator_grid_size;
+extern EMULATOR_THREAD_LOCAL index3 emulator_thread_index, emulator_block_index,
+    emulator_block_size, emulator_grid_size;
+extern EMULATOR_THREAD_LOCAL unsigned emulator_row_end; // see emulator_strip
 
 index3 split_index(int64_t number, const int64_t extent[3]);
-// The threads before `row` have already run. It returns early if a thread waits, once the block of
-// that thread has ended.
+// Runs `count` blocks that are neighbours along x. The threads before `row` have already run. It
+// returns early if a thread waits, once the block of that thread has ended.
 bool block_run_strip(block_runner *r, int64_t block, unsigned count, unsigned row, failure *why);
+// Adds a stack to the spare ones.
+bool block_make_stack(block_runner *r, failure *why);
 // Lets the current thread go on, until its block ends or waits for the grid. False if it failed.
 bool block_resume(block_runner *r);
 // Takes the stacks from the threads, as if they had all ended.

@@ -53,15 +53,28 @@ static uint32_t participants(const lane_call *lanes, const warp *w, const lane_c
     return group;
 }
 
+// The usual case, in one pass: all lanes are in a shuffle with the full mask. False if they are
+// not.
+static bool complete_full_shuffle(lane_call *lanes) {
+    uint32_t differences = 0;
+    for (lane_call *call = lanes; call < lanes + WARP_LANES; call++) {
+        differences |= ~call->mask | (call->collective ^ EMULATOR_SHUFFLE);
+        call->result = lanes[call->source % WARP_LANES].value;
+    }
+    return !differences;
+}
+
 void complete_warp_collectives(block_runner *r, unsigned number, bool stalled) {
     warp *w = &r->warps[number];
     lane_call *lanes = &r->calls[number * WARP_LANES];
-    for (uint32_t left = w->in_collective, group; left; left &= ~group) {
+    for (uint32_t left = w->in_collective, group = ~0U; left; left &= ~group) {
         const lane_call *leader = &lanes[__builtin_ctz(left)];
-        group = participants(lanes, w, leader);
-        if (leader->collective == EMULATOR_ACTIVE ? !stalled : leader->mask & w->live & ~group)
-            continue;
-        set_results(r, lanes, group, leader->collective);
+        if (left != ~0U || !complete_full_shuffle(lanes)) {
+            group = participants(lanes, w, leader);
+            if (leader->collective == EMULATOR_ACTIVE ? !stalled : leader->mask & w->live & ~group)
+                continue;
+            set_results(r, lanes, group, leader->collective);
+        }
         w->in_collective &= ~group;
         w->ready |= group;
         if (r->launch.observer)

@@ -59,12 +59,9 @@ void resident_blocks_free(resident_blocks *b) {
 
 // A copy has the runner's list of stacks, so none may be made after the first.
 static bool make_stacks(block_runner *r, failure *why) {
-    while (r->spare_count < r->thread_count) {
-        char *stack = fiber_stack_make(r->stack_count++);
-        if (!stack)
-            return failure_set(why, WL_FAULT, "the emulator has no memory for a thread's stack");
-        r->spare_stacks[r->spare_count++] = stack;
-    }
+    while (r->stack_count < r->thread_count)
+        if (!block_make_stack(r, why))
+            return false;
     return true;
 }
 

@@ -5,6 +5,8 @@
 #include <omp.h>
 #include <stdatomic.h>
 
+enum { BATCHES = 128 }; // at least, so that the threads of the host end at about the same time
+
 typedef struct {
     grid_launch launch;
     int64_t blocks, batch; // a thread of the host takes `batch` blocks at a time
@@ -60,11 +62,9 @@ bool emulator_run(machine *m, const grid_launch *launch,
                   void (*progress)(void *context, double share), void *context, failure *why) {
     grid_work work = {*launch, extent_volume(launch->shape->grid), .progress = progress,
                       .context = context, .why = why};
-    work.batch = work.blocks < 1 << 16 ? wl_ceil_div(work.blocks, 1 << 10) : 64;
-    // Long strips are quicker, and no caller of such a kernel asks between batches whether to go
-    // on.
-    if (launch->kernel->loops)
-        work.batch = work.blocks < 1 << 15 ? wl_ceil_div(work.blocks, 1 << 7) : 256;
+    // Long strips are quicker, but whoever may cancel the launch is asked only between batches.
+    int64_t longest = m->device.keep_going ? 64 : 256;
+    work.batch = work.blocks < longest * BATCHES ? wl_ceil_div(work.blocks, BATCHES) : longest;
     machine_catch_crashes(m);
 #pragma omp parallel num_threads(team_size()) if (work.blocks > 1)
     run_share(m, &work);
@@ -76,10 +76,10 @@ static bool launch(device *d, module *loaded, size_t kernel, const wl_shape *sha
                    const wl_argument *arguments, failure *why) {
     const host_module *compiled = (const host_module *)loaded;
     argument_pack pack;
-    bool finished =
-        host_module_pack(compiled, kernel, arguments, &pack, why) &&
-        emulator_run((machine *)d, &(grid_launch){&compiled->kernels[kernel], pack.pointers, shape},
-                     NULL, NULL, why);
+    grid_launch grid = {&compiled->kernels[kernel], pack.pointers, shape,
+                        .has_no_shared = !compiled->variables.shared.count};
+    bool finished = host_module_pack(compiled, kernel, arguments, &pack, why) &&
+                    emulator_run((machine *)d, &grid, NULL, NULL, why);
     fflush(stdout);
     return finished;
 }

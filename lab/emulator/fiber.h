@@ -2,6 +2,7 @@
 #pragma once
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 enum { FIBER_STACK_BYTES = 256 * 1024 };
 
@@ -17,8 +18,8 @@ void fiber_stack_abandon(char *top);
 
 // A place to switch to, which calls `start`. That function never returns.
 void *fiber_prepare(char *top, void (*start)(void));
-// Goes on at `to`. When somebody switches to the place that it stored in `from`, it returns their
-// `gift`.
-unsigned long long fiber_switch(void **from, void *to, unsigned long long gift);
-// Goes on at `to` with no gift, and never comes back. Its type is that of a kernel's call.
-void fiber_leave(const void *const *to);
+// Goes on at `to`, and returns when somebody switches to the place that it stored in `from`.
+void fiber_switch(void **from, void *to);
+// The same, and then returns what `result` holds. A function that ends with this call is left by a
+// jump: after a switch, the CPU would expect a return to the wrong place.
+uint64_t fiber_wait(void **from, void *to, const uint64_t *result);

@@ -6,12 +6,16 @@
 #define MACHINE_FLAGS                                                                              \
     "-DEMULATOR_SPARE_REGISTERS -ffixed-xmm13 -ffixed-xmm14 -ffixed-xmm15 -mno-red-zone "
 #else
-#define MACHINE_FLAGS ""
+#define MACHINE_FLAGS "-fno-section-anchors " // for EMULATOR_PLACE
 #endif
 // GPU code casts pointers freely and lets integers wrap.
 #define DEVICE_FLAGS                                                                               \
     "-pipe -fno-strict-aliasing -fwrapv -fsigned-char -fno-math-errno -fvisibility=hidden "        \
     "-fstack-clash-protection -fno-stack-protector -U_FORTIFY_SOURCE " MACHINE_FLAGS
+
+// For a build that runs. A test such as `x < n && y < n` stays two tests, and so the second can
+// leave the loop over a row's threads.
+#define LOOP_FLAGS "-O2 -funswitch-loops --param=logical-op-non-short-circuit=0 "
 
 // The sanitizers' hooks tell the tracer of every access and every branch. Nothing may split a
 // vector's load, or copy a piece of code so that the lanes of a warp seem to be in different

@@ -22,7 +22,7 @@ enum { STATIC_SHARED_LIMIT = 48 * 1024 };
     "-fno-asynchronous-unwind-tables -Wno-attributes -Wno-narrowing -Wno-psabi -Werror=vla "       \
     "-Werror=pointer-arith -Ulinux -Uunix -fsanitize=return " DEVICE_FLAGS
 // Not for tracing, where the checks of indices would keep loads apart that a GPU joins.
-#define RUN_FLAGS "-O2 -fsanitize=bounds -fno-sanitize-recover=bounds "
+#define RUN_FLAGS LOOP_FLAGS "-fwhole-program -fsanitize=bounds -fno-sanitize-recover=bounds "
 #define LINK_FLAGS "-nostdlib -lm -lc -lgcc "
 static const char LISTING_FILE[] = ".section .rodata.listing\n.globl emulator_listing\n"
                                    "emulator_listing: .incbin \"listing.txt\"\n.byte 0\n"
@@ -68,7 +68,7 @@ static char *main_text(const kernel_source *source, bool dynamic_shared) {
     fputs("#include \"" KERNEL_FILE "\"\n", out);
     if (dynamic_shared)
         fputs("EMULATOR_DYNAMIC_SHARED;\n", out);
-    fputs("extern \"C\" __attribute__((visibility(\"default\")))\n"
+    fputs("extern \"C\" __attribute__((visibility(\"default\"), externally_visible))\n"
           "const emulator_kernel emulator_kernels[] = {\n#line 1 \"" TABLE_FILE "\"\n",
           out);
     for (size_t i = 0; i < source->kernels.count; i++)

@@ -32,12 +32,12 @@ bool block_run(block_runner *r, int64_t block, failure *why) {
 }
 
 // A thread has waited after all, and its block has then run to its end. So now do the others.
-static bool finish_strip(block_runner *r, failure *why) {
-    int64_t first = r->strip_first;
-    unsigned count = r->strip_count, at = r->strip_at, row = r->row;
-    for (unsigned i = 0; i < count; i++) {
-        unsigned from = i < at ? row + emulator_block_size.x : row;
-        if (i != at && from < r->thread_count && !block_run_strip(r, first + i, 1, from, why))
+static bool finish_strip(block_runner *r, int64_t first, int64_t count, failure *why) {
+    int64_t finished = r->block;
+    unsigned row = emulator_strip.row;
+    for (int64_t block = first; block < first + count; block++) {
+        unsigned from = block < finished ? row + emulator_block_size.x : row;
+        if (block != finished && from < r->thread_count && !block_run_strip(r, block, 1, from, why))
             return false;
     }
     return true;
@@ -46,11 +46,10 @@ static bool finish_strip(block_runner *r, failure *why) {
 bool block_run_several(block_runner *r, int64_t block, int64_t end, failure *why) {
     bool may_mix = r->launch.has_no_shared || r->thread_count == emulator_block_size.x;
     for (int64_t count; block < end; block += count) {
-        count = !r->never_waits || !may_mix  ? 1
-                : end - block < STRIP_BLOCKS ? end - block
-                                             : STRIP_BLOCKS;
+        count = r->never_waits && may_mix ? emulator_grid_size.x - block % emulator_grid_size.x : 1;
+        count = count < end - block ? count : end - block;
         if (!block_run_strip(r, block, (unsigned)count, 0, why) ||
-            (!r->never_waits && !finish_strip(r, why)))
+            (!r->never_waits && !finish_strip(r, block, count, why)))
             return false;
     }
     return true;
@@ -58,8 +57,9 @@ bool block_run_several(block_runner *r, int64_t block, int64_t end, failure *why
 
 void block_runner_begin(block_runner *r, const grid_launch *launch) {
     const int64_t *block = launch->shape->block, *grid = launch->shape->grid;
+    block_take_stacks(r);
     r->launch = *launch;
-    r->has_barriers = r->never_waits = false;
+    r->all_wait = r->never_waits = false;
     r->thread_count = (unsigned)extent_volume(block);
     r->warp_count = (unsigned)wl_ceil_div(r->thread_count, WARP_LANES);
     thread *t = r->threads;
@@ -84,7 +84,10 @@ void block_runner_end(block_runner *r) {
 block_runner *block_runner_make(void) { return allocate(1, sizeof(block_runner)); }
 
 void block_runner_free(block_runner *r) {
-    while (r && r->spare_count)
+    if (!r)
+        return;
+    block_take_stacks(r);
+    while (r->spare_count)
         fiber_stack_free(r->spare_stacks[--r->spare_count]);
     free(r);
 }

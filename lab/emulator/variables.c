@@ -16,6 +16,10 @@ uintptr_t load_address(const host_library *library) {
     return map->l_addr;
 }
 
+bool is_index_symbol(const char *name) {
+    return text_position("emulator_thread_index,emulator_block_index,emulator_row_end", name) >= 0;
+}
+
 // A C++ symbol ends in the length of the variable's name and that name, and perhaps in an E (of a
 // namespace) or a number (for the second of its name in a function). Returns where that ending
 // starts, or NULL.
@@ -83,7 +87,8 @@ static void read_symbols(module_variables *v, const host_library *library, const
     for (const Elf64_Sym *s = first; s < end; s++) {
         const char *name = names + s->st_name;
         if (!s->st_size || s->st_shndx == SHN_UNDEF || s->st_shndx >= header->e_shnum ||
-            text_equal(name, "emulator_anchor") || text_equal(name, "emulator_kernels"))
+            text_equal(name, "emulator_anchor") || text_equal(name, "emulator_kernels") ||
+            is_index_symbol(name))
             continue;
         const Elf64_Shdr *section = &sections[s->st_shndx];
         bool constant = text_starts(section_names + section->sh_name, ".emulator_constant") ||

@@ -17,3 +17,5 @@ void variables_free(module_variables *v);
 
 // What was added to the addresses in the library's file when it was loaded.
 uintptr_t load_address(const host_library *library);
+// Whether a thread-local symbol is one of emulator_threads.h, and so no shared variable.
+bool is_index_symbol(const char *name);

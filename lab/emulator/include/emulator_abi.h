@@ -30,36 +30,50 @@ struct emulator_kernel {
     void (*call)(const void *const *arguments);
     const unsigned long *sizes;      // of the parameters; ends with 0
     const unsigned long *alignments; // of what they point to; 0 for a parameter that does not
-    // While emulator_looping is set, `call` goes on along x, to the end of the row. The first
-    // thread that waits clears it.
-    bool loops;
+    bool loops;                      // `call` has the loop of emulator_threads.h
 };
 
 struct emulator_index {
     unsigned x, y, z;
 };
 
-// A thread of the running block. A kernel uses only the first two members.
+// A thread of the running block.
 struct emulator_thread {
     void *context; // where it resumes
     struct emulator_index index;
-    char *stack; // NULL until it starts, and after it ends
+    char *stack; // or NULL; one that ends in a relay keeps it, for the next block
 };
 
-// In a relay, the threads from `current` to `last` are ready and have stacks. One that comes to a
-// barrier then switches to the next by itself. Both are null at other times.
+// In a relay, the threads from `current` to `last` are ready and have stacks. One that waits or
+// ends then switches to the next by itself. Both are null at other times.
 struct emulator_relay {
     struct emulator_thread *current, *last;
 };
 
+// Threads that never wait run in a plain loop, over a strip of blocks that are neighbours along x:
+// the first row of each block, then the second, and so on. That is the order of an image in memory.
+// Meanwhile emulator_row_end is blockDim.x. The first thread that waits clears it.
+struct emulator_strip {
+    unsigned first, end; // of blockIdx.x
+    // Where the loop is: blockIdx.x, the number of the row's first thread, and threadIdx.x. The
+    // compiler may keep the indices themselves in registers, where a crash would lose them.
+    volatile unsigned block, row, x;
+};
+
+#define EMULATOR_THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
+
 #ifdef __cplusplus
 extern "C" {
 #endif
-extern __thread struct emulator_relay emulator_relay __attribute__((tls_model("initial-exec")));
+extern EMULATOR_THREAD_LOCAL struct emulator_relay emulator_relay;
+extern EMULATOR_THREAD_LOCAL struct emulator_strip emulator_strip;
 unsigned long long emulator_meet(enum emulator_collective what, unsigned mask,
                                  unsigned long long value, unsigned source);
 // For a shuffle whose width is no power of two up to 32. It does not return.
 void emulator_bad_width(int width);
+// Ends a thread of a relay, and returns when its stack is needed for another. That is much quicker
+// than to leave the kernel and call it again. It is 0 if the thread must end in that way.
+unsigned long long emulator_next_thread(void);
 void emulator_barrier(int predicate);
 int emulator_agreed(void); // how many came to the last barrier with a predicate that was true
 // Between two barriers of its block, one thread waits here until all blocks of the grid do.

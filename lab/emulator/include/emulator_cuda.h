@@ -45,7 +45,8 @@ __attribute__((visibility("default"), aligned(EMULATOR_GAP))) __thread char emul
 __asm(".set __ubsan_handle_out_of_bounds_abort, emulator_bad_index");
 __asm(".set __ubsan_handle_missing_return, emulator_no_return");
 #define __shared__ thread_local __attribute__((used, aligned(EMULATOR_GAP)))
-#define __constant__ __attribute__((section(".emulator_constant." EMULATOR_TEXT(__COUNTER__))))
+#define __constant__                                                                               \
+    __attribute__((used, section(".emulator_constant." EMULATOR_TEXT(__COUNTER__))))
 #define __device__
 #define __host__
 #define __managed__
@@ -61,7 +62,8 @@ __asm(".set __ubsan_handle_missing_return, emulator_no_return");
 // The emulator rewrites every `extern __shared__` array into a view of this one.
 extern "C" __thread char emulator_dynamic_shared[];
 #define EMULATOR_DYNAMIC_SHARED                                                                    \
-    __thread char emulator_dynamic_shared[2 * EMULATOR_SHARED_BYTES] __align__(EMULATOR_GAP)
+    __thread char emulator_dynamic_shared[2 * EMULATOR_SHARED_BYTES]                               \
+        __attribute__((used, aligned(EMULATOR_GAP)))
 #define EMULATOR_DYNAMIC_NAME __asm("emulator_dynamic_shared")
 struct emulator_dynamic_view {
     template <class Array> EMULATOR_INLINE operator Array &() const {
@@ -73,18 +75,8 @@ struct emulator_dynamic_view {
 
 #include "emulator_vectors.h"
 
-// The program changes these only between threads, so to any one thread they are constants.
-#define EMULATOR_PLACE(type, name, symbol)                                                         \
-    extern __thread const type name __asm(symbol) __attribute__((tls_model("initial-exec")))
-#if defined EMULATOR_PROGRAM && !defined EMULATOR_TRACING // but here a kernel loops over threads
-extern __thread uint3 threadIdx __asm("emulator_thread_index")
-    __attribute__((tls_model("initial-exec")));
-#else
-EMULATOR_PLACE(uint3, threadIdx, "emulator_thread_index");
-#endif
-EMULATOR_PLACE(uint3, blockIdx, "emulator_block_index");
-EMULATOR_PLACE(emulator_size, blockDim, "emulator_block_size");
-EMULATOR_PLACE(emulator_size, gridDim, "emulator_grid_size");
+#include "emulator_threads.h"
+
 // On a GPU this is no constant expression. The optimiser still finds its value.
 static int emulator_warp_size = 32;
 static constexpr const int &warpSize = emulator_warp_size;
@@ -143,23 +135,41 @@ constexpr unsigned long emulator_alignment(void *const *) { return 0; }
 constexpr unsigned long emulator_alignment(const void *const *) { return 0; }
 constexpr unsigned long emulator_alignment(const void *) { return 0; }
 
+// Numbers and pointers stay in registers from thread to thread.
+template <class T, bool = __is_class(T) || __is_union(T)> struct emulator_holder {
+    typedef T type;
+};
+template <class T> struct emulator_holder<T, true> { typedef const T &type; };
+
+#ifdef EMULATOR_TRACING
+#define EMULATOR_RUN kernel
+#else
+#define EMULATOR_RUN run<kernel>
+#endif
+
 // Calls a kernel with the values that a list of pointers leads to.
 template <class Kernel> struct emulator_signature;
 template <class... Parameter> struct emulator_signature<void (*)(Parameter...)> {
     static constexpr unsigned long sizes[] = {sizeof(Parameter)..., 0};
     static constexpr unsigned long alignments[] = {emulator_alignment((Parameter *)0)..., 0};
 
+    template <void (*kernel)(Parameter...)>
+    static void run(typename emulator_holder<Parameter>::type... values) {
+        EMULATOR_EACH_THREAD(kernel(values...));
+    }
+
     template <void (*kernel)(Parameter...), class... Taken>
     __attribute__((no_sanitize_thread)) static void call(const void *const *rest, Taken... taken) {
         if constexpr (sizeof...(Taken) == sizeof...(Parameter))
-            kernel(*static_cast<const Parameter *>(taken)...);
+            EMULATOR_RUN(*static_cast<const Parameter *>(taken)...);
         else
             call<kernel>(rest + 1, taken..., *rest);
     }
 };
 template <auto kernel> constexpr emulator_kernel emulator_entry() {
     typedef emulator_signature<decltype(kernel)> signature;
-    return {signature::template call<kernel>, signature::sizes, signature::alignments};
+    return {signature::template call<kernel>, signature::sizes, signature::alignments,
+            EMULATOR_LOOPS};
 }
 
 // PTX must not reach the host's assembler.

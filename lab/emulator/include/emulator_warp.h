@@ -14,31 +14,10 @@ EMULATOR_INLINE unsigned long long emulator_sync_lanes(emulator_collective what,
     return emulator_meet(what, mask, value, source);
 }
 
-#if defined __x86_64__ && !defined EMULATOR_TRACING
-// This is a fiber_switch that saves only what the compiler cannot. The stacks do not
-// all fit in the L1, so no address here comes from one, and one that is soon needed is fetched. It
-// needs -mno-red-zone.
+#ifdef EMULATOR_RELAYS
 EMULATOR_INLINE void __syncthreads() {
-    __asm goto(
-        "mov emulator_relay@gottpoff(%%rip), %%rdx; mov %%fs:(%%rdx), %%rdi;"
-        "cmp %%fs:8(%%rdx), %%rdi; je %l1;"
-        "lea %c0(%%rdi), %%rsi; mov %%rsi, %%fs:(%%rdx);"
-        "push %%rbp; lea 1f(%%rip), %%rax; push %%rax; mov %%rsp, (%%rdi); mov (%%rsi), %%rsp;"
-        "mov 6 * %c0(%%rsi), %%rax; prefetcht0 16(%%rax);"
-        "mov emulator_thread_index@gottpoff(%%rip), %%rdx;"
-        "mov 8(%%rsi), %%rax; mov %%rax, %%fs:(%%rdx);"
-        "mov 16(%%rsi), %%eax; mov %%eax, %%fs:8(%%rdx);"
-        "pop %%rcx; jmp *%%rcx; 1: pop %%rbp"
-        :
-        : "i"(sizeof(emulator_thread))
-        : "rax", "rbx", "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r11", "r12", "r13", "r14",
-          "r15", "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9",
-          "xmm10", "xmm11", "xmm12", "xmm13", "xmm14", "xmm15", "cc", "memory"
-        : last);
-    return;
-last:
-    __attribute__((cold));
-    emulator_barrier(0);
+    if (!emulator_pass_on())
+        emulator_barrier(0);
 }
 #else
 EMULATOR_INLINE void __syncthreads() { emulator_sync_threads(0); }

@@ -40,10 +40,6 @@ __attribute__((weak, externally_visible)) EMULATOR_DYNAMIC_SHARED;
 }
 #ifdef EMULATOR_TRACING
 extern __thread char emulator_anchor __attribute__((externally_visible));
-#define EMULATOR_LOOPS false
-#else
-#define EMULATOR_LOOPS true
-extern "C" __thread bool emulator_looping __attribute__((tls_model("initial-exec")));
 #endif
 
 EMULATOR_INLINE void emulator_configure(dim3 grid, dim3 block, size_t shared_bytes = 0) {
@@ -85,13 +81,7 @@ template <class Body, class... Parameter> struct emulator_stub<Body, void (*)(Pa
     }
 #else
     static EMULATOR_KERNEL void run(emulator_held<Parameter>... values) {
-        // All of it is set each time, so that the compiler knows what does not change.
-        for (unsigned x = threadIdx.x, y = threadIdx.y, z = threadIdx.z;;) {
-            threadIdx.x = x, threadIdx.y = y, threadIdx.z = z;
-            Body::warplab_run(values...);
-            if (__builtin_expect(!emulator_looping || ++x == blockDim.x, 0))
-                return;
-        }
+        EMULATOR_EACH_THREAD(Body::warplab_run(values...));
     }
 #endif
     template <class... Taken>

@@ -18,8 +18,8 @@
 // With the check for unreachable code, a function that forgets its `return` just ends, as it does
 // in nvcc's unoptimised host code.
 #define RUN_FLAGS                                                                                  \
-    "-w -O2 -funswitch-loops -fno-plt -fno-optimize-sibling-calls -fsanitize=unreachable "         \
-    "-fsanitize-undefined-trap-on-error "
+    LOOP_FLAGS "-w -fno-plt -fno-optimize-sibling-calls -fsanitize=unreachable "                   \
+               "-fsanitize-undefined-trap-on-error "
 // The host's code is parsed, since it instantiates the kernels, and then dropped.
 #define TRACE_FLAGS                                                                                \
     HOOK_FLAGS                                                                                     \

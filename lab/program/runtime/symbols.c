@@ -18,7 +18,8 @@ static void read_table(symbol_table *table, const Elf64_Shdr *section, uintptr_t
         int type = ELF64_ST_TYPE(s->st_info);
         if (type == STT_FILE)
             file = names + s->st_name;
-        if (!s->st_size || s->st_shndx == SHN_UNDEF || s->st_shndx >= header->e_shnum)
+        if (!s->st_size || s->st_shndx == SHN_UNDEF || s->st_shndx >= header->e_shnum ||
+            is_index_symbol(names + s->st_name))
             continue;
         const Elf64_Shdr *home = &sections[s->st_shndx];
         const char *home_name = section_names + home->sh_name;
