@@ -35,8 +35,12 @@ static uint64_t hash_cpu(uint64_t hash) {
     return hash;
 }
 
+static struct {
+    uint64_t command, key;
+    long version;
+} known[2];
+
 bool identify_compiler(bool cxx, uint64_t *key, failure *why) {
-    static struct { uint64_t command, key; } known[2];
     const char *variable = cxx ? "CXX" : "CC", *named = getenv(variable) ?: "";
     uint64_t command = text_hash_string(TEXT_HASH_START, named);
     if (known[cxx].command != command) {
@@ -48,6 +52,7 @@ bool identify_compiler(bool cxx, uint64_t *key, failure *why) {
             process_output((process){words, "/bin/sh", "/", {[2] = NO_FILE}}, NULL, &status);
         known[cxx].key = hash_cpu(text_hash_string(command, version));
         known[cxx].command = status == 0 ? command : 0;
+        known[cxx].version = strtol((strstr(version, ") ") ?: ")") + 1, NULL, 10);
         free(version);
     }
     *key = known[cxx].key;
@@ -55,6 +60,11 @@ bool identify_compiler(bool cxx, uint64_t *key, failure *why) {
            failure_set(why, WL_UNAVAILABLE, "this needs a %s compiler%s%s%s: install %s, or set %s",
                        cxx ? "C++" : "C", *named ? ", and " : "", named,
                        *named ? " does not run" : "", cxx ? "g++" : "gcc", variable);
+}
+
+long gcc_version(bool cxx) {
+    uint64_t key;
+    return identify_compiler(cxx, &key, &(failure){0}) ? known[cxx].version : 0;
 }
 
 static uint64_t hash_words(uint64_t hash, const char *const *words) {
@@ -84,16 +94,16 @@ static bool build_key(const host_build *build, uint64_t *key, failure *why) {
         *key = text_hash_string(text_hash_string(*key, build->files[i].path), build->files[i].text);
     if (build->file_count == 1)
         *key = hash_headers(*key, build->files);
-    *key = hash_words(hash_words(*key, build->arguments), build->link_arguments);
+    *key = hash_words(*key, build->arguments);
     return true;
 }
 
-static bool build_step(const host_build *build, const build_folder *folder, const char *own_flags,
-                       const char *const *arguments, failure *why) {
+static bool compile(const host_build *build, const build_folder *folder, failure *why) {
     char *log;
     failure cause = {0};
-    bool built = build_folder_compile(folder, build->cxx ? HOST_CXX : HOST_CC, own_flags, arguments,
-                                      &log, &cause);
+    bool built =
+        build_folder_compile(folder, build->cxx ? HOST_CXX : HOST_CC,
+                             "-I. -fPIC -shared -o built.so", build->arguments, &log, &cause);
     if (built)
         fputs(log, stderr);
     else if (cause.status == WL_OK)
@@ -110,13 +120,7 @@ static char *build_object(const host_build *build, size_t *size, failure *why) {
     bool good = build_folder_open(&folder, why);
     for (size_t i = 0; good && i < build->file_count; i++)
         good = build_folder_write(&folder, &build->files[i], why);
-    if (good && build->link_arguments)
-        good =
-            build_step(build, &folder, "-I. -fPIC -c -o built.o", build->arguments, why) &&
-            build_step(build, &folder, "-shared -o built.so built.o", build->link_arguments, why);
-    else if (good)
-        good = build_step(build, &folder, "-I. -fPIC -shared -o built.so", build->arguments, why);
-    if (good) {
+    if (good && compile(build, &folder, why)) {
         char *path = text_format("%s/built.so", folder.path);
         failure cause = {0};
         if (!(object = read_file(path, SIZE_MAX, size, &cause)))

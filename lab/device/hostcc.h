@@ -10,8 +10,6 @@ typedef struct {
     const embedded_file *files;
     size_t file_count;
     const char *const *arguments; // flags and the files to compile; ends with NULL
-    // If set, the first step gets -c, and a second one links with these arguments alone.
-    const char *const *link_arguments;
 } host_build;
 
 typedef struct {
@@ -29,6 +27,8 @@ void host_library_close(host_library *library);
 
 // What tells this compiler's work from another's. It is asked for its version once in a process.
 bool identify_compiler(bool cxx, uint64_t *key, failure *why);
+// GCC's major version, as in "g++ (Debian 12.2.0-14) 12.2.0"; or 0.
+long gcc_version(bool cxx);
 
 // Prints a compiler's log to stderr and sets `why` from its first error. Returns false.
 bool compile_failure(failure *why, const char *log);

@@ -21,9 +21,15 @@ enum { STATIC_SHARED_LIMIT = 48 * 1024 };
     "-std=gnu++17 -fno-plt -nostdinc -fno-exceptions -fno-rtti -fno-threadsafe-statics "           \
     "-fno-asynchronous-unwind-tables -Wno-attributes -Wno-narrowing -Wno-psabi -Werror=vla "       \
     "-Werror=pointer-arith -Ulinux -Uunix -fsanitize=return " DEVICE_FLAGS
+// Passes that take a tenth of a compile, and gain a kernel nothing.
+#define SHORTCUT_FLAGS                                                                             \
+    "-fno-schedule-insns2 -fno-gcse -fno-peephole2 -fno-crossjumping -fno-ipa-icf -fno-ipa-sra "   \
+    "-fno-ipa-modref -fno-ipa-vrp -fno-ipa-bit-cp "
 // Not for tracing, where the checks of indices would keep loads apart that a GPU joins.
-#define RUN_FLAGS LOOP_FLAGS "-fwhole-program -fsanitize=bounds -fno-sanitize-recover=bounds "
-#define LINK_FLAGS "-nostdlib -lm -lc -lgcc "
+#define RUN_FLAGS                                                                                  \
+    LOOP_FLAGS SHORTCUT_FLAGS "-fwhole-program -fsanitize=bounds -fno-sanitize-recover=bounds "
+// The C library's functions come from the program, which spares the linker a third of its time.
+#define LINK_FLAGS "-nostdlib -lm -lgcc "
 static const char LISTING_FILE[] = ".section .rodata.listing\n.globl emulator_listing\n"
                                    "emulator_listing: .incbin \"listing.txt\"\n.byte 0\n"
                                    ".globl emulator_warnings\n"
@@ -107,42 +113,40 @@ static file_list gather_files(const kernel_source *source) {
     return files;
 }
 
-static const char *fast_flags(void) {
+static const char *vector_flags(void) {
 #ifdef __x86_64__
     // A GPU fuses multiplications with additions.
     if (__builtin_cpu_supports("fma"))
-        return RUN_FLAGS "-mfma -mpopcnt -mprefer-vector-width=128";
-    return RUN_FLAGS "-fno-tree-vectorize"; // emulator_casts.h mends only AVX's vectors
+        return "-mfma -mpopcnt -mprefer-vector-width=128";
+    return "-fno-tree-vectorize"; // emulator_casts.h mends only AVX's vectors
 #else
-    return RUN_FLAGS;
+    return "";
 #endif
 }
 
 // A list that ends with NULL, which text_list_free takes too.
-static text_list split_flags(const char *first, const char *second) {
-    text_list flags = {0};
-    text_list_split(&flags, first, " ");
-    text_list_split(&flags, second, " ");
-    flags.items = reallocate(flags.items, flags.count + 1, sizeof *flags.items);
-    flags.items[flags.count] = NULL;
-    return flags;
+static text_list list_arguments(bool traced) {
+    text_list words = {0};
+    text_list_split(&words, COMMON_FLAGS "main.cpp", " ");
+    text_list_split(&words,
+                    traced ? TRACE_FLAGS LISTING_LINK_FLAGS LINK_FLAGS : RUN_FLAGS LINK_FLAGS, " ");
+    if (!traced)
+        text_list_split(&words, vector_flags(), " ");
+    // A local that was never set is a huge number, and not 0 by luck.
+    if (!traced && gcc_version(true) >= 12)
+        text_list_add(&words, "-ftrivial-auto-var-init=pattern");
+    words.items = reallocate(words.items, words.count + 1, sizeof *words.items);
+    words.items[words.count] = NULL;
+    return words;
 }
 
 static bool build_library(host_library *library, const kernel_source *source, bool traced,
                           failure *why) {
     file_list files = gather_files(source);
-    // A separate link keeps the sanitizer's own library out.
-    text_list link = split_flags(LISTING_LINK_FLAGS, LINK_FLAGS);
-    text_list compile = traced ? split_flags(COMMON_FLAGS "main.cpp", TRACE_FLAGS)
-                               : split_flags(COMMON_FLAGS "main.cpp " LINK_FLAGS, fast_flags());
-    host_build build = {.cxx = true,
-                        .files = files.items,
-                        .file_count = files.count,
-                        .arguments = (const char *const *)compile.items,
-                        .link_arguments = traced ? (const char *const *)link.items : NULL};
+    text_list words = list_arguments(traced);
+    host_build build = {true, files.items, files.count, (const char *const *)words.items};
     bool built = host_library_open(library, &build, why);
-    text_list_free(&compile);
-    text_list_free(&link);
+    text_list_free(&words);
     for (size_t i = 0; i < files.count; i++)
         free((char *)files.items[i].text);
     free(files.items);

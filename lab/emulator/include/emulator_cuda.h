@@ -2,10 +2,6 @@
 // EMULATOR_PROGRAM defined it is for a whole program, and works beside the real ones.
 #pragma once
 #pragma GCC system_header // an error in one of its macros belongs to the line that uses it
-#if __GNUC__ >= 12 && !defined EMULATOR_TRACING && !defined EMULATOR_PROGRAM
-// A local that was never set is a huge number, and not 0 by luck.
-#pragma GCC optimize("trivial-auto-var-init=pattern")
-#endif
 #include "emulator_abi.h"
 
 #define EMULATOR_INLINE inline __attribute__((always_inline))
@@ -141,35 +137,31 @@ template <class T, bool = __is_class(T) || __is_union(T)> struct emulator_holder
 };
 template <class T> struct emulator_holder<T, true> { typedef const T &type; };
 
-#ifdef EMULATOR_TRACING
-#define EMULATOR_RUN kernel
-#else
-#define EMULATOR_RUN run<kernel>
-#endif
+template <int... index> struct emulator_indices;
 
-// Calls a kernel with the values that a list of pointers leads to.
 template <class Kernel> struct emulator_signature;
 template <class... Parameter> struct emulator_signature<void (*)(Parameter...)> {
     static constexpr unsigned long sizes[] = {sizeof(Parameter)..., 0};
     static constexpr unsigned long alignments[] = {emulator_alignment((Parameter *)0)..., 0};
+    typedef emulator_indices<__integer_pack((int)sizeof...(Parameter))...> indices;
+};
 
-    template <void (*kernel)(Parameter...)>
-    static void run(typename emulator_holder<Parameter>::type... values) {
+// Calls a kernel with the values that a list of pointers leads to.
+template <auto kernel, class Kernel, class Indices> struct emulator_caller;
+template <auto kernel, class... Parameter, int... index>
+struct emulator_caller<kernel, void (*)(Parameter...), emulator_indices<index...>> {
+    __attribute__((no_sanitize_thread)) static void
+    run(typename emulator_holder<Parameter>::type... values) {
         EMULATOR_EACH_THREAD(kernel(values...));
     }
-
-    template <void (*kernel)(Parameter...), class... Taken>
-    __attribute__((no_sanitize_thread)) static void call(const void *const *rest, Taken... taken) {
-        if constexpr (sizeof...(Taken) == sizeof...(Parameter))
-            EMULATOR_RUN(*static_cast<const Parameter *>(taken)...);
-        else
-            call<kernel>(rest + 1, taken..., *rest);
+    __attribute__((no_sanitize_thread)) static void call(const void *const *arguments) {
+        run(*static_cast<const Parameter *>(arguments[index])...);
     }
 };
 template <auto kernel> constexpr emulator_kernel emulator_entry() {
     typedef emulator_signature<decltype(kernel)> signature;
-    return {signature::template call<kernel>, signature::sizes, signature::alignments,
-            EMULATOR_LOOPS};
+    return {emulator_caller<kernel, decltype(kernel), typename signature::indices>::call,
+            signature::sizes, signature::alignments, EMULATOR_LOOPS};
 }
 
 // PTX must not reach the host's assembler.
