@@ -84,18 +84,19 @@ template <class Body, class... Parameter> struct emulator_stub<Body, void (*)(Pa
         EMULATOR_EACH_THREAD(Body::warplab_run(values...));
     }
 #endif
-    template <class... Taken>
-    __attribute__((no_sanitize_thread)) static void call(const void *const *rest, Taken... taken) {
-        if constexpr (sizeof...(Taken) == sizeof...(Parameter))
-            run(emulator_passed<Parameter>::at(taken)...);
-        else
-            call(rest + 1, taken..., *rest);
+    template <int... index>
+    __attribute__((no_sanitize_thread)) static EMULATOR_INLINE void
+    unpack(const void *const *arguments, emulator_indices<index...> *) {
+        run(emulator_passed<Parameter>::at(arguments[index])...);
+    }
+    __attribute__((no_sanitize_thread)) static void call(const void *const *arguments) {
+        unpack(arguments, (typename signature::indices *)0);
     }
 
     static constexpr bool pointers[] = {
         emulator_is_pointer<typename emulator_passed<Parameter>::type>..., false};
     __attribute__((used)) static constexpr emulator_program_kernel emulator_kernel_of = {
-        {call<>, signature::sizes, signature::alignments, EMULATOR_LOOPS},
+        {call, signature::sizes, signature::alignments, EMULATOR_LOOPS},
         pointers,
         Body::emulator_file(),
         Body::emulator_most_threads()};
