@@ -43,7 +43,7 @@ static void NAMED(take_steps)(const linear_system *s, REAL *vectors, int64_t fir
     for (int64_t step = first; step < end; step++) {
         const REAL *x = vectors + step % 2 * s->n;
         REAL *next = vectors + (step + 1) % 2 * s->n;
-        if (s->sparse) {
+        if (s->sparse) { // NOLINT(bugprone-branch-clone): it cannot see into OpenMP's loops
 #pragma omp for schedule(static)
             for (int64_t row = 0; row < s->n; row++)
                 NAMED(update)(s, row, NAMED(sparse_row_times)(s->sparse, row, x), x, next);

@@ -108,6 +108,7 @@ static resident_shape fit_at(wl_run *run, resident_shape s, int64_t depth) {
     const sparse_problem *p = wl_state(run);
     const wl_limits *limits = wl_device_limits(run);
     s.depth = (int)depth;
+    s.rows = 1;
     s.refusal = "a block's rows, and the part of x that they read, must fit its registers and "
                 "shared memory; lower n or tile";
     if (s.own_rows > MOST_ROWS * s.threads || !measure(p, &s))
