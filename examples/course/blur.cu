@@ -10,6 +10,7 @@
 
 const int SIDE = 2 * RADIUS + 1;  // of the square of weights
 const int WIDTH = N + 2 * RADIUS; // of the input, which has a border
+static_assert(TILE * TILE <= 1024, "a block has at most 1024 threads");
 static_assert(RADIUS <= 63, "constant memory holds 64 KiB");
 
 __constant__ float constant_weights[SIDE * SIDE];

@@ -11,6 +11,7 @@ using namespace nvcuda::wmma;
 #define WORK 1  // each warp has WORK x WORK tiles of C
 
 const int SPAN = 16 * WORK; // tensor cores multiply tiles of 16 x 16
+static_assert(32 * WARPS <= 1024, "a block has at most 1024 threads");
 static_assert(N % SPAN == 0, "N must be a multiple of 16 * WORK");
 
 // As `tiled` in matmul.cu, with blocks of 16 x 16 threads.

@@ -9,6 +9,7 @@
 #define WORK 2  // a thread of register_tiled has WORK x WORK elements
 
 const int SPAN = TILE * WORK; // and its block has SPAN x SPAN
+static_assert(TILE * TILE <= 1024, "a block has at most 1024 threads");
 static_assert(SPAN * TILE <= 6144, "the tiles must fit in 48 KiB");
 
 // Beyond its edges a matrix is 0, so N need not be a multiple of TILE.

@@ -8,6 +8,7 @@
 #define N 1000000   // values
 #define THREADS 256 // in a block
 
+static_assert(THREADS <= 1024, "a block has at most 1024 threads");
 static_assert(THREADS % 32 == 0, "THREADS must be a multiple of 32");
 
 // Each round adds the sum from twice as far back (Hillis and Steele).

@@ -8,6 +8,7 @@
 #define THREADS 256 // in a block
 
 const int CHUNK = (N + CHUNKS - 1) / CHUNKS; // values in all but the last
+static_assert(THREADS <= 1024, "a block has at most 1024 threads");
 
 __global__ void square(float *values, int n) {
     int i = blockIdx.x * THREADS + threadIdx.x;

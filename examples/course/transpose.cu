@@ -7,6 +7,7 @@
 #define ROWS 8  // a block is TILE x ROWS threads
 #define PAD 1   // unused words after each row of the tile
 
+static_assert(TILE * ROWS <= 1024, "a block has at most 1024 threads");
 static_assert(TILE * (TILE + PAD) <= 12288, "the tile must fit in 48 KiB");
 
 __global__ void naive(const float *in, float *out) {

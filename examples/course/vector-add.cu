@@ -8,6 +8,8 @@
 #define THREADS 256 // in a block
 #define BLOCKS 1024 // in the grid of add_grid_stride
 
+static_assert(THREADS <= 1024, "a block has at most 1024 threads");
+
 __global__ void add(const float *a, const float *b, float *c) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i < N) // the last block may reach past the end

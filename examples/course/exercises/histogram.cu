@@ -15,6 +15,7 @@ warplab check histogram.cu --kernel privatized N=200000 BINS=300 \
 #define THREADS 256 // in a block
 #define BLOCKS 256  // in the grid
 
+static_assert(THREADS <= 1024, "a block has at most 1024 threads");
 static_assert(BINS <= 12288, "a block's bins must fit in 48 KiB");
 
 __global__ void global_atomics(const int *values, int *bins) {

@@ -15,6 +15,7 @@ warplab check reduction.cu --kernel sequential N=10000 --require \
 #define THREADS 256 // in a block
 #define ITEMS 8     // values for each thread of shuffle
 
+static_assert(THREADS <= 1024, "a block has at most 1024 threads");
 static_assert(THREADS >= 32 && (THREADS & (THREADS - 1)) == 0,
               "THREADS must be a power of two, and at least 32");
 

@@ -14,6 +14,7 @@ warplab check scan.cu --kernel scan_shared N=70000 --require \
 #define N 1000000   // values
 #define THREADS 256 // in a block
 
+static_assert(THREADS <= 1024, "a block has at most 1024 threads");
 static_assert(THREADS % 32 == 0, "THREADS must be a multiple of 32");
 
 __global__ void scan_shared(const int *in, int *out, int *totals, int n) {

@@ -16,6 +16,7 @@ warplab check stencil.cu --kernel tiled N=10000 RADIUS=200 --require \
 #define THREADS 256 // in a block
 
 const int HALO = 2 * RADIUS; // what a block reads beyond its own share
+static_assert(THREADS <= 1024, "a block has at most 1024 threads");
 static_assert(THREADS + HALO <= 12288, "the tile must fit in 48 KiB");
 
 __global__ void naive(const float *in, float *out) {

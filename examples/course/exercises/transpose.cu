@@ -15,6 +15,7 @@ warplab check transpose.cu --kernel tiled N=200 --require \
 #define ROWS 8  // a block is TILE x ROWS threads
 #define PAD 1   // unused words after each row of the tile
 
+static_assert(TILE * ROWS <= 1024, "a block has at most 1024 threads");
 static_assert(TILE * (TILE + PAD) <= 12288, "the tile must fit in 48 KiB");
 
 __global__ void naive(const float *in, float *out) {

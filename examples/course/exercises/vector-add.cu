@@ -15,6 +15,8 @@ warplab check vector-add.cu N=300001 --require 'sectors > N / 2 &&
 #define THREADS 256 // in a block
 #define BLOCKS 1024 // in the grid of add_grid_stride
 
+static_assert(THREADS <= 1024, "a block has at most 1024 threads");
+
 __global__ void add(const float *a, const float *b, float *c) {
     // Your code goes here.
 }
