@@ -20,6 +20,9 @@ typedef struct wl_run wl_run;
 typedef enum { WL_INTEGER, WL_REAL, WL_CHOICE, WL_TEXT, WL_PATH } wl_kind;
 
 // To change the default of a parameter that all have, list {"memory", .initial = "pinned"}.
+// A real with a `min` above 0 may start unset, and then reads as 0. A solver can take a tolerance
+// so:
+// {"tol", "a residual to reach", WL_REAL, "", 1e-16, 1}, and wl_resolve its steps in `size`.
 typedef struct {
     const char *name;
     const char *help; // one short line

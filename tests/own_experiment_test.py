@@ -28,6 +28,17 @@ class OwnExperiment(ProgramTest):
         graded = self.warplab("check", *lab, "--source", "mine.cu", "threads=64", status=1)
         self.assertIn("out-of-bounds", graded.stdout)
 
+    def test_an_optional_tol_can_choose_another_parameter(self):
+        self.warplab("new", "lab")
+        file = self.folder / "lab/experiment.c"
+        tol = 'parameters[] = {{"tol", "a width to reach", WL_REAL, "", 1e-6, 1},'
+        choose = 'size(wl_run *run) { double tol = wl_real(run, "tol"); if (tol) wl_resolve(run, "n", 1 / tol);'
+        text = file.read_text().replace("parameters[] = {", tol).replace("size(wl_run *run) {", choose)
+        file.write_text(text)
+        words = ["run", "lab", "--load", "lab", "n=5"]
+        rows = self.rows(*words) + self.rows(*words, "tol=1/64")
+        self.assertEqual([(row["tol"], row["n"]) for row in rows], [("", "5"), ("0.015625", "64")])
+
     def test_new_writes_everything_or_nothing(self):
         (self.folder / "lab").mkdir()
         (self.folder / "lab/simple.cu").write_text("mine")

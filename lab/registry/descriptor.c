@@ -106,9 +106,10 @@ static bool check_parameter(const wl_experiment *e, const wl_parameter *p,
                    only.items[i]);
     text_list_free(&only);
 
+    bool optional = p->kind == WL_REAL && p->initial && p->min > 0; // unset, it reads as 0
     if (!empty(p->initial))
         check_value(p, p->initial, "a default", why);
-    else if (p->kind != WL_TEXT && p->kind != WL_PATH)
+    else if (p->kind != WL_TEXT && p->kind != WL_PATH && !optional)
         refuse(why, "the parameter '%s' needs a default in .initial", p->name);
     return why->status == WL_OK;
 }
