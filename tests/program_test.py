@@ -244,6 +244,10 @@ class EmulatedTest(OnEitherDevice, WithPrograms):
         self.assertIn(where, self.warplab("run", *words, status=1).stdout)
         self.assertIn(where, self.warplab("exec", *words, status=-signal.SIGALRM).stderr)
 
+    def test_a_repeated_launch_sees_new_data_and_prints_again(self):
+        done = self.warplab("exec", "checked.cu", *CPU, "--", "repeats")
+        self.assertEqual(done.stdout.split(), ["0", "1", *["mixed"] * 4])
+
     def test_a_killed_warplab_takes_the_program_along(self):
         command = [WARPLAB, "run", "scale.cu", *CPU, "--", "spin"]
         with subprocess.Popen(command, cwd=self.folder, stderr=subprocess.DEVNULL) as process:

@@ -166,14 +166,14 @@ static double queued_s(pid_t pid) {
 
 // On a busy host a program is late without being slow. One that computes goes on until it has had
 // its time on a core, and one that mostly sleeps does not.
-static bool is_late(pid_t pid, double wall_s, double timeout_s) {
+static bool is_late(pid_t pid, double wall_s, double traced_s, double timeout_s) {
     clockid_t clock;
     struct timespec used = {0};
     if (wall_s > timeout_s && clock_getcpuclockid(pid, &clock) == 0)
         clock_gettime(clock, &used);
     double cpu_s = (double)used.tv_sec + (double)used.tv_nsec / 1e9;
     return wall_s > timeout_s && (cpu_s > timeout_s || wall_s > MOST_DELAY * timeout_s ||
-                                  cpu_s + queued_s(pid) < wall_s / 4);
+                                  cpu_s + traced_s + queued_s(pid) < wall_s / 4);
 }
 
 static void take_both(channels *c) {
@@ -197,7 +197,10 @@ static bool give_up(channels *c, pid_t pid, bool wanted, failure *why) {
                     "the kernel %s is too big for the emulator: it would take about %.0f s, and "
                     "--timeout allows %g; make the problem smaller",
                     record_get(&c->progress, "kernel"), left_s, timeout_s);
-    if (wanted)
+    if (record_has(&c->progress, "tracing"))
+        snprintf(c->where, sizeof c->where, "being traced, in the kernel %s",
+                 record_get(&c->progress, "kernel"));
+    else if (wanted)
         ask_where(c, pid);
     kill(pid, SIGKILL);
     TEMP_FAILURE_RETRY(waitpid(pid, NULL, 0));
@@ -209,11 +212,13 @@ static bool give_up(channels *c, pid_t pid, bool wanted, failure *why) {
 
 static bool follow(channels *c, pid_t pid, failure *why) {
     const observer *how = c->how;
-    double began_us = wl_now_us();
+    double began_us = wl_now_us(), traced_s = 0;
     while (waitpid(pid, &c->seen->ending, WNOHANG) == 0) {
-        c->seen->wall_s = (wl_now_us() - began_us) / 1e6;
+        double wall_s = (wl_now_us() - began_us) / 1e6;
+        traced_s += record_has(&c->progress, "tracing") ? wall_s - c->seen->wall_s : 0;
+        c->seen->wall_s = wall_s;
         bool wanted = how->keep_going(how->context, &c->progress);
-        if (!wanted || is_late(pid, c->seen->wall_s, how->timeout_s) ||
+        if (!wanted || is_late(pid, wall_s, traced_s, how->timeout_s) ||
             record_number(&c->progress, "left_s") > HOPELESS * how->timeout_s)
             return give_up(c, pid, wanted, why);
         take_both(c);

@@ -51,6 +51,28 @@ __global__ void wait_for(volatile int *x) {
             continue;
 }
 
+// It is slow, and changes nothing when it is launched again.
+__global__ void mix(const int *from, int *to, bool loud) {
+    unsigned value = *from;
+    for (int i = 0; i < 10000000; i++)
+        value = value * value + i;
+    *to = *from + (value == 1);
+    if (loud)
+        printf("mixed\n");
+}
+
+void repeat(int *few) {
+    for (int round = 0, got; round < 2; round++) {
+        cudaMemset(few, round, 1);
+        for (int i = 0; i < 8; i++)
+            mix<<<1, 1>>>(few, few + 1, false);
+        cudaMemcpy(&got, few + 1, sizeof got, cudaMemcpyDeviceToHost);
+        printf("%d\n", got);
+    }
+    for (int i = 0; i < 4; i++)
+        mix<<<1, 1>>>(few, few + 1, true);
+}
+
 int main(int, char **argv) {
     auto is = [=](const char *name) { return !strcmp(argv[1], name); };
     int *x, *y, *few, waits = !is("grid-race"), last;
@@ -66,6 +88,8 @@ int main(int, char **argv) {
         add_up<<<1, 1>>>(few);
     if (is("unset-use"))
         pick<<<1, 1>>>(few);
+    if (is("repeats"))
+        repeat(few);
     if (is("endless"))
         wait_for<<<8, 1>>>(few);
     if (is("grid") || is("grid-race")) {

@@ -1,6 +1,7 @@
 #include "lab/program/runtime/kernels.h"
 
 #include "lab/program/runtime/properties.h"
+#include "lab/program/runtime/repeats.h"
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -155,6 +156,7 @@ static void add_child(const struct emulator_program_kernel *compiled, const conf
     task t;
     if (!symbol_holding(program_symbols(), compiled)) // its parent is being traced
         return;
+    repeats_note_effect();
     pthread_mutex_lock(&children_lock);
     if (!kernel_make_task(kernel_of(compiled), c->grid, c->block, c->shared_bytes, arguments, &t)) {
         t.caller = c->caller;

@@ -3,6 +3,7 @@
 #include "lab/emulator/emulator.h"
 #include "lab/program/runtime/guard.h"
 #include "lab/program/runtime/interrupt.h"
+#include "lab/program/runtime/repeats.h"
 #include "lab/program/runtime/report.h"
 #include "lab/program/runtime/tracing.h"
 #include <dlfcn.h>
@@ -193,8 +194,11 @@ static void run_one(const task *t, int stream) {
         tracing_tell_faults(k, found);
     failure why = {0};
     list_regions(&runtime.machine->regions);
-    l.start_ns = thread_time_ns();
-    emulator_run(runtime.machine, &grid, runtime.watch ? tell_progress : NULL, &l, &why);
+    if (repeats_must_run(t)) {
+        l.start_ns = thread_time_ns();
+        if (emulator_run(runtime.machine, &grid, runtime.watch ? tell_progress : NULL, &l, &why))
+            repeats_note(thread_time_ns() - l.start_ns);
+    }
     interrupt_note_kernel(NULL);
     device_output_order();
 

@@ -1,6 +1,7 @@
 // The C library as a kernel has it: printf, assert and a heap.
 #include "lab/program/runtime/guard.h"
 #include "lab/program/runtime/host_heap.h"
+#include "lab/program/runtime/repeats.h"
 #include "lab/program/runtime/report.h"
 #include "lab/program/runtime/streams.h"
 #include <dlfcn.h>
@@ -74,6 +75,7 @@ int emulator_printf(const char *format, ...) {
         free(text);
         return length;
     }
+    repeats_note_effect();
     pthread_mutex_lock(&lock);
     if (held_bytes > HELD_BYTES)
         device_output_flush();
@@ -129,6 +131,7 @@ void device_heap_prepare(void) {
 
 void *device_malloc(size_t bytes) {
     size_t size_class = 4;
+    repeats_note_effect();
     while (size_class < 60 && (size_t)1 << size_class < bytes)
         size_class++;
     size_t whole = sizeof(heap_block) + ((size_t)1 << size_class);
@@ -149,6 +152,7 @@ void device_free(void *pointer) {
     if ((char *)pointer <= heap || (char *)pointer >= heap_next)
         return;
     heap_block *block = (heap_block *)pointer - 1;
+    repeats_note_effect();
     pthread_mutex_lock(&lock);
     block->next = spare[block->size_class % COUNT_OF(spare)];
     spare[block->size_class % COUNT_OF(spare)] = block;

@@ -138,7 +138,18 @@ typedef struct {
     int file;
 } snapshot;
 
+// The program sleeps while it is traced, and the watcher must not take it for stuck.
+static void tell_tracing(const char *kernel) {
+    record event = event_of("progress");
+    if (kernel) {
+        record_append(&event, "kernel", kernel);
+        record_append(&event, "tracing", "1");
+    }
+    event_send(&event);
+}
+
 static snapshot start_snapshot(const kernel_info *k, const grid_launch *launch, purpose p) {
+    tell_tracing(k->name);
     snapshot s = {.file = memfd_create("trace", MFD_CLOEXEC)};
     if ((s.process = fork()) != 0)
         return s;
@@ -174,7 +185,9 @@ static outcome look_for_faults(const kernel_info *k, const grid_launch *launch, 
 
 double snapshot_check(const kernel_info *k, const grid_launch *launch, double steps,
                       finding_list *findings) {
-    return look_for_faults(k, launch, steps, findings).steps;
+    double taken = look_for_faults(k, launch, steps, findings).steps;
+    tell_tracing(NULL);
+    return taken;
 }
 
 void snapshot_trace(const kernel_info *k, const grid_launch *launch, launch_trace *trace) {
@@ -185,6 +198,7 @@ void snapshot_trace(const kernel_info *k, const grid_launch *launch, launch_trac
         look_for_faults(k, launch, 0, &trace->findings);
     finding_list counted = {0};
     outcome o = end_snapshot(estimate, &counted);
+    tell_tracing(NULL);
     trace->counts = o.counts;
     COPY_TEXT(trace->obstacle, o.why.text);
     FOR_FINDINGS(f, &counted) {

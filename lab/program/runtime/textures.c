@@ -1,5 +1,6 @@
 // Arrays, textures and surfaces, by the rules in the appendix of CUDA's programming guide.
 #include "lab/program/runtime/copies.h"
+#include "lab/program/runtime/repeats.h"
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -90,6 +91,7 @@ static cudaError_t make_texture(unsigned long long *handle, const cudaResourceDe
     if (r->resType == cudaResourceTypePitch2D)
         a.texels = make_cudaPitchedPtr(a.texels.ptr, r->res.pitch2D.pitchInBytes,
                                        r->res.pitch2D.width, r->res.pitch2D.height);
+    repeats_note_effect(); // it may get the handle of one that was destroyed
     *handle =
         (uintptr_t)memcpy(allocate(1, sizeof(texture)), &(texture){a, *sampling}, sizeof(texture));
     return cudaSuccess;
