@@ -9,9 +9,10 @@ import time
 import unittest
 from pathlib import Path
 
-from support.program import DEADLINE, ROOT, WARPLAB, ProgramTest, has_gpu, parse_rows
+from support.program import DEADLINE, ROOT, WARPLAB, has_gpu, parse_rows
 from support.stand_in import StandInTest
 from support.tmux import Terminal
+from support.whole_programs import WholeProgramTest
 
 PROGRAMS = ROOT / "tests/whole"
 ONLY = os.environ.get("WARPLAB_TEST_DEVICE", "")
@@ -37,10 +38,8 @@ def is_running(pid):
         return False
 
 
-class WithPrograms(ProgramTest):
-    def setUp(self):
-        super().setUp()
-        shutil.copytree(PROGRAMS, self.folder, dirs_exist_ok=True)
+class WithPrograms(WholeProgramTest):
+    programs = PROGRAMS
 
     def spinning(self):
         """The two processes of `scale.cu -- spin`, once both have started."""
@@ -166,7 +165,7 @@ class EmulatedTest(OnEitherDevice, WithPrograms):
     def test_list_and_wrong_words(self):
         names = self.warplab("list", "scale.cu", "--names").stdout.split()
         wanted = "variant= variant=program variant=scale variant=gather TILE= FACTOR= N= samples_="
-        self.assertEqual(names, [*wanted.split(), "SAMPLES=", "tile=", "arguments="])
+        self.assertEqual(names, [*wanted.split(), "SAMPLES=", "tile=", "arguments=", "nvcc_flags="])
         self.assertIn("N=4096", self.warplab("list", "scale.cu").stdout)
         self.assert_refused("run missing.cu", "cannot read missing.cu")
         self.assert_refused("run scale.cu TIL=8", "TILE")

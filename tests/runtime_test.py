@@ -1,11 +1,11 @@
 """Whole programs on the emulator: what they print, and the events that they send."""
 
-import shutil
 import subprocess
 import unittest
 from pathlib import Path
 
-from support.program import BUILD, DEADLINE, ROOT, ProgramTest
+from support.program import BUILD, DEADLINE, ROOT
+from support.whole_programs import WholeProgramTest
 
 NOTHING, TIMES, SAMPLE, ALL = range(4)
 SUMMARY, ACCESS, COST, FAULT = "0123"
@@ -18,10 +18,11 @@ int plain_c(void) {
 }"""
 
 
-class RuntimeTest(ProgramTest):
+class RuntimeTest(WholeProgramTest):
+    programs = ROOT / "tests/programs"
+
     def setUp(self):
         super().setUp()
-        shutil.copytree(ROOT / "tests/programs", self.folder, dirs_exist_ok=True)
         (self.folder / "plain.c").write_text(PLAIN_C)
 
     def start(self, watch, *words, status=0):

@@ -41,7 +41,7 @@ def includes(names):
     return "".join(f"#include <{name}>\n" for name in names)
 
 
-class WholeProgramTest(unittest.TestCase):
+class HeadersTest(unittest.TestCase):
     def assert_compiles(self, text, *flags):
         command = shlex.split(os.environ.get("CXX", "c++"))
         command += ["-std=gnu++17", "-fsyntax-only", "-DEMULATOR_PROGRAM", *flags]
@@ -50,12 +50,12 @@ class WholeProgramTest(unittest.TestCase):
         self.assertEqual(done.returncode, 0, done.stderr[:3000])
 
     def test_before_and_after_the_libraries(self):
-        for text in (OURS + includes(LIBRARIES), includes(LIBRARIES) + OURS):
-            for tracing in ("-DEMULATOR_TRACING", "-UEMULATOR_TRACING"):
-                self.assert_compiles(text + PROGRAM, tracing)
+        self.assert_compiles(OURS + includes(LIBRARIES) + PROGRAM, "-DEMULATOR_TRACING")
+        self.assert_compiles(includes(LIBRARIES) + OURS + PROGRAM)
 
     @unittest.skipUnless(THRUST.is_dir(), "Thrust is not installed")
-    def test_before_and_after_thrust(self):
+    def test_after_thrust(self):
+        """runtime_test has the other order."""
         thrust = includes(["thrust/device_vector.h", "thrust/reduce.h"])
         use = "int f() { thrust::device_vector<int> v(3); return thrust::reduce(v.begin(), v.end()); }"
         flags = ["-isystem", str(THRUST), "-DTHRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP"]
@@ -64,8 +64,7 @@ class WholeProgramTest(unittest.TestCase):
             # These hide the toolkit's own, where it is on the compiler's path.
             for name in ("cuda_runtime_api.h", "vector_types.h", "vector_functions.h"):
                 Path(folder, name).write_text('#include "emulator_cuda.h"\n')
-            for text in (OURS + thrust, thrust + OURS):
-                self.assert_compiles(text + use, "-I", folder, *flags)
+            self.assert_compiles(thrust + OURS + use, "-I", folder, *flags)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
 // Copies back in each way that an answer can arrive. OFFSET changes only
 // the copy that WHICH names.
 #include <cstdio>
-#include <vector>
 
 #define WHICH 0
 #define OFFSET 0
@@ -17,7 +16,7 @@ __global__ void count(int *x, int offset) {
 
 int main() {
     int *x, *pinned;
-    std::vector<int> plain(N);
+    int plain[N];
     double value;
     cudaStream_t stream;
     cudaStreamCreate(&stream);
@@ -29,7 +28,7 @@ int main() {
     count<<<1, N>>>(x, WHICH == 2 ? OFFSET : 0);
     cudaMemcpyFromSymbol(&value, last, sizeof value);
     count<<<1, N>>>(x, WHICH == 3 ? OFFSET : 0);
-    cudaMemcpy(plain.data(), x, N * sizeof(int), cudaMemcpyDeviceToHost);
+    cudaMemcpy(plain, x, N * sizeof(int), cudaMemcpyDeviceToHost);
     printf("%d %g %d\n", pinned[5], value, plain[5]);
     cudaFreeHost(pinned);
     cudaDeviceReset();
