@@ -243,6 +243,11 @@ class EmulatedTest(OnEitherDevice, WithPrograms):
         self.assertIn(where, self.warplab("run", *words, status=1).stdout)
         self.assertIn(where, self.warplab("exec", *words, status=-signal.SIGALRM).stderr)
 
+    def test_a_kernel_that_is_too_big_is_not_graded(self):
+        said = self.check_cases(["too-big"], env={"WARPLAB_CHECK_STEPS": "2e5", "OMP_NUM_THREADS": "1"}, status=2)
+        self.assertRegex(said["too-big"], "grind +no faults in a sample")
+        self.assertRegex(said["too-big"], "not graded: the kernel grind is too big .* estimated for H100")
+
     def test_a_repeated_launch_sees_new_data_and_prints_again(self):
         done = self.warplab("exec", "checked.cu", *CPU, "--", "repeats")
         self.assertEqual(done.stdout.split(), ["0", "1", *["mixed"] * 4])

@@ -12,7 +12,7 @@
 //             the host's has no thread. Each kernel's summary, accesses and costs come at the end.
 //   error     name, such as cudaErrorIllegalAddress; detail; `looked_at`, if the program saw it
 //   progress  kernel, share; `left_s` once it can tell how long the launch will still take;
-//             `tracing` while it waits for a trace
+//             `estimate`, of its time on a card, in words; `tracing` while it waits for a trace
 //   stopped   where, as "in the kernel blur, at blur.cu:7": the emulator's answer to SIGALRM
 //   note      text: a warning for the row
 #pragma once

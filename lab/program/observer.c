@@ -192,11 +192,13 @@ static void ask_where(channels *c, pid_t pid) {
 
 static bool give_up(channels *c, pid_t pid, bool wanted, failure *why) {
     double timeout_s = c->how->timeout_s, left_s = record_number(&c->progress, "left_s");
+    const char *estimate = record_get(&c->progress, "estimate");
     if (wanted && left_s > HOPELESS * timeout_s)
         failure_set(why, WL_TIMEOUT,
                     "the kernel %s is too big for the emulator: it would take about %.0f s, and "
-                    "--timeout allows %g; make the problem smaller",
-                    record_get(&c->progress, "kernel"), left_s, timeout_s);
+                    "--timeout allows %g; make the problem smaller%s%s",
+                    record_get(&c->progress, "kernel"), left_s, timeout_s,
+                    *estimate ? ". On a card it takes " : "", estimate);
     if (record_has(&c->progress, "tracing"))
         snprintf(c->where, sizeof c->where, "being traced, in the kernel %s",
                  record_get(&c->progress, "kernel"));

@@ -183,6 +183,63 @@ __global__ void stages(const int *x, int *y) {
         tiles[0][t], cuda::memory_order_relaxed);
 }
 
+// %0 is the result, and x, y and z are the other operands.
+#define PTX(T, kind, text, x, y, z, wanted)                                \
+    {                                                                      \
+        T r = 0, a = x, b = y, c = z;                                      \
+        asm volatile(text : "+" kind(r) : kind(a), kind(b), kind(c));      \
+        EXPECT(fabs((double)r - (wanted)) < 1e-3);                         \
+    }
+#define INTEGER(...) PTX(int, "r", __VA_ARGS__)
+#define REAL(...) PTX(float, "f", __VA_ARGS__)
+
+__global__ void arithmetic(int *y) {
+    INTEGER("add.s32 %0, %1, -3; sub.s32 %0, %0, %2;", 9, 2, 0, 4)
+    INTEGER("mul.lo.s32 %0, %1, %2; mad.lo.s32 %0, %0, %2, %3;", 3, -2, 1,
+            13)
+    INTEGER("div.s32 %0, %1, %2; rem.s32 %0, %0, %3;", -50, 3, 7, -2)
+    INTEGER("neg.s32 %0, %1; max.s32 %0, %0, %2; abs.s32 %0, %0;", 9, -4, 0,
+            4)
+    INTEGER("min.u32 %0, %1, %2;", -1, 6, 0, 6)
+    INTEGER("and.b32 %0, %1, 0xe; or.b32 %0, %0, %2; xor.b32 %0, %0, %3; "
+            "not.b32 %0, %0;",
+            7, 8, 3, -14)
+    INTEGER("shl.b32 %0, %1, %2; shr.s32 %0, %0, %3;", 3, 30, 40, -1)
+    INTEGER("shl.b32 %0, %1, %2;", 3, 32, 0, 0)
+    INTEGER("brev.b32 %0, %1; clz.b32 %0, %0;", 24, 0, 0, 3)
+    INTEGER("popc.b32 %0, %1;", -1, 0, 0, 32)
+    INTEGER("bfe.s32 %0, %1, %2, %3;", 0xe0, 4, 4, -2)
+    INTEGER("lop3.b32 %0, %1, %2, %3, 0xea;", 12, 10, 1, 9)
+    INTEGER("{ .reg .pred p, q; setp.ge.s32 p, %1, %2; not.pred q, p; "
+            "selp.s32 %0, %2, %3, q; }",
+            -1, 2, 5, 2)
+    INTEGER("{ .reg .s64 w; mul.wide.s32 w, %1, %2; shr.s64 w, w, 31; "
+            "cvt.s32.s64 %0, w; }",
+            -65536, 1 << 20, 0, -32)
+    INTEGER("{ .reg .f32 f; cvt.rn.f32.s32 f, %1; div.rn.f32 f, f, 2.0; "
+            "cvt.rmi.s32.f32 %0, f; }",
+            -5, 0, 0, -3)
+    INTEGER("mov.u32 %0, %%ntid.x; activemask.b32 %0; membar.gl; "
+            "bar.warp.sync 1;",
+            0, 0, 0, 1)
+    REAL("sqrt.rn.f32 %0, %1; rsqrt.approx.f32 %0, %0; rcp.rn.f32 %0, %0;",
+         81, 0, 0, 3)
+    REAL("lg2.approx.f32 %0, %1; sin.approx.f32 %0, %0;", 4, 0, 0, 0.909297)
+    REAL("cos.approx.f32 %0, %1; tanh.approx.f32 %0, %0;", 0, 0, 0,
+         0.761594)
+    REAL("cvt.rni.f32.f32 %0, %1;", 2.5f, 0, 0, 2)
+    int old;
+    asm volatile(
+        "st.release.gpu.global.s32 [%1], 5; red.global.add.s32 [%1], 2;"
+        "atom.global.add.s32 %0, [%1], 1; st.volatile.global.s32 [%1+4], "
+        "%0;"
+        "prefetch.global.L2 [%1]; ld.acquire.gpu.global.s32 %0, [%1];"
+        : "=r"(old)
+        : "l"(y)
+        : "memory");
+    EXPECT(old == 8 && y[1] == 7);
+}
+
 __global__ void ptx(const int *x, int *y) {
     __shared__ alignas(16) int tile[8];
     unsigned lane, below, high, sm, sms, field;
@@ -241,6 +298,7 @@ int main(int count, char **) {
     EXPECT(fetch(y) == 95 * 96);
     ptx<<<1, 64>>>(x, y);
     EXPECT(fetch(y + 126) == 8 && fetch(y + 127) == -4);
+    ONE_THREAD(arithmetic, y);
     blas();
     random_numbers();
     puts(cudaDeviceSynchronize() ? "failed" : "done");

@@ -61,6 +61,14 @@ __global__ void mix(const int *from, int *to, bool loud) {
         printf("mixed\n");
 }
 
+__global__ void grind(int *x) {
+    unsigned value = blockIdx.x;
+    for (int i = 0; i < 100000; i++)
+        value = value * value + i;
+    if (value == 1)
+        *x = 1;
+}
+
 void repeat(int *few) {
     for (int round = 0, got; round < 2; round++) {
         cudaMemset(few, round, 1);
@@ -88,6 +96,8 @@ int main(int, char **argv) {
         add_up<<<1, 1>>>(few);
     if (is("unset-use"))
         pick<<<1, 1>>>(few);
+    if (is("too-big"))
+        grind<<<1 << 20, 32>>>(few);
     if (is("repeats"))
         repeat(few);
     if (is("endless"))

@@ -17,8 +17,12 @@ static atomic_flag told = ATOMIC_FLAG_INIT;
 
 void interrupt_note_kernel(const char *name) { running = name; }
 
+// The program is about to end, so these may call what is unsafe in a handler. If that crashes or
+// hangs, only the message is lost: the alarm, or a second Ctrl-C, still ends it.
+// NOLINTBEGIN(bugprone-signal-handler)
 static void end_at(uintptr_t code) {
     const char *kernel = running;
+    signal(SIGSEGV, SIG_DFL);
     place at = place_of(code);
     char line[sizeof at.file + 32] = "";
     if (at.line)
@@ -49,7 +53,6 @@ static void on_sample(int number) {
         end_at((uintptr_t)code + 1);
 }
 
-// If anything here hangs, the alarm or a second Ctrl-C ends the program.
 static void on_signal(int number) {
     ending = number;
     signal(SIGALRM, SIG_DFL);
@@ -63,6 +66,7 @@ static void on_signal(int number) {
     void *frames[32];
     end_at(users_code(frames, backtrace(frames, COUNT_OF(frames))));
 }
+// NOLINTEND(bugprone-signal-handler)
 
 void interrupt_install(void) {
     signal(SIGALRM, on_signal);

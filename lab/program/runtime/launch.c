@@ -13,7 +13,7 @@
 
 // With these bits set, an address is the system's, and a kernel that uses it crashes.
 #define POISON ((uintptr_t)0xffff8 << 44)
-enum { PROGRESS_US = 250000, FORECAST_S = 2 };
+enum { PROGRESS_US = 250000, FORECAST_S = 1 };
 
 typedef struct {
     const task *task;
@@ -27,6 +27,7 @@ typedef struct {
         char *before;
     } mapped[8]; // the memory that the host can see too
     size_t mapped_count;
+    double estimated_us;      // or 0
     double told_us, start_ns; // the second is of the thread's CPU time
 } launch;
 
@@ -72,6 +73,9 @@ static void tell_progress(void *context, double share) {
     double spent_s = (thread_time_ns() - l->start_ns) / 1e9;
     if (share > 0 && spent_s > FORECAST_S)
         record_setf(&event, "left_s", "%.0f", spent_s * (1 - share) / share);
+    if (l->estimated_us > 0)
+        record_setf(&event, "estimate", "about %.2g s, estimated for %s", l->estimated_us / 1e6,
+                    runtime.card.name);
     event_send(&event);
 }
 
@@ -194,6 +198,9 @@ static void run_one(const task *t, int stream) {
         tracing_tell_faults(k, found);
     failure why = {0};
     list_regions(&runtime.machine->regions);
+    launch_time time =
+        schedule_launch(&runtime.clocks, *trace->obstacle ? NULL : &trace->counts, &t->shape);
+    l.estimated_us = *trace->obstacle || l.managed ? 0 : time.us;
     if (repeats_must_run(t)) {
         l.start_ns = thread_time_ns();
         if (emulator_run(runtime.machine, &grid, runtime.watch ? tell_progress : NULL, &l, &why))
@@ -202,8 +209,6 @@ static void run_one(const task *t, int stream) {
     interrupt_note_kernel(NULL);
     device_output_order();
 
-    launch_time time =
-        schedule_launch(&runtime.clocks, *trace->obstacle ? NULL : &trace->counts, &t->shape);
     // A grid that leaves SMs idle lets kernels of other streams run beside it.
     runtime.clocks.kernels_us -=
         time.us * fmax(0, 1 - (double)extent_volume(t->shape.grid) / runtime.card.limits.sms);

@@ -38,7 +38,8 @@ char *messages_tidy(const char *log) {
     bool shown = true; // the latest message
     for (size_t i = 0; i < lines.count; i++) {
         char *line = lines.items[i];
-        char *error = strstr(line, ": error: "), *mark = error ?: strstr(line, ": note: ");
+        char *error = strstr(line, ": error: ") ?: strstr(line, ": fatal error: "),
+             *mark = error ?: strstr(line, ": note: ");
         bool own = strstr(line, HEADER_FOLDER) || strstr(line, "warplab_body");
         if (*line == ' ') { // a quoted line has a number, and one with carets has none
             if (shown && strtol(line, NULL, 10) > 0)
