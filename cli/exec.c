@@ -101,7 +101,8 @@ const command exec_command = {
     .summary = "build a whole CUDA program and run it, with or without a GPU",
     .details = "As nvcc FILE.cu && ./a.out would: stdin, stdout and the exit status are the "
                "program's own, and it has no time limit without --timeout. -I DIR and -D "
-               "NAME[=VALUE] are as for nvcc. NAME=value changes a constant, in a copy of the "
+               "NAME[=VALUE] are as for nvcc, and the usual rest of its line may stay. NAME=value "
+               "changes a constant, in a copy of the "
                "text. The console, list, run, tune, explain and check take a program in the same "
                "words, and --kernel NAME for one of its kernels.",
     .uses_worker = true,

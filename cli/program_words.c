@@ -1,7 +1,9 @@
 #include "cli/program_words.h"
 
 #include "cli/arguments.h"
+#include "lab/device/nvcc_flags.h"
 #include "lab/model/course.h"
+#include "lab/model/parameters.h"
 #include "lab/model/program_rows.h"
 #include <ctype.h>
 #include <stdlib.h>
@@ -50,10 +52,38 @@ static bool add_flag(text_list *flags, const char *option, const char *value, fa
     return true;
 }
 
+// Of a line that was written for nvcc, warplab links the libraries and names the output itself.
+// Returns how many words are of no use, 0 to 2.
+static size_t needless_words(const char *word, const char *next) {
+    if (text_equal(word, "-o") || (text_equal(word, "-Xcompiler") && text_equal(next, "-fopenmp")))
+        return 2;
+    return text_position(
+               "-g,-lm,-lgomp,-lpthread,-lcuda,-lcudart,-lcublas,-lcublasLt,-lcurand,-lcufft,"
+               "-lcusparse,-Xcompiler=-fopenmp",
+               word) >= 0;
+}
+
+// Likewise for words that nvcc_flags takes, which it adds to `setting`.
+static size_t take_nvcc_flag(text_list *setting, const char *word, const char *next) {
+    size_t count = 0;
+    for (size_t tried = 1; *word == '-' && !count && tried <= 2; tried++) {
+        char *typed = text_format("%s%s%s", word, tried == 2 ? " " : "", tried == 2 ? next : "");
+        text_list read = {0};
+        if (nvcc_flags_read(typed, &read, &(failure){0})) {
+            text_list_add(setting, typed);
+            count = tried;
+        }
+        text_list_free(&read);
+        free(typed);
+    }
+    return count;
+}
+
 // Leaves in `rest` what any command takes.
-static bool take_own_options(client_options *into, const text_list *words, text_list *rest,
-                             failure *why) {
+static bool take_own_options(const command *c, client_options *into, const text_list *words,
+                             text_list *rest, failure *why) {
     bool ended = false;
+    text_list for_nvcc = {0};
     for (size_t i = 0; i < words->count && why->status == WL_OK; i++) {
         const char *word = words->items[i], *next = i + 1 < words->count ? words->items[i + 1] : "";
         if (ended) {
@@ -72,9 +102,19 @@ static bool take_own_options(client_options *into, const text_list *words, text_
             if (!*name)
                 failure_set(why, WL_BAD_INPUT, "--kernel needs a value: NAME");
         } else {
-            text_list_add(rest, word);
+            size_t count = needless_words(word, next) ?: take_nvcc_flag(&for_nvcc, word, next);
+            if (count)
+                i += count - 1;
+            else
+                text_list_add(rest, word);
         }
     }
+    char *joined = text_list_join(&for_nvcc, " "), *setting = text_format(NVCC_FLAGS "=%s", joined);
+    if (for_nvcc.count && c != &list_command && c != &lesson_command)
+        text_list_add(rest, setting);
+    free(setting);
+    free(joined);
+    text_list_free(&for_nvcc);
     return why->status == WL_OK;
 }
 
@@ -132,7 +172,7 @@ bool program_words_parse(arguments *a, const command *c, const text_list *words,
         return arguments_parse(a, c, words, why);
     text_list rest = {0};
     bool good =
-        take_own_options(&a->client, words, &rest, why) && arguments_parse(a, c, &rest, why);
+        take_own_options(c, &a->client, words, &rest, why) && arguments_parse(a, c, &rest, why);
     text_list_free(&rest);
     const char *first = a->words.count ? a->words.items[0] : "";
     if (good && c != &lesson_command && *first && !names_file(first) && !strchr(first, '='))

@@ -63,7 +63,8 @@ class OnEitherDevice:
     def test_exec_is_the_program(self):
         before = (self.folder / "scale.cu").read_bytes()
         words = ["exec", "scale.cu", *self.device]
-        done = self.warplab(*words, "FACTOR=3", "--", "read", "--help", "a b", input="typed\n")
+        for_nvcc = ["-O3", "-std", "c++20", "-o", "scale", "-lcublas"]
+        done = self.warplab(*words, *for_nvcc, "FACTOR=3", "--", "read", "--help", "a b", input="typed\n")
         self.assertEqual(done.stdout, "TILE 64, tile 128, y[1] 27, 4\n<read>\n<--help>\n<a b>\ntyped\n")
         self.warplab(*words, "--", "fail", status=3)
         self.warplab(*words, "--", "abort", status=-signal.SIGABRT)

@@ -3,6 +3,7 @@
 #include "lab/engine/run.h"
 #include "lab/engine/trace.h"
 #include "lab/model/columns.h"
+#include "lab/model/program_rows.h"
 #include "lab/model/settings.h"
 #include <inttypes.h>
 #include <omp.h>
@@ -52,7 +53,8 @@ static bool take_flags(wl_run *run) {
         return false;
     for (size_t i = 0; run->limits.emulated && run->job->kind < JOB_PTX && i < run->flags.count;
          i++)
-        if (!text_starts(run->flags.items[i], "-D"))
+        if (!text_starts(run->flags.items[i], "-D") &&
+            !(is_program_name(run->info->name) && text_starts(run->flags.items[i], "-std=")))
             run_warn(run, "of nvcc_flags, only -D counts on the emulator and in estimates");
     return true;
 }

@@ -81,7 +81,7 @@ static uint64_t key_of(const session *s, const attempt *a) {
     const program *p = a->program;
     uint64_t key = text_hash_string(TEXT_HASH_START + a->emulated, s->source.hash);
     key = text_hash(key, p->texts.bytes, p->texts.size);
-    for (size_t i = 0; !a->emulated && i < p->nvcc_flags.count; i++)
+    for (size_t i = 0; i < p->nvcc_flags.count; i++)
         key = text_hash_string(key, p->nvcc_flags.items[i]);
     for (size_t i = 0; i < p->flags.count + p->arguments.count; i++)
         key = text_hash_string(key, i < p->flags.count ? p->flags.items[i]

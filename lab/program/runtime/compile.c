@@ -4,6 +4,7 @@
 #include "lab/base/files.h"
 #include "lab/base/includes.h"
 #include "lab/device/build_folder.h"
+#include "lab/device/nvcc_flags.h"
 #include "lab/emulator/flags.h"
 #include "lab/program/runtime/headers.h"
 #include "lab/program/runtime/missing.h"
@@ -56,8 +57,12 @@ typedef struct {
 } compiler;
 
 static bool is_cuda(const char *path) { return text_ends(path, ".cu") || text_ends(path, ".cuh"); }
-static const char *language(const char *path) {
-    return text_ends(path, ".c") ? "-x c -std=gnu17" : "-x c++ -std=gnu++17 -Wno-narrowing";
+static const char *language(const compiler *c, const char *path) {
+    if (text_ends(path, ".c"))
+        return "-x c -std=gnu17";
+    return nvcc_flags_have(&c->build->program->nvcc_flags, "-std=c++20")
+               ? "-x c++ -std=gnu++20 -Wno-narrowing"
+               : "-x c++ -std=gnu++17 -Wno-narrowing";
 }
 static const char *own_flags(const compiler *c) {
     return c->build->traced ? TRACE_FLAGS : RUN_FLAGS;
@@ -172,7 +177,7 @@ static char *preprocess(compiler *c, const char *file, bool for_device) {
     size_t size;
     char *flags = text_format("-E -fno-working-directory -ftrack-macro-expansion=0 -o out.ii "
                               "-isystem " HEADER_FOLDER " " COMMON_FLAGS "%s %s %s",
-                              own_flags(c), language(file),
+                              own_flags(c), language(c, file),
                               is_cuda(file) ? "-include emulator_program.h" : "");
     return run(c, flags, &words) && ready ? read_back(c, "out.ii", &size) : NULL;
 }
@@ -251,7 +256,7 @@ static void compile_and_link(compiler *c, const text_list *texts) {
         good = write_here(c, "unit", texts->items[i]) && write_here(c, name, "") &&
                run(c,
                    text_format("-c -undef -o %zu.o " COMMON_FLAGS "%s %s %s unit", i, own_flags(c),
-                               b->traced ? dump : "", language(b->program->files.items[i])),
+                               b->traced ? dump : "", language(c, b->program->files.items[i])),
                    &(text_list){0});
         take_word(&objects, text_format("%zu.o", i));
         take_word(&listing, text_format(".incbin \"%s\"", name));

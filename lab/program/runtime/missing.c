@@ -70,6 +70,12 @@ static char *name_lack(const char *error) {
                    strstr(error, "does not name a type") || strstr(error, "no arguments to");
     if (!unknown || !strchr(error, '\'') || sscanf(strchr(error, '\''), "'%127[^']", name) != 1)
         return NULL;
+    if (text_position("__shfl,__shfl_up,__shfl_down,__shfl_xor,__ballot,__any,__all", name) >= 0)
+        return text_format("CUDA has dropped %s; write %s_sync, with the mask 0xffffffff first",
+                           name, name);
+    if (text_position("texture,cudaBindTexture,cudaBindTexture2D,cudaBindTextureToArray", name) >=
+        0)
+        return text_copy("CUDA 12 has dropped texture references; use a cudaTextureObject_t");
     if ((what = find_lack(names, COUNT_OF(names), name)))
         return text_format("the emulator has no %s (%s); this needs a GPU", what, name);
     if (fnmatch("cuda[A-Z]*", name, 0) != 0)

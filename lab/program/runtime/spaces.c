@@ -40,7 +40,8 @@ static space space_of(const source *s, size_t start, const declaration *d) {
         (!function && among(s, d->body, "(")) ||
         has_word(s, start, d->name + 1,
                  "constexpr,operator,typedef,using,__managed__,__shared__") ||
-        (!function && has_word(s, start, d->name, "const,struct,class,enum,union,template")))
+        (!function &&
+         has_word(s, start, d->name, "const,struct,class,enum,union,template,texture,surface")))
         return UNSURE;
     return d->kernel                                                ? KERNEL
            : has_word(s, start, d->name, "__device__,__constant__") ? DEVICE
