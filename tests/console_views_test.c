@@ -31,7 +31,7 @@ static void a_large_terminal_has_the_source_with_its_costs(void **state) {
     assert_shows(d, "share of the time");
     assert_shows(d, "gemv/thread-column.cu");
     assert_shows(d, "sectors (taken/ideal)");
-    assert_shows(d, "(baseline)  ≈"); // the list of variants has their times
+    assert_shows(d, "(base)  ≈"); // the list of variants has their times
     assert_int_equal(desk_runs(d), 3);
 
     desk_set(d, "threads", "2000");

@@ -61,6 +61,8 @@ static void an_estimate_has_two_digits_and_a_mark(void **state) {
     assert_string_equal(format_estimate("gb_per_s", 4.26).text, "≈ 4.3 GB/s");
     assert_string_equal(format_estimate("instructions", 8.64e7).text, "≈ 86e6");
     assert_string_equal(format_estimate_against(3, 2).text, "≈ 1.5× slower");
+    assert_string_equal(format_column("sectors", 19970962).text, "20.0e6");
+    assert_string_equal(format_column("sectors", 999999).text, "999999");
     assert_string_equal(format_estimate_against(2, 2.04).text, "about the same");
     canvas c = canvas_new(10, 1, false);
     canvas_text(&c, 0, 0, ROLE_PLAIN, format_estimate("time_us", 4.2).text);

@@ -215,6 +215,9 @@ static void the_costs_keep_a_fault_in_sight_and_cut_no_code(void **state) {
             assert_int_equal(scroll, 0);
             if (width >= 30 && height >= 3)
                 assert_non_null(strstr(text, "reached"));
+            const char *number = text + strspn(text, " ");
+            if (width >= 30 && height > 6)
+                assert_in_range(*number, '1', '9'); // and not the rest of a line above
             if (width >= 40 && height == 19)
                 assert_true(strstr(text, "*b)") && strstr(text, "global store: 32/4"));
             free(text);

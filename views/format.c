@@ -131,6 +131,9 @@ figure format_column(const char *name, double value) {
         return format_bytes(value);
     if (text_starts(name, "error") || text_ends(name, "error") || text_equal(name, "tolerance"))
         return format_error(value);
+    if (text_position("sectors,ideal_sectors,bank_conflicts", name) >= 0 && value >= 1e6 &&
+        value < 1e12)
+        return value < 999.5e6 ? three_digits(value / 1e6, "e6") : three_digits(value / 1e9, "e9");
     if (text_starts(name, "result"))
         return written("%.10g", value);
     return written("%s%s%s", format_number(value).text, *unit ? " " : "", unit);

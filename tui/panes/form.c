@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { VALUE_COLUMN = 11, WIDE_VALUE_COLUMN = 15, WIDE_FORM = 32, NUMBER_ROOM = 9 };
+enum { VALUE_COLUMN = 11, WIDE_VALUE_COLUMN = 13, WIDE_FORM = 28, NUMBER_ROOM = 9 };
 
 char *form_help(const tab *t) {
     const wl_parameter *p = tab_selected(t);
@@ -125,8 +125,8 @@ static void draw_variants(const form_view *f, const canvas *area) {
     if (area->height <= (int)e->variant_count)
         return;
     canvas_text(area, 1, 0, ROLE_FAINT,
-                e->variants->origin == ORIGIN_PROGRAM ? "the program, and its kernels"
-                                                      : "variants, from simple to tuned");
+                e->variants->origin == ORIGIN_PROGRAM ? "the program and its kernels"
+                                                      : "variants, simple to tuned");
     for (int i = 0; i < (int)e->variant_count; i++) {
         canvas line = canvas_part(area, 0, i + 1, area->width, 1);
         draw_variant(f, &e->variants[i], &line);

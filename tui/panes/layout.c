@@ -4,11 +4,11 @@
 
 enum {
     NARROW_FORM = 27,
-    WIDE_FORM = 34,
+    WIDE_FORM = 30,
     WIDE_SCREEN = 120,
     SIDE_SCREEN = 150, // from this width, the view can have a pane beside it
-    NARROW_VIEW = 54,
-    WIDE_SIDE = 80,
+    NARROW_VIEW = 53,
+    WIDE_SIDE = 92,
     WIDE_VIEW = 88,
     SHORT_RUNS = 8,
     TALL_LESSON = 38,       // lines under a lesson's text, from which the runs get some

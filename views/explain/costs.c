@@ -29,19 +29,30 @@ static int skipped_indent(const code_line *code, int width) {
     return width < WIDE_CODE ? code_indent(code) / 2 : 0;
 }
 
-// Breaks a line at spaces to fit `width`. Returns the number of pieces.
+// The space at which to break between `least` and `most`: after a comma if there is one in the
+// later half, and never so late that only a bracket is left. 0 if there is none.
+static int break_place(const char *text, int least, int most) {
+    int space = 0, length = (int)strlen(text);
+    for (int at = most; at > least && (!space || 2 * at > least + most); at--) {
+        if (text[at] != ' ' || length - at <= HANGING)
+            continue;
+        if (text[at - 1] == ',' || text[at - 1] == ';')
+            return at;
+        space = space ? space : at;
+    }
+    return space;
+}
+
+// Breaks a line to fit `width`. Returns the number of pieces.
 static int add_pieces(const code_line *code, cost_line piece, int width, cost_line *lines) {
-    int length = text_width(code->text), count = 0;
+    int length = text_width(code->text), count = 0, indent = code_indent(code);
     bool plain = length == (int)strlen(code->text); // a byte is a cell
-    int hanging = (int)fmin(code_indent(code) - skipped_indent(code, width) + HANGING, width / 3.0);
     piece.from = skipped_indent(code, width);
+    int hanging = (int)fmin(indent - piece.from + HANGING, width / 3.0);
     for (;; piece = (cost_line){piece.line, .from = piece.to + 1, .x = hanging}) {
-        int end = piece.from + width - piece.x - 1,
-            least = (int)fmax(piece.from, code_indent(code));
-        bool breaks = plain && length > end + 1 && count + 1 < MOST_PIECES;
-        while (breaks && end > least && code->text[end] != ' ')
-            end--;
-        piece.to = breaks && end > least ? end : 0;
+        int end = piece.from + width - piece.x;
+        if (plain && length > end && count + 1 < MOST_PIECES)
+            piece.to = break_place(code->text, (int)fmax(piece.from, indent), end - 1);
         lines[count++] = piece;
         if (!piece.to)
             return count;
@@ -80,19 +91,31 @@ static int list_lines(const explanation *x, int width, cost_line *lines) {
     return count;
 }
 
-// Of the places that show equally much, the middle one.
-static int best_top(const cost_line *lines, int count, int height) {
-    int first = 0, last = 0;
-    double most = -1;
-    for (int top = 0; top + height <= count; top++) {
+static bool starts_line(const cost_line *l) { return !l->remark && !l->x; }
+
+static bool starts_function(const explanation *x, const cost_line *l) {
+    const char *text = x->code.lines[l->line - 1].text;
+    return starts_line(l) && (strstr(text, "__global__") || text_starts(text, "__device__"));
+}
+
+// The whole line from which most of the costs are in sight: the start of a function if that loses
+// little, and else the middle one of those that show equally much.
+static int best_top(const explanation *x, const cost_line *lines, int count, int height) {
+    int first = 0, last = 0, function = 0;
+    double most = -1, most_from_function = -1;
+    for (int top = 0; top < count && count > height; top++) {
         double sum = 0;
-        for (const cost_line *l = lines + top; l < lines + top + height; l++)
-            sum += l->weight >= 1 ? round(l->weight) : 0;
+        for (int i = top; i < top + height && i < count; i++)
+            sum += lines[i].weight >= 1 ? round(lines[i].weight) : 0;
         first = sum > most ? top : first;
-        last = sum > most || (sum == most && last == top - 1) ? top : last;
+        last = sum > most || (sum == most && last == top - 1 && top + height <= count) ? top : last;
         most = fmax(most, sum);
+        if (starts_function(x, &lines[top]) && sum > most_from_function) {
+            function = top;
+            most_from_function = sum;
+        }
     }
-    return (first + last) / 2;
+    return most_from_function >= 0.8 * most ? function : (first + last) / 2;
 }
 
 static void draw_share(double share_pct, const canvas *c) {
@@ -142,9 +165,11 @@ static void draw_piece(const code_line *code, const cost_line *l, const canvas *
 void explanation_draw_costs(const explanation *x, const canvas *c, int *scroll) {
     int digits = snprintf(NULL, 0, "%d", x->code.count), left = SHARE_WIDTH + digits + 2;
     cost_line *lines = allocate((size_t)x->count * 2 * MOST_PIECES + 1, sizeof *lines);
-    int count = list_lines(x, c->width - left, lines), best = best_top(lines, count, c->height);
-    int top = (int)fmax(0, fmin(best + *scroll, count - c->height));
+    int count = list_lines(x, c->width - left, lines), best = best_top(x, lines, count, c->height);
+    int top = (int)fmax(0, fmin((double)best + *scroll, fmax(best, count - c->height)));
     *scroll = top - best;
+    while (c->height > 2 * MOST_PIECES && top + 1 < count && !starts_line(&lines[top]))
+        top++;
     for (int y = 0; y < c->height && top + y < count; y++) {
         const cost_line *l = &lines[top + y];
         const code_line *code = &x->code.lines[l->line - 1];

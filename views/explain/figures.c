@@ -35,10 +35,11 @@ static void add_totals(text_list *parts, const record *row) {
     double ideal = round(record_number(row, "ideal_sectors"));
     double conflicts = round(record_number(row, "bank_conflicts"));
     if (sectors >= 0 && ideal >= 0)
-        add_and_free(parts, text_format("%s/%s sectors", format_number(sectors).text,
-                                        format_number(ideal).text));
+        add_and_free(parts, text_format("%s/%s sectors", format_column("sectors", sectors).text,
+                                        format_column("sectors", ideal).text));
     if (conflicts > 0)
-        add_and_free(parts, text_format("%s bank conflict%s", format_number(conflicts).text,
+        add_and_free(parts, text_format("%s bank conflict%s",
+                                        format_column("bank_conflicts", conflicts).text,
                                         conflicts == 1 ? "" : "s"));
     if (record_has(row, "instructions") && figure_is_estimate(row, "instructions"))
         add_and_free(parts,
