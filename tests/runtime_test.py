@@ -95,6 +95,10 @@ class RuntimeTest(WholeProgramTest):
         ])
         self.assertEqual(faults[0][0], self.line_of("libraries.cu", "too-long"))
 
+    def test_16_bit_floats_and_tensor_cores_give_the_bits_of_an_h100(self):
+        on_card = (ROOT / "tests/programs/tensor-h100.txt").read_text()
+        self.assertEqual(self.start(NOTHING, "tensor.cu").stdout, on_card)
+
     def test_a_hosts_mistake_has_its_line_and_the_cards_error(self):
         illegal, invalid = "cudaErrorIllegalAddress", "cudaErrorInvalidValue"
         for which, kind, detail, output, status in [

@@ -35,8 +35,9 @@ struct _One {
     _One() = default;
     constexpr _One(_H_RAW(_raw) raw) : __x(raw.x) {}
     _One(float x) : __x(EMULATOR_PACK(x, 0.0f, rn)) {}
+    _One(double x) : __x(x == x ? EMULATOR_ROUND(x, rn) : emulator_narrow_nan(x, _H_DIGITS)) {}
 #define _H_FROM(T) _One(T x) : __x(EMULATOR_ROUND(x, rn)) {}
-    _H_FROM(double) _H_FROM(int) _H_FROM(unsigned) _H_FROM(long)
+    _H_FROM(int) _H_FROM(unsigned) _H_FROM(long)
     _H_FROM(unsigned long) _H_FROM(long long) _H_FROM(unsigned long long)
     _One &operator=(float x) { return __x = _One(x).__x, *this; }
 #define _H_SET(T) _One &operator=(T x) { return __x = _One(x).__x, *this; }

@@ -43,6 +43,26 @@ EMULATOR_NARROW unsigned emulator_narrow(double x, int digits, enum emulator_rou
     return sign | (size < infinity ? size : infinity - (way != EMULATOR_rn && !away));
 }
 
+// Only a conversion from a double keeps a NaN's sign and its first digits.
+EMULATOR_NARROW unsigned emulator_narrow_nan(double x, int digits) {
+    unsigned long long bits;
+    __builtin_memcpy(&bits, &x, sizeof bits);
+    return (bits >> 48 & 0x8000) | 0x7fffU >> (digits - 1) << (digits - 1) |
+           (unsigned)(bits << 12 >> (64 - digits));
+}
+
+// An inexact sum ends in a 1, so that rounding it again cannot take it for a tie.
+EMULATOR_NARROW double emulator_add_to_odd(double x, double y) {
+    union {
+        double value;
+        unsigned long long bits;
+    } sum = {x + y};
+    double y_part = sum.value - x, lost = (x - (sum.value - y_part)) + (y - y_part);
+    if (lost < 0 || lost > 0)
+        sum.bits = (sum.bits - ((lost < 0) != (sum.value < 0))) | 1;
+    return sum.value;
+}
+
 // A card has one instruction for each of these, on a pair of numbers in a word.
 enum emulator_pair_operation {
     EMULATOR_ADD,
@@ -59,7 +79,7 @@ EMULATOR_NARROW unsigned emulator_operate(unsigned a, unsigned b, unsigned c,
     if (what == EMULATOR_ADD || what == EMULATOR_SUBTRACT)
         z = what == EMULATOR_ADD ? x + y : x - y;
     else if (what == EMULATOR_MULTIPLY_ADD)
-        z += emulator_widen(c, digits);
+        z = emulator_add_to_odd(z, emulator_widen(c, digits));
     else if (what != EMULATOR_MULTIPLY) // NaN never wins, and -0 is less than 0
         z = x != x || (y == y && (x == y ? b > a : y < x) == (what == EMULATOR_MINIMUM)) ? y : x;
     return emulator_narrow(z, digits, EMULATOR_rn);
