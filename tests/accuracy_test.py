@@ -12,9 +12,15 @@ importlib.machinery.SourceFileLoader("accuracy", accuracy.__file__).exec_module(
 
 class Accuracy(unittest.TestCase):
     def test_the_floors_hold_on_unseen_kernels(self):
-        found = accuracy.figures(accuracy.estimate("unseen"))
+        self.hold_floors("unseen", 239)
+
+    def test_the_floors_hold_on_16_bit_floats_and_tensor_cores(self):
+        self.hold_floors("tensor", 79)
+
+    def hold_floors(self, name, rows):
+        found = accuracy.figures(accuracy.estimate(name))
         print(found)
-        self.assertGreater(found["rows"], 200)
+        self.assertEqual(found["rows"], rows)
         self.assertEqual(found["rows with no estimate"], 0)
         self.assertLessEqual(found["median error"], 1.3)
         self.assertLessEqual(found["nine in ten within"], 2)

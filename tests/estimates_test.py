@@ -81,13 +81,18 @@ class EstimatesTest(ProgramTest):
         (same,) = self.run_rows("zdot", "variant=last-block", "--card", self.card(as_saved))
         self.assertEqual(us(same), us(row))
 
+    def test_a_card_of_format_1_has_no_tensor_cores_and_opens(self):
+        lines = H100.replace("format = 2", "format = 1").splitlines(keepends=True)
+        old = "".join(line for line in lines if not line.startswith(("tensor_", "half_")))
+        self.assertEqual(us(*self.run_rows("zdot", "--card", self.card(old))), us(*self.run_rows("zdot")))
+
     def test_a_bad_card_names_its_fault(self):
         for text, cause in [(H100.replace("sms = 132", "sms = 0"), "sms must be a whole number"),
                             (H100.replace("clock_ghz = 1.", "clock_ghz = 1,"), "clock_ghz must be"),
                             (H100.replace("sms = 132\n", ""), "no value for sms"),
                             (H100.replace("clock_ghz", "clok_ghz"), "meant as clock_ghz"),
                             (H100 + "sms = 4\n", "gives sms a second time"),
-                            (H100.replace("format = 1", "format = 2"), "update warplab"),
+                            (H100.replace("format = 2", "format = 3"), "update warplab"),
                             ("experiment,variant\n", "line 1 is not of the form")]:
             self.assert_refused(f"run gemv --device cpu --card {self.card(text)}", cause)
         self.assert_refused("run gemv --device cpu --card a100", "unknown card 'a100'; choose h100")
