@@ -75,10 +75,7 @@ static void every_step_plays_without_a_gpu(void **state) {
     size_t steps = 0;
     for (const experiment_info *e = all->experiments; e < all->experiments + all->count; e++) {
         char *path = text_format("kernels/%s/%s.lesson", e->name, e->name);
-        if (!embedded_text(path)) {
-            free(path);
-            continue;
-        }
+        assert_non_null(embedded_text(path));
         lesson l = {0};
         failure why = {0};
         if (!lesson_parse(path, embedded_text(path), &l, &why) || !lesson_check(&l, all, &why))
@@ -110,7 +107,9 @@ static void the_defaults_of_both_devices_are_recorded(void **state) {
                                            "jacobi iterations=10000",
                                            "jacobi iterations=20",
                                            "frames frames=180",
-                                           "frames frames=8"};
+                                           "frames frames=8",
+                                           "sparse iterations=1000",
+                                           "sparse iterations=10"};
     for (size_t i = 0; i < COUNT_OF(requests); i++)
         if (!recorded_find_request(&c->recorded, requests[i], &c->registry.catalogue))
             fail_msg("nothing is recorded for %s", requests[i]);

@@ -1,9 +1,8 @@
 // One Jacobi step, with about the same work for every warp.
 //
 // This is sliced ELL with three changes, which the host makes beforehand:
-//  - Nearby rows are sorted by length, so a slice needs little padding. x
-//  is
-//    kept in that order too, and the last step puts it back.
+//  - Nearby rows are sorted by length, so a slice needs little padding.
+//    x is kept in that order too, and the last step puts it back.
 //  - A lane takes at most `tile` entries. A longer row gets 2, 4, ... or 32
 //    lanes, and one that is longer still is split over several slices.
 //  - The diagonal is kept apart, and a column is stored as its offset from

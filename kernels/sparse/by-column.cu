@@ -12,10 +12,9 @@
 // same bits.
 //
 // Arguments: an entry's `code` has its partial sum, or NO_SUM, in the high
-// 16
-//            bits. The low 16 are its column, from its group's `base`. The
-//            partial sums of a row end at `sums_end`, where the next row's
-//            begin.
+//            16 bits. The low 16 are its column, from its group's `base`.
+//            The partial sums of a row end at `sums_end`, where the next
+//            row's begin.
 // Launch:    a block of THREADS (whole warps) for each panel (panel.cuh),
 //            once for each step.
 #include "helpers.cuh"

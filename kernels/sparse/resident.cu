@@ -16,11 +16,10 @@
 // it, so it cannot get two exchanges ahead of them.
 //
 // Arguments: `halo` has HALO rows for each thread, or -1. `column` counts
-// in
-//            the block's part of x. If SCALED, A and b are already divided
-//            by the diagonal. If HAS_REST, the entries beyond WIDTH are in
-//            CSR. next is `steps` steps on from x. `exchange` starts as
-//            zeros: two buffers of n words.
+//            in the block's part of x. If SCALED, A and b are already
+//            divided by the diagonal. If HAS_REST, the entries beyond WIDTH
+//            are in CSR. next is `steps` steps on from x. `exchange` starts
+//            as zeros: two buffers of n words.
 // Launch:    blocks of THREADS (whole warps), all resident at once (a
 //            cooperative launch). Without that, each launch takes at most
 //            TILE steps, and no block waits for another.

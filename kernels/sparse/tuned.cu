@@ -7,9 +7,8 @@
 //    launch). A never changes, so a lane issues its first BATCH loads
 //    before it waits for x.
 //  - Unless A fits the L2, it is loaded with the hint "evict first"
-//  (__ldcs),
-//    so that x stays there. Odd steps go backwards, and so begin with the
-//    part of x that was written last.
+//    (__ldcs), so that x stays there. Odd steps go backwards, and so begin
+//    with the part of x that was written last.
 //
 // Arguments: as in balanced.cu; A has n rows.
 // Launch:    `blocks` of `threads` (whole warps), once for each step.
