@@ -178,7 +178,7 @@ static void print_overview(const command *const *all, size_t count) {
          "       warplab COMMAND ...                     warplab COMMAND --help tells more\n\n"
          "commands:");
     for (size_t i = 1; i < count; i++)
-        print_term(all[i]->name, 9, all[i]->summary);
+        print_term(all[i]->name, 10, all[i]->summary);
     puts("\nexamples:\n"
          "  warplab gemv variant=tree\n"
          "  warplab run gemv variant=all --csv results.csv\n"

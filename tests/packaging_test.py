@@ -43,6 +43,8 @@ class Packaging(ProgramTest):
             ("check gemv --source m", ["mine.cu"]),
             ("fork gemv tr", ["tree"]),
             ("lesson ja", ["jacobi"]),
+            ("run hist", ["histogram"]),
+            ("new --exercise sc", ["scan"]),
             ("show mine.cs", ["mine.csv"]),
         ]:
             self.assertEqual(self.complete(typed), offers, typed)

@@ -70,8 +70,9 @@ static void add_usual_columns(row_printer *p, const record *row) {
                          : counted ? "speedup,sectors,bank_conflicts,limited_by,error"
                                    : "noise_pct,speedup,gb_per_s,peak_pct,error";
     if (row_of_program(row))
-        wanted = emulated || record_has(row, "sectors") ? "sectors,bank_conflicts,limited_by,error"
-                                                        : "total_us,registers,occupancy_pct,error";
+        wanted = emulated || record_has(row, "sectors")
+                     ? "total_us,sectors,bank_conflicts,limited_by,error"
+                     : "total_us,registers,occupancy_pct,error";
     for (size_t i = 0; i < LAYOUT_EXTRAS; i++)
         if (text_position(wanted, layout_extras[i].name) >= 0)
             layout_add_extra(&p->layout, i, emulated);

@@ -1,5 +1,6 @@
 #include "lab/model/settings.h"
 
+#include "lab/model/course.h"
 #include "lab/model/program_rows.h"
 #include <stdlib.h>
 #include <string.h>
@@ -112,7 +113,9 @@ static void print_file(FILE *stream, const char *path) {
 
 // Only a program's files and flags are taken from its row.
 static void print_program(FILE *stream, const record *row) {
-    print_file(stream, record_get(row, record_has(row, "source") ? "source" : "experiment"));
+    const char *file = record_get(row, record_has(row, "source") ? "source" : "experiment");
+    bool by_topic = is_course_file(file) && !record_has(row, "build");
+    print_file(stream, by_topic ? course_topic_of_program(basename(file)) : file);
     text_list words = {0};
     words_parse(record_get(row, "build"), &words, NULL);
     for (size_t i = 0; i < words.count; i++) {

@@ -15,6 +15,11 @@ _warplab_files() {
     mapfile -t -O "${#COMPREPLY[@]}" COMPREPLY < <(compgen "$@")
 }
 
+# The list of lessons starts with the course's, and an empty line ends those.
+_warplab_topics() {
+    "$1" lesson 2>/dev/null | awk '!NF { exit } $3 ~ /^steps?$/ { print $1 }'
+}
+
 # Fills COMPREPLY with what can follow an option whose value the help calls $1.
 _warplab_value() {
     local value=$1 current=$2
@@ -62,7 +67,9 @@ _warplab() {
 
     COMPREPLY=()
     local usage=${help%%$'\n'*}
-    if [[ -n $value ]]; then
+    if [[ $command == new && $value == NAME ]]; then
+        _warplab_offer "$current" < <(_warplab_topics "$program")
+    elif [[ -n $value ]]; then
         _warplab_value "$value" "$current"
     elif [[ $current == -* ]]; then
         _warplab_offer "$current" < <(grep -oE '^--[^ ]+' <<<"$options")
@@ -71,6 +78,7 @@ _warplab() {
         [[ $usage == *FILE* || $usage == *.csv* || $usage == *DIR* ]] && _warplab_files -f -- "$current"
     elif ((${#plain[@]} == 0)); then
         _warplab_offer "$current" < <("$program" list --names 2>/dev/null)
+        [[ $command != fork ]] && _warplab_offer "$current" < <(_warplab_topics "$program")
         [[ $command != fork ]] && _warplab_files -f -X '!*.cu' -- "$current"
         ((${#words[@]} == 2)) && _warplab_offer "$current" <<<"$commands"
     elif [[ $command == fork && ${#plain[@]} == 1 ]]; then
