@@ -33,7 +33,7 @@ class Packaging(ProgramTest):
         for name in ("mine.cu", "mine.csv"):
             (self.folder / name).touch()
         for typed, offers in [
-            ("r", ["romberg", "run", "report"]),
+            ("r", ["romberg", "reduction", "run", "report"]),
             ("run --csv out.csv g", ["gemv"]),
             ("gemv ro", ["rows="]),
             ("exec m", ["mine.csv", "mine.cu"]),
