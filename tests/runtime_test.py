@@ -83,6 +83,9 @@ class RuntimeTest(WholeProgramTest):
         managed = self.events("launch", managed="1")
         self.assertEqual([(e["kernel"], "us" in e) for e in managed], [("increase", False)])
 
+    def test_grid_stride_loops_give_what_one_thread_after_another_would(self):
+        self.assertEqual(self.start(NOTHING, "strides.cu").stdout, "done\n")
+
     def test_libraries_and_inline_ptx(self):
         self.assertEqual(self.start(ALL, "libraries.cu").stdout, "done\n")
         self.assertEqual(self.events("finding", type=FAULT), [])

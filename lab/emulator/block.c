@@ -14,6 +14,7 @@ EMULATOR_THREAD_LOCAL index3 emulator_thread_index, emulator_block_index, emulat
 EMULATOR_THREAD_LOCAL struct emulator_relay emulator_relay;
 EMULATOR_THREAD_LOCAL struct emulator_strip emulator_strip;
 EMULATOR_THREAD_LOCAL unsigned emulator_row_end;
+EMULATOR_THREAD_LOCAL struct emulator_rounds emulator_round;
 
 static EMULATOR_THREAD_LOCAL block_runner *running;
 
@@ -52,11 +53,22 @@ unsigned long long emulator_next_thread(void) {
     return pass_on(&yes);
 }
 
+static void next_round(const block_runner *r) {
+    emulator_round.number++;
+    emulator_round.more = false;
+    emulator_thread_index = r->threads[0].index;
+    emulator_strip.row = 0;
+}
+
 // Runs thread after thread on one stack, until the next one has a stack of its own.
 static void run_threads(void) {
     for (block_runner *r = running;;) {
         r->launch.kernel->call(r->launch.arguments);
         thread *t = r->threads, *next = NULL;
+        if (emulator_round.more) {
+            next_round(r);
+            continue;
+        }
         if (emulator_row_end) { // all of the strip has ended
             emulator_row_end = 0;
         } else {
@@ -188,6 +200,16 @@ void emulator_yield(void) {
     wait_for_turn(r);
 }
 
+void emulator_keep_pace(void) {
+    block_runner *r = in_relay() ? running : current_runner();
+    size_t number = in_relay() ? (size_t)(emulator_relay.current - r->threads) : r->current;
+    r->warps[number / WARP_LANES].pacing |= 1U << number % WARP_LANES;
+    if (in_relay())
+        pass_on(&r->calls[0].result);
+    else
+        wait_for_turn(r);
+}
+
 // The number of the running thread, for code that must not end a strip or a relay.
 static unsigned own_number(const block_runner *r) {
     return emulator_row_end         ? emulator_strip.row + emulator_strip.x
@@ -197,6 +219,8 @@ static unsigned own_number(const block_runner *r) {
 
 void emulator_poll(void) {
     block_runner *r = running;
+    if (emulator_round.used) // such a kernel waits for nothing
+        return;
     unsigned number = own_number(r);
     r->polls = r->poller == number ? r->polls + 1 : 0;
     r->poller = number;
@@ -276,6 +300,10 @@ bool block_run_strip(block_runner *r, int64_t block, unsigned count, unsigned ro
     emulator_block_index = split_index(block, r->launch.shape->grid);
     emulator_thread_index = r->threads[row].index;
     r->never_waits = r->launch.kernel->loops && !r->all_started;
+    // The threads of a round must be worth its start, and blocks cannot share their shared memory.
+    emulator_round = (struct emulator_rounds){.allowed = r->never_waits && row == 0 &&
+                                                         count * r->thread_count >= WARP_LANES &&
+                                                         (count == 1 || r->launch.has_no_shared)};
     if (r->never_waits) {
         unsigned first = emulator_block_index.x;
         emulator_strip = (struct emulator_strip){first, first + count, first, row};

@@ -52,6 +52,8 @@ void block_runner_end(block_runner *r);
 // Blocks and threads are numbered with x running fastest. False if the block did not finish.
 bool block_run(block_runner *r, int64_t block, failure *why);
 bool block_run_several(block_runner *r, int64_t block, int64_t end, failure *why);
+// Whether the latest blocks ran in rounds; see emulator_rounds.
+bool block_runner_in_rounds(const block_runner *r);
 
 // "7" in one dimension, "(7,2)" in two.
 typedef struct {

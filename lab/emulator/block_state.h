@@ -15,6 +15,7 @@ typedef struct {
 // Masks of lanes. A live lane that is in none of the others is running, or at a barrier.
 typedef struct {
     uint32_t live, ready, in_collective, paused, yielded;
+    uint32_t pacing; // in emulator_keep_pace
 } warp;
 
 enum { SIGNAL_STACK_BYTES = 64 * 1024 };
@@ -43,6 +44,7 @@ struct block_runner {
 extern EMULATOR_THREAD_LOCAL index3 emulator_thread_index, emulator_block_index,
     emulator_block_size, emulator_grid_size;
 extern EMULATOR_THREAD_LOCAL unsigned emulator_row_end; // see emulator_strip
+extern EMULATOR_THREAD_LOCAL struct emulator_rounds emulator_round;
 
 index3 split_index(int64_t number, const int64_t extent[3]);
 // Runs `count` blocks that are neighbours along x. The threads before `row` have already run. It

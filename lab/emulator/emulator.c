@@ -10,6 +10,7 @@ enum { BATCHES = 128 }; // at least, so that the threads of the host end at abou
 typedef struct {
     grid_launch launch;
     int64_t blocks, batch; // a thread of the host takes `batch` blocks at a time
+    int64_t long_batch;    // or these, if they run in rounds: each is then one long piece of memory
     _Atomic int64_t next;
     atomic_bool failed;
     void (*progress)(void *context, double share);
@@ -42,7 +43,8 @@ static void run_share(machine *m, grid_work *work) {
         run_cooperative(runner, work, &why);
     while (!work->launch.list_shared && !why.status && !work->failed &&
            machine_keep_going(m, &why)) {
-        int64_t block = atomic_fetch_add(&work->next, work->batch), end = block + work->batch;
+        int64_t batch = block_runner_in_rounds(runner) ? work->long_batch : work->batch;
+        int64_t block = atomic_fetch_add(&work->next, batch), end = block + batch;
         if (block >= work->blocks)
             break;
         if (work->progress && omp_get_thread_num() == 0)
@@ -65,6 +67,8 @@ bool emulator_run(machine *m, const grid_launch *launch,
     // Long strips are quicker, but whoever may cancel the launch is asked only between batches.
     int64_t longest = m->device.keep_going ? 64 : 256;
     work.batch = work.blocks < longest * BATCHES ? wl_ceil_div(work.blocks, BATCHES) : longest;
+    work.long_batch = wl_ceil_div(work.blocks, 4 * (int64_t)team_size());
+    work.long_batch = work.long_batch < longest ? work.long_batch : longest;
     machine_catch_crashes(m);
 #pragma omp parallel num_threads(team_size()) if (work.blocks > 1)
     run_share(m, &work);

@@ -4,6 +4,7 @@
 #include "lab/device/advice.h"
 #include "lab/emulator/flags.h"
 #include "lab/emulator/rewrite.h"
+#include "lab/emulator/strides.h"
 #include "lab/emulator/warnings.h"
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -95,7 +96,14 @@ static void add_file(file_list *files, const char *path, char *text) {
     files->items[files->count++] = (embedded_file){path, text};
 }
 
-static file_list gather_files(const kernel_source *source) {
+static char *rewritten(const char *text, bool traced, bool *dynamic_shared) {
+    char *quicker = traced ? text_copy(text) : rewrite_strides(text);
+    char *result = rewrite_cuda(quicker, dynamic_shared);
+    free(quicker);
+    return result;
+}
+
+static file_list gather_files(const kernel_source *source, bool traced) {
     file_list files = {0};
     bool dynamic_shared = false;
     for (const embedded_file *f = embedded_files; f->path; f++)
@@ -103,8 +111,8 @@ static file_list gather_files(const kernel_source *source) {
             add_file(&files, f->path + strlen(OWN_HEADERS), text_copy(f->text));
     add_file(&files, PRELUDE, text_copy(embedded_text("lab/device/prelude.cuh")));
     for (const embedded_file *f = source->headers; f < source->headers + source->header_count; f++)
-        add_file(&files, f->path, rewrite_cuda(f->text, &dynamic_shared));
-    char *text = rewrite_cuda(source->text, &dynamic_shared);
+        add_file(&files, f->path, rewritten(f->text, traced, &dynamic_shared));
+    char *text = rewritten(source->text, traced, &dynamic_shared);
     add_file(&files, KERNEL_FILE, text_with_file_name(source->path, text));
     free(text);
     add_file(&files, "listing.s", text_copy(LISTING_FILE));
@@ -142,7 +150,7 @@ static text_list list_arguments(bool traced) {
 
 static bool build_library(host_library *library, const kernel_source *source, bool traced,
                           failure *why) {
-    file_list files = gather_files(source);
+    file_list files = gather_files(source, traced);
     text_list words = list_arguments(traced);
     host_build build = {true, files.items, files.count, (const char *const *)words.items};
     bool built = host_library_open(library, &build, why);

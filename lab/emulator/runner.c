@@ -55,6 +55,8 @@ bool block_run_several(block_runner *r, int64_t block, int64_t end, failure *why
     return true;
 }
 
+bool block_runner_in_rounds(const block_runner *r) { return r->never_waits && emulator_round.used; }
+
 void block_runner_begin(block_runner *r, const grid_launch *launch) {
     const int64_t *block = launch->shape->block, *grid = launch->shape->grid;
     block_take_stacks(r);

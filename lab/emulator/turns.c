@@ -6,7 +6,7 @@ static bool wake_warp(block_runner *r, unsigned number) {
     warp *w = &r->warps[number];
     r->all_wait |= w->in_collective == ~0U;
     complete_warp_collectives(r, number, false);
-    if (!w->ready && !w->paused)
+    if (!w->ready && !w->paused && !w->pacing)
         complete_warp_collectives(r, number, true);
     if (!w->ready && r->launch.observer) {
         w->ready = r->launch.observer->stalled(number, w->paused);
@@ -18,10 +18,12 @@ static bool wake_warp(block_runner *r, unsigned number) {
 // No warp can go on by itself. False if that is because all threads have ended.
 static bool wake_block(block_runner *r) {
     bool yielded = false;
+    r->all_started = true;
+    r->all_wait |= r->warps[0].pacing & 1;
     for (warp *w = r->warps; w < r->warps + r->warp_count; w++) {
-        yielded |= w->yielded != 0;
-        w->ready = w->yielded;
-        w->yielded = 0;
+        w->ready = w->yielded | w->pacing;
+        yielded |= w->ready != 0;
+        w->yielded = w->pacing = 0;
     }
     if (yielded)
         return true;
@@ -37,7 +39,6 @@ static bool wake_block(block_runner *r) {
         r->launch.observer->barrier();
     r->last_votes = r->votes;
     r->votes = 0;
-    r->all_started = true;
     r->all_wait |= r->warps[0].live & 1;
     return true;
 }
@@ -84,6 +85,7 @@ thread *next_thread(block_runner *r) {
 // The threads before the current one have ended, and it takes the stack that they ran on.
 void leave_strip(block_runner *r) {
     emulator_row_end = 0;
+    emulator_round = (struct emulator_rounds){0};
     r->never_waits = false;
     r->block += emulator_strip.block - emulator_strip.first;
     r->current = emulator_strip.row + emulator_strip.x;

@@ -17,7 +17,9 @@ uintptr_t load_address(const host_library *library) {
 }
 
 bool is_index_symbol(const char *name) {
-    return text_position("emulator_thread_index,emulator_block_index,emulator_row_end", name) >= 0;
+    return text_position(
+               "emulator_thread_index,emulator_block_index,emulator_row_end,emulator_round",
+               name) >= 0;
 }
 
 // A C++ symbol ends in the length of the variable's name and that name, and perhaps in an E (of a

@@ -39,3 +39,19 @@ __global__ void shuffle(int n, const float *a, const float *, float *c) {
     if (threadIdx.x % 32 == 0)
         c[i / 32] = sum;
 }
+
+// Each thread adds up its share of the grid's stride.
+__global__ void total(int n, const float *a, const float *, float *c) {
+    __shared__ unsigned sum;
+    if (threadIdx.x == 0)
+        sum = 0;
+    __syncthreads();
+    unsigned own = 0;
+    int stride = gridDim.x * blockDim.x;
+    for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += stride)
+        own += (int)a[i];
+    atomicAdd(&sum, own);
+    __syncthreads();
+    if (threadIdx.x == 0)
+        atomicAdd((unsigned *)c, sum);
+}

@@ -13,7 +13,8 @@ enum { ELEMENTS = 1 << 22, TURNS = 7 };
 #define LOOP_CASES VECTOR(add, ELEMENTS) VECTOR(saxpy, ELEMENTS) \
     CASE(strided, ELEMENTS, 256, 1, 256, 1) VECTOR(histogram, 1 << 20) SQUARE(stencil, 2000) \
     SQUARE(blur, 1000) SQUARE(transpose, 2000) SQUARE(matmul, 250)
-#define BARRIER_CASES SQUARE(tiled, 256) VECTOR(tree, 1 << 18) VECTOR(shuffle, 1 << 18)
+#define BARRIER_CASES SQUARE(tiled, 256) VECTOR(tree, 1 << 18) VECTOR(shuffle, 1 << 18) \
+    CASE(total, ELEMENTS, 256, 1, 256, 1)
 // clang-format on
 
 // Small whole numbers, so that sums are exact in any order.

@@ -60,6 +60,14 @@ struct emulator_strip {
     volatile unsigned block, row, x;
 };
 
+// A kernel that is nothing but a grid-stride loop can run in rounds: each thread of the strip does
+// one turn of its loop and ends, and the strip starts again for the next turn.
+struct emulator_rounds {
+    unsigned long number;
+    unsigned allowed;    // set by the runner
+    unsigned used, more; // set by such a kernel; `more` if a thread has turns left
+};
+
 #define EMULATOR_THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
 
 #ifdef __cplusplus
@@ -80,6 +88,8 @@ int emulator_agreed(void); // how many came to the last barrier with a predicate
 void emulator_grid_wait(void);
 // Lets the rest of the block go first, for a thread that may be waiting for one of them.
 void emulator_yield(void);
+// The same in a loop that will end by itself, so __activemask waits for this thread.
+void emulator_keep_pace(void);
 // An atomic has changed nothing. A thread that keeps doing so is waiting for another, and yields.
 void emulator_poll(void);
 // Ends the launch with a fault, and does not return.

@@ -23,10 +23,13 @@ EMULATOR_CONSTANT_PLACE(uint3, blockIdx, emulator_block_index);
 EMULATOR_PLACE(uint3, threadIdx, emulator_thread_index);
 EMULATOR_PLACE(uint3, blockIdx, emulator_block_index);
 EMULATOR_PLACE(unsigned, emulator_row_end, emulator_row_end);
+EMULATOR_PLACE(struct emulator_rounds, emulator_round, emulator_round);
 // Without a store to each, the compiler would take it for 0.
 __attribute__((used)) static void emulator_change_places() {
-    threadIdx.x++, blockIdx.x++, emulator_row_end++;
+    threadIdx.x++, blockIdx.x++, emulator_row_end++, emulator_round.number++;
 }
+
+#include "emulator_strides.h"
 
 #ifdef __x86_64__
 #define EMULATOR_RELAYS

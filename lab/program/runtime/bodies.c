@@ -1,6 +1,7 @@
 // The translation's first pass. Device code is rewritten as in a kernel file, and host code becomes
 // what it is without __CUDA_ARCH__. A function for both sides gets both bodies.
 #include "lab/emulator/rewrite.h"
+#include "lab/emulator/strides.h"
 #include "lab/program/runtime/translate.h"
 #include <stdlib.h>
 #include <string.h>
@@ -32,9 +33,12 @@ static char *host_body(const source *s, size_t body, const source *host) {
     return NULL;
 }
 
-static void rewrite_device_code(source *s, size_t first, size_t last, const char *for_host) {
+static void rewrite_device_code(source *s, size_t first, size_t last, const char *for_host,
+                                bool strides) {
     bool dynamic_shared;
-    char *text = text_between(s, first, last), *rewritten = rewrite_cuda(text, &dynamic_shared);
+    char *text = text_between(s, first, last), *quicker = strides ? rewrite_strides(text) : NULL;
+    char *rewritten = rewrite_cuda(quicker ?: text, &dynamic_shared);
+    free(quicker);
     free(text);
     token file = token_at(s->tokens[first].file);
     text = for_host ? text_format("{if (!__builtin_is_constant_evaluated() && emulator_in_kernel())"
@@ -46,7 +50,7 @@ static void rewrite_device_code(source *s, size_t first, size_t last, const char
     free(rewritten);
 }
 
-static size_t rewrite_body_at(source *s, size_t i, const source *host) {
+static size_t rewrite_body_at(source *s, size_t i, const source *host, bool traced) {
     size_t end = i;
     char *for_host = NULL;
     if (marks_device(s, i)) {
@@ -54,14 +58,14 @@ static size_t rewrite_body_at(source *s, size_t i, const source *host) {
         if (d.end == d.body || d.end >= s->count)
             return i;
         for_host = d.also_host ? host_body(s, d.body, host) : NULL;
-        rewrite_device_code(s, d.body, end = d.end, for_host);
+        rewrite_device_code(s, d.body, end = d.end, for_host, d.kernel && !traced);
     } else if (word_among(s, i, "extern,__shared__")) {
         bool shared = false;
         for (; end < s->count - 1 && !among(s, end, ";{"); end++)
             shared |= source_is(s, end, "__shared__");
         if (!shared)
             return i;
-        rewrite_device_code(s, i, end, NULL);
+        rewrite_device_code(s, i, end, NULL, false);
     } else if (among(s, i, "{") && (among(s, i - 1, ")") || source_is(s, i - 1, "const")) &&
                source_partner(s, i) < s->count && (for_host = host_body(s, i, host))) {
         end = source_partner(s, i);
@@ -71,10 +75,10 @@ static size_t rewrite_body_at(source *s, size_t i, const source *host) {
     return end;
 }
 
-char *rewrite_bodies(const char *text, const char *host_text) {
+char *rewrite_bodies(const char *text, const char *host_text, bool traced) {
     source s = source_read(text), host = source_read(host_text ? host_text : "");
     for (size_t i = 0; i < s.count; i++)
-        i = rewrite_body_at(&s, i, &host);
+        i = rewrite_body_at(&s, i, &host, traced);
     char *edited = source_edited(&s);
     source_free(&s);
     source_free(&host);

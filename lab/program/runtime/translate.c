@@ -180,7 +180,7 @@ static void edit_host_code(source *s, size_t i, bool traced) {
 }
 
 char *translate(const char *text, const char *host, translation how, failure *why) {
-    char *rewritten = rewrite_bodies(text, host);
+    char *rewritten = rewrite_bodies(text, host, how.traced);
     source s = source_read(rewritten);
     bool good = spaces_check(&s, why);
     declaration inside = {0};

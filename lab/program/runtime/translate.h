@@ -15,7 +15,7 @@ typedef struct {
 char *translate(const char *text, const char *host, translation how, failure *why);
 
 // Its parts, in bodies.c and stubs.c.
-char *rewrite_bodies(const char *text, const char *host_text);
+char *rewrite_bodies(const char *text, const char *host_text, bool traced);
 void wrap_kernel(source *s, const declaration *d, int unit);
 bool thrice(const source *s, size_t i, const char *mark);
 size_t rewrite_launch(source *s, size_t open); // returns the last `>`

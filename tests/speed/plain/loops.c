@@ -86,6 +86,14 @@ static void sum_groups(int n, int size, const float *a, float *c) {
 LOOP(tree) { sum_groups(n, 256, a, c); }
 LOOP(shuffle) { sum_groups(n, 32, a, c); }
 
+LOOP(total) {
+    unsigned sum = 0;
+#pragma omp parallel for reduction(+ : sum)
+    for (int i = 0; i < n; i++)
+        sum += (int)a[i];
+    *(unsigned *)c += sum;
+}
+
 int main(void) {
     static float a[ELEMENTS], b[ELEMENTS], c[ELEMENTS];
     fill(a, 1);
