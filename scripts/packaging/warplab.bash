@@ -75,6 +75,7 @@ _warplab() {
         _warplab_offer "$current" < <(grep -oE '^--[^ ]+' <<<"$options")
     elif [[ $usage != *EXPERIMENT* && -n $command ]]; then
         [[ $command == lesson ]] && _warplab_offer "$current" < <("$program" lesson 2>/dev/null | awk '$3 ~ /^steps?$/ { print $1 }')
+        [[ $command == exec && ${#plain[@]} == 0 ]] && _warplab_offer "$current" < <(_warplab_topics "$program")
         [[ $usage == *FILE* || $usage == *.csv* || $usage == *DIR* ]] && _warplab_files -f -- "$current"
     elif ((${#plain[@]} == 0)); then
         _warplab_offer "$current" < <("$program" list --names 2>/dev/null)

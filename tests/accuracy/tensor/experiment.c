@@ -34,7 +34,7 @@ static double judge_product(const inputs *d, const void *answer, element in, ele
                                            {{in, 1, 2, -1, 1}, {in, 1, 2, -1, 1}},                 \
                                            {out, 1, 2},                                            \
                                            .judge = judge_##name,                                  \
-                                           .tolerance = limit}
+                                           .tolerance = (limit)}
 PRODUCT(half, HALVES, FLOATS, false, 1e-4);
 PRODUCT(bfloat16, BFLOATS, FLOATS, true, 1e-4);
 PRODUCT(tf32, FLOATS, FLOATS, false, 3e-3);

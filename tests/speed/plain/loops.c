@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+// `noipa` keeps GCC from fitting a loop to its caller. The linter does not know the word.
+#pragma GCC diagnostic ignored "-Wattributes"
 #define LOOP(name)                                                                                 \
     __attribute__((noipa)) static void name(int n, const float *a,                                 \
                                             __attribute__((unused)) const float *b, float *c)
