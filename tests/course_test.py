@@ -140,6 +140,14 @@ class Console(ProgramTest):
         exercise = (COURSE / "exercises/vector-add.cu").read_text()
         self.assertEqual((self.folder / "vector-add.cu").read_text(), exercise)
 
+    def test_a_program_of_the_course_goes_by_its_name(self):
+        with Terminal([WARPLAB, "transpose", "N=64", *CPU], self.folder) as t:
+            t.idle("run 1, program")
+            t.press("v", "v")
+            t.wait("─ transpose.cu ─┘")
+            t.press("w")
+            t.wait("─ transpose.cu, traced")
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -94,6 +94,8 @@ bool is_course_file(const char *path) {
     return same;
 }
 
+const char *shown_path(const char *path) { return is_course_file(path) ? basename(path) : path; }
+
 void lesson_names(text_list *names) {
     for (const char *const *topic = course_topics; *topic; topic++)
         text_list_add(names, *topic);

@@ -13,7 +13,8 @@ const char *course_program(const char *topic, failure *why);
 const char *course_exercise(const char *topic, failure *why);
 // The path of a read-only copy of the program, in the cache. The caller frees it.
 char *course_program_file(const char *topic, failure *why);
-bool is_course_file(const char *path); // one of those copies
+bool is_course_file(const char *path);    // one of those copies
+const char *shown_path(const char *path); // without the cache's folder, if it is such a copy
 
 // Every built-in lesson: those of the course in its order, and then the experiments'.
 void lesson_names(text_list *names);

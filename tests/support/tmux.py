@@ -7,7 +7,7 @@ import subprocess
 import tempfile
 import time
 
-BUSY = re.compile(r"Esc cancels|[└+] (sweep|tune|baseline:|trace:) ")
+BUSY = re.compile(r"Esc cancels|Tracing… |[└+] (sweep|tune|baseline:|trace:) ")
 
 
 class Terminal:

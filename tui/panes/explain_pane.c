@@ -1,5 +1,6 @@
 #include "tui/panes/explain_pane.h"
 
+#include "lab/model/course.h"
 #include "tui/model/lesson.h"
 #include <stdlib.h>
 
@@ -50,7 +51,7 @@ char *explain_pane_draw(explain_pane *p, const runner *r, hotspots *spots, const
     }
     explanation_draw(p->explanation, area);
     hotspot_cover(spots, area, CLICK_EXPLANATION);
-    return text_format("%s, traced on the emulator%s", p->source,
+    return text_format("%s, traced on the emulator%s", shown_path(p->source),
                        p->row && row_recorded(p->row) ? "; the card's figures are recorded" : "");
 }
 

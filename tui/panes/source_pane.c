@@ -1,5 +1,6 @@
 #include "tui/panes/source_pane.h"
 
+#include "lab/model/course.h"
 #include "tui/model/lesson.h"
 #include <stdlib.h>
 #include <string.h>
@@ -90,7 +91,7 @@ char *source_pane_draw(source_pane *p, const runner *r, const record *row, const
         mark_line(area, marked);
     if (earlier)
         return text_format("what changed from %s to %s", earlier->name, v->name);
-    return text_format("%s%s", source,
+    return text_format("%s%s", shown_path(source),
                        p->difference && v->origin != ORIGIN_PROGRAM ? ", the first variant" : "");
 }
 
