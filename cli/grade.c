@@ -94,7 +94,8 @@ static bool add_row(grader *g, const submission *s, int status, const check_summ
                              record_get(&row, "cause"));
     bool written = fflush(g->csv) == 0;
     int error = errno;
-    print_harmless("", line);
+    if (!isatty(fileno(g->csv))) // there the row has said the same
+        print_harmless("", line);
     free(line);
     record_free(&row);
     g->counts[status]++;

@@ -95,14 +95,16 @@ static int write_from_course(const arguments *a, bool exercise) {
         (a->words.count && !is_program_name(a->words.items[0])))
         return complain("new writes one .cu file: warplab new --exercise scan [FILE.cu]");
     failure why = {0};
-    const char *text = (exercise ? course_exercise : course_program)(topic, &why);
     char *path = a->words.count ? text_copy(a->words.items[0]) : text_format("%s.cu", topic);
+    char *blanked = exercise ? course_exercise(topic, path, &why) : NULL;
+    const char *text = exercise ? blanked : course_program(topic, &why);
     char *word = text_shell_word(path);
     if (text && write_new_file(path, text, &why))
         printf("Wrote %s.%s\nTo see it run at every save:\n\n  warplab %s\n", path,
                exercise ? " Its opening comment has the task, and the command that grades it." : "",
                word);
     free(word);
+    free(blanked);
     free(path);
     return why.status ? complain("%s", why.text) : EXIT_ALL_OK;
 }

@@ -107,13 +107,13 @@ class Exercises(ProgramTest):
     def test_its_own_command_fails_it_blank_and_passes_it_filled_in(self):
         for topic in IN_FULL:
             with self.subTest(topic):
-                self.warplab("new", "--exercise", topic)
-                mine = self.folder / f"{topic}.cu"
+                mine = self.folder / f"my {topic}.cu"
+                self.warplab("new", "--exercise", topic, mine.name)
                 command = re.search(r"(?ms)^warplab (check.*?)^\*/", mine.read_text())[1]
                 words = [*shlex.split(command.replace("\\\n", "")), *CPU]
                 blank = self.warplab(*words, status=1)
                 self.assertIn(" WRONG", blank.stdout + blank.stderr)
-                mine.write_text((COURSE / mine.name).read_text())
+                mine.write_text((COURSE / f"{topic}.cu").read_text())
                 self.assertIn("the requirement is met", self.warplab(*words).stdout)
 
     def test_no_file_is_overwritten(self):

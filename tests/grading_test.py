@@ -49,6 +49,13 @@ class Require(Graded):
         said = self.check("--require", "bank_conflicts == 0 && sectors < 2e6").stdout
         self.assertIn("the requirement is met: bank_conflicts is 0 and sectors is 256\n", said)
 
+    def test_shared_memory_counts_also_in_a_kernel_that_is_not_the_slowest(self):
+        slow = "__global__ void slow(volatile int *x) { for (int i = 0; i < 999; i++) x[0] += 0; }\n"
+        text = PROGRAM.replace("int main", slow + "int main")
+        self.write({"two.cu": text.replace("    reverse<<<", "    slow<<<1, 1>>>(d);\n    reverse<<<")})
+        self.warplab("check", "two.cu", "--require", "shared_bytes == 4 * N", *CPU)
+        self.warplab("check", "two.cu", "--kernel=slow", "--require", "shared_bytes == 0", *CPU)
+
     def test_a_failure_names_only_the_term_that_is_false(self):
         for words, cause in [
             (["launches == 1 && (sectors < N / 8 && N > 1)"], "sectors < N / 8 is required, but "

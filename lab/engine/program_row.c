@@ -124,6 +124,15 @@ static kernel_usage usage_of(const wl_run *run, const record *launch) {
     return usage;
 }
 
+// A program uses shared memory if any of its kernels does, and a grade may depend on that.
+static double most_shared_bytes(const wl_run *run, const observation *o) {
+    double most = 0;
+    for (const kernel_total *k = o->kernels; k < o->kernels + o->kernel_count; k++)
+        if (counts(run, k))
+            most = fmax(most, usage_of(run, &k->longest).shared_bytes);
+    return most;
+}
+
 static void report_time(wl_run *run, const char *column, double us, bool estimated) {
     char name[40];
     snprintf(name, sizeof name, "%s%s", estimated ? "estimated_" : "", column);
@@ -167,8 +176,10 @@ void program_report_times(wl_run *run, const observation *o, bool estimated) {
     }
     kernel_usage usage = usage_of(run, &all.longest);
     wl_shape shape = shape_of(&all.longest);
-    if (usage.registers > 0 && usage.blocks_per_sm > 0)
+    if (usage.registers > 0 && usage.blocks_per_sm > 0) {
         hardware_report_launch(run, &shape, &usage);
+        run_set(run, "shared_bytes", most_shared_bytes(run, o));
+    }
 }
 
 void program_report_counts(wl_run *run, const observation *o) {

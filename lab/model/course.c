@@ -45,8 +45,15 @@ const char *course_program(const char *topic, failure *why) {
     return check_topic(topic, why) ? embedded_as("examples/course/%s.cu", topic) : NULL;
 }
 
-const char *course_exercise(const char *topic, failure *why) {
-    return check_topic(topic, why) ? embedded_as("examples/course/exercises/%s.cu", topic) : NULL;
+char *course_exercise(const char *topic, const char *path, failure *why) {
+    if (!check_topic(topic, why))
+        return NULL;
+    const char *text = embedded_as("examples/course/exercises/%s.cu", topic);
+    const char *name = strstr(text, "\nwarplab check ") + strlen("\nwarplab check ");
+    char *word = text_shell_word(basename(path)); // has no slash, so it cannot end the comment
+    char *named = text_format("%.*s%s%s", (int)(name - text), text, word, strchr(name, ' '));
+    free(word);
+    return named;
 }
 
 static char *copy_path(const char *topic) {

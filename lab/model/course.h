@@ -10,7 +10,8 @@ const char *course_topic_named(const char *name);
 const char *course_topic_of_program(const char *experiment); // such as "scan.cu"
 // These give NULL for a wrong name, and a message with the nearest right one.
 const char *course_program(const char *topic, failure *why);
-const char *course_exercise(const char *topic, failure *why);
+// Its command for grading names the file at `path`. The caller frees it.
+char *course_exercise(const char *topic, const char *path, failure *why);
 // The path of a read-only copy of the program, in the cache. The caller frees it.
 char *course_program_file(const char *topic, failure *why);
 bool is_course_file(const char *path);    // one of those copies

@@ -30,7 +30,10 @@ static bool open_own_file(console *c, const char *path, const char *text, failur
 }
 
 static bool take_exercise_name(console *c, const char *path, failure *why) {
-    return open_own_file(c, path, course_exercise(c->topic, why), why);
+    char *text = course_exercise(c->topic, path, why);
+    bool opened = open_own_file(c, path, text, why);
+    free(text);
+    return opened;
 }
 
 static bool take_copy_name(console *c, const char *path, failure *why) {
