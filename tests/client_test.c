@@ -127,7 +127,8 @@ static void a_killed_worker_is_one_row(void **state) {
 static void ten_thousand_runs_leave_no_growth(void **state) {
     const char *const modes[] = {"device", "pinned", "zero-copy"};
     char *statm = text_format("/proc/%d/statm", (int)worker_process());
-    long settled = 0;
+    // The worker cleans up after it has sent a row, so a single reading can be too high.
+    long least[10];
     for (int i = 0; i < 10000; i++) {
         char *request = text_format("gemv variant=%s threads=%d rows=%d cols=2 memory=%s",
                                     i % 3 ? "texture" : "split", i % 7 ? 32 : 2000, 1 + i / 4 % 9,
@@ -135,11 +136,12 @@ static void ten_thousand_runs_leave_no_growth(void **state) {
         client_submit(*state, &(job){i % 200 ? JOB_CHECK : JOB_MEASURE, request, .timeline = true});
         expect_row(*state, i % 7 ? "ok" : "invalid", "");
         free(request);
-        if (i == 1000)
-            settled = read_number(statm, 1);
+        long pages = read_number(statm, 1);
+        if (i % 1000 == 0 || pages < least[i / 1000])
+            least[i / 1000] = pages;
     }
-    long grown = (read_number(statm, 1) - settled) * getpagesize();
-    print_message("the worker grew by %ld KiB over 9000 runs\n", grown >> 10);
+    long grown = (least[9] - least[1]) * getpagesize();
+    print_message("the worker grew by %ld KiB over 8000 runs\n", grown >> 10);
     free(statm);
 #ifndef __SANITIZE_ADDRESS__ // which holds freed memory back
     assert_true(grown < 256 << 10);
