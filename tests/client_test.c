@@ -4,6 +4,7 @@
 #include "lab/worker/client.h"
 #include "tests/support/lab.h"
 #include <dlfcn.h>
+#include <limits.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -127,8 +128,9 @@ static void a_killed_worker_is_one_row(void **state) {
 static void ten_thousand_runs_leave_no_growth(void **state) {
     const char *const modes[] = {"device", "pinned", "zero-copy"};
     char *statm = text_format("/proc/%d/statm", (int)worker_process());
-    // The worker cleans up after it has sent a row, so a single reading can be too high.
-    long least[10];
+    // The allocator keeps freed memory for hundreds of runs at a time, so the lowest readings
+    // count.
+    long early = LONG_MAX, late = LONG_MAX;
     for (int i = 0; i < 10000; i++) {
         char *request = text_format("gemv variant=%s threads=%d rows=%d cols=2 memory=%s",
                                     i % 3 ? "texture" : "split", i % 7 ? 32 : 2000, 1 + i / 4 % 9,
@@ -137,14 +139,15 @@ static void ten_thousand_runs_leave_no_growth(void **state) {
         expect_row(*state, i % 7 ? "ok" : "invalid", "");
         free(request);
         long pages = read_number(statm, 1);
-        if (i % 1000 == 0 || pages < least[i / 1000])
-            least[i / 1000] = pages;
+        long *least = i < 6000 ? &early : &late;
+        if (i >= 1000 && pages < *least)
+            *least = pages;
     }
-    long grown = (least[9] - least[1]) * getpagesize();
-    print_message("the worker grew by %ld KiB over 8000 runs\n", grown >> 10);
+    long grown = (late - early) * getpagesize();
+    print_message("the worker grew by %ld KiB over 5000 runs\n", grown >> 10);
     free(statm);
 #ifndef __SANITIZE_ADDRESS__ // which holds freed memory back
-    assert_true(grown < 256 << 10);
+    assert_true(grown < 140 << 10);
 #endif
 }
 
