@@ -27,18 +27,21 @@ list_suites = 'cd "$MESON_SOURCE_ROOT/tests" && for file in *_test.$0; do echo "
 c_suites = run_command('sh', '-c', list_suites, 'c', check: true).stdout().split()
 # CI has no time to run these again under the sanitizers.
 long_suites = ['client', 'lesson', 'variants']
+# These start early, so that no core waits for one of them at the end.
+slow_suites = long_suites + ['accuracy', 'course', 'driver', 'keys', 'program', 'screen']
 foreach name : c_suites
   test(name, executable(name + '_test', name + '_test.c', link_with: [support, tui_library],
       dependencies: [core, cmocka, curses]),
     env: test_env, depends: needs, timeout: 600,
-    suite: name in long_suites ? ['c', 'long'] : 'c')
+    suite: name in long_suites ? ['c', 'long'] : 'c', priority: (name in slow_suites).to_int())
 endforeach
 
 program_suites = run_command('sh', '-c', list_suites, 'py', check: true).stdout().split()
 python = find_program('python3')
 foreach name : program_suites
   test(name, python, args: files(name + '_test.py'), env: test_env, depends: needs, timeout: 600,
-    suite: 'program', is_parallel: name != 'calibrate')
+    suite: 'program', is_parallel: name != 'calibrate',
+    priority: (name in slow_suites).to_int() + 2 * (name == 'calibrate').to_int())
 endforeach
 
 # Romberg's peer in `warplab bench`, for the cards of this machine: ninja -C build tests/cub_peer
