@@ -150,10 +150,6 @@ static bool may_change(span s, token name) {
            (token_is(next, "[") || text_starts(next.start, "->") || declares(s, name));
 }
 
-static bool follows_arrow(token before) {
-    return before.start && token_is(before, ">") && before.start[-1] == '-';
-}
-
 bool keeps_to_itself(span statements) {
     int unexplained = 0;      // operators that change something
     const char *counted = ""; // the end of the latest
@@ -166,7 +162,7 @@ bool keeps_to_itself(span statements) {
             bool prefix = *t.start == t.start[1] && length == 2 && !ends_value(before);
             unexplained += !prefix || !may_change(statements, token_code_at(counted));
         }
-        bool member = token_is(before, ".") || follows_arrow(before);
+        bool member = syntax_selects_member(before);
         if (t.kind == TOKEN_WORD && !member && change_at(after_place(t).start))
             unexplained -= may_change(statements, t);
         // A pointer to a variable could change it.

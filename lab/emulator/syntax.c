@@ -46,3 +46,7 @@ int syntax_line_number(const char *text, token t) {
         line += *text == '\n';
     return line;
 }
+
+bool syntax_selects_member(token t) {
+    return t.kind == TOKEN_MARK && (*t.start == '.' || (*t.start == '>' && t.start[-1] == '-'));
+}

@@ -3,6 +3,7 @@
 #include "lab/base/tokens.h"
 
 bool syntax_same(token a, token b);
+bool syntax_selects_member(token t);           // it is a ".", or the end of a "->"
 bool syntax_among(token t, const char *words); // it is one of a list such as "if,else"
 // A word of a number's or a vector's type, such as unsigned, size_t or float4.
 bool syntax_is_built_in_type(token t);

@@ -14,8 +14,8 @@ static token after_element(token name) {
 
 // Whether `t` is the variable, and not a member of the same name.
 static bool is_mention(token before, token t, token name) {
-    bool member = token_is(before, ".") || (token_is(before, ">") && before.start[-1] == '-') ||
-                  (token_is(before, ":") && before.start[-1] == ':');
+    bool member =
+        syntax_selects_member(before) || (token_is(before, ":") && before.start[-1] == ':');
     return !member && syntax_same(t, name);
 }
 
