@@ -21,6 +21,17 @@ static int open_client(void **state) {
     return !*state || !client_device(*state, &why);
 }
 
+// Freed chunks that malloc caches can pin the top of the heap, which then looks like growth.
+static int open_client_that_returns_memory(void **state) {
+    setenv("GLIBC_TUNABLES",
+           "glibc.malloc.tcache_count=0:glibc.malloc.mxfast=0:glibc.malloc.top_pad=0:"
+           "glibc.malloc.trim_threshold=0:glibc.malloc.mmap_threshold=16384",
+           1);
+    int failed = open_client(state);
+    unsetenv("GLIBC_TUNABLES");
+    return failed;
+}
+
 static int close_client(void **state) {
     client_close(*state);
     return 0;
@@ -128,8 +139,7 @@ static void a_killed_worker_is_one_row(void **state) {
 static void ten_thousand_runs_leave_no_growth(void **state) {
     const char *const modes[] = {"device", "pinned", "zero-copy"};
     char *statm = text_format("/proc/%d/statm", (int)worker_process());
-    // The allocator keeps freed memory for hundreds of runs at a time, so the lowest readings
-    // count.
+    // A hole in the heap can last for a thousand runs, so the lowest readings count.
     long early = LONG_MAX, late = LONG_MAX;
     for (int i = 0; i < 10000; i++) {
         char *request = text_format("gemv variant=%s threads=%d rows=%d cols=2 memory=%s",
@@ -211,7 +221,9 @@ int main(void) {
         WITH_CLIENT(a_killed_worker_is_one_row),
         cmocka_unit_test_prestate(a_loaded_module_does_not_outlive_its_header, device),
         cmocka_unit_test(lone_host_code_is_compiled_again_after_its_header),
-        WITH_CLIENT(ten_thousand_runs_leave_no_growth),
+        cmocka_unit_test_prestate_setup_teardown(ten_thousand_runs_leave_no_growth,
+                                                 open_client_that_returns_memory, close_client,
+                                                 device),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
