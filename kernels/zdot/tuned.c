@@ -2,11 +2,13 @@
 #include "kernels/zdot/zdot.h"
 
 #include "kernels/common.h"
+#include <limits.h>
 
 enum {
     SPLIT_LENGTH = 2048,    // from here on, sharing a product gains more than the reduction costs
     BLOCK_BYTES = 15 << 17, // a block's share of data that streams from memory
     MOST_WAVES = 8,
+    HINTED_L2S = 16, // data of up to so many times the L2 is loaded with cache hints
 };
 
 static double bytes_of(const zdot_problem *p) {
@@ -58,6 +60,14 @@ void zdot_plan_tuned(wl_run *run, wl_plan *plan) {
     define_index(run, 2 * (double)p->n);
 }
 
+// Hints let a part of the data stay in the L2 for the next call, but slow a call that finds it full
+// of other data. For very long vectors that costs more than it gains, so every load is a plain one.
+static unsigned keep_fraction(const wl_run *run, double bytes) {
+    return bytes > HINTED_L2S * (double)wl_device_limits(run)->l2_bytes
+               ? UINT_MAX
+               : l2_keep_fraction(run, bytes, 0);
+}
+
 void zdot_solve_tuned(wl_run *run, const wl_plan *plan) {
     const zdot_problem *p = wl_state(run);
     grid_reduction r = grid_reduction_make(run, plan, zdot_workload(p, plan));
@@ -65,5 +75,5 @@ void zdot_solve_tuned(wl_run *run, const wl_plan *plan) {
                       .block = {plan->threads},
                       .early = wl_device_limits(run)->dependent_launch};
     wl_launch(run, &shape, ZDOT_ARGUMENTS(run, p), GRID_REDUCTION_ARGUMENTS(r),
-              WL_ARG(l2_keep_fraction(run, bytes_of(p), 0)));
+              WL_ARG(keep_fraction(run, bytes_of(p))));
 }
