@@ -57,6 +57,10 @@ class SparseTest(ProgramTest):
         places = [(i, i - back) for i in range(700) for back in (1, 50)]
         self.assert_solves(700, dominant(700, places), 23, "variant=resident", "blocks=9", "tile=3")
 
+    def test_an_automatic_launch_whose_last_block_has_few_rows(self):
+        places = [(i, i - i % 96 + k) for i in range(454) for k in range(96)]
+        self.assert_solves(454, dominant(454, places), 3, "variant=resident")
+
     def test_entries_that_dwarf_the_diagonal_lose_nothing(self):
         self.save(3, {(0, 0): 3, (0, 1): 3000001, (0, 2): -3000002, (1, 1): 7, (2, 2): 7})
         (row,) = self.rows("run", "sparse", "file=A.mtx", "iterations=4")

@@ -136,12 +136,13 @@ resident_shape resident_fit(wl_run *run, int64_t threads, int64_t blocks, int64_
     const wl_limits *limits = wl_device_limits(run);
     int64_t n = p->a.rows, slots = n * p->method.longest_row;
     int64_t wanted = slots <= ONE_BLOCK_ENTRIES ? 1 : smaller(wl_ceil_div(n, 32), limits->sms);
-    // 16 rows fill a cache line of the exchange.
-    int64_t own_rows = blocks ? wl_ceil_div(n, blocks) : wl_ceil_div(n, 16 * wanted) * 16;
+    blocks = wl_or(blocks, wl_ceil_div(n, wl_ceil_div(n, wanted))); // none is left empty
+    // The shape follows from the plan's three numbers alone, since `attach` works it out again.
+    int64_t own_rows = wl_ceil_div(n, blocks);
     int64_t most_threads = p->method.longest_row > 16 ? 256 : 512;
     resident_shape s = {
         .threads = (int)wl_or(threads, clamped(power_of_two_from(own_rows), 64, most_threads)),
-        .blocks = (int)wl_or(blocks, wl_ceil_div(n, own_rows)),
+        .blocks = (int)blocks,
         .own_rows = (int)own_rows};
     if (threads % 32 != 0 || threads > limits->threads_per_block)
         s.refusal = "threads must be a multiple of 32, and no more than a block can have";
