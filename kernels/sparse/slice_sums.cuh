@@ -1,7 +1,7 @@
 // From the lanes' sums to the rows' sums, in a slice.
 #pragma once
-#include "helpers.cuh"
 #include "slice.cuh"
+#include "slots.cuh"
 
 // The row that this lane works on. Spare lanes get the last, with zeros.
 __device__ __forceinline__ int row_of_lane(Slice slice) {
@@ -12,9 +12,10 @@ __device__ __forceinline__ int row_of_lane(Slice slice) {
 // Adds up `sum` over each row of slice number `s`. True in the one lane
 // that then has the sum of the whole row. All 32 must call it.
 //
-// Each piece of a split row stores its part and draws a ticket. The last
-// one adds the parts in a fixed order, so every run gives the same bits.
-// atomicInc wraps the ticket to 0 for the next step.
+// Each piece of a split row stores its part in a slot (slots.cuh) and draws
+// a ticket. The last one adds the parts in a fixed order, so every run
+// gives the same bits. Slots and tickets are then 0 again, for the next
+// step.
 __device__ __forceinline__ bool sum_rows(float &sum, Slice slice, int s,
                                          const SplitRow *splits,
                                          volatile float *parts,
@@ -29,17 +30,11 @@ __device__ __forceinline__ bool sum_rows(float &sum, Slice slice, int s,
     SplitRow pieces = splits[slice.split];
     int ticket = 0;
     if (lane == 0) {
-        parts[s] = sum;
-        __threadfence();
+        parts[s] = as_slot(sum);
         ticket = atomicInc(&tickets[slice.split], pieces.count - 1);
-        __threadfence();
     }
-    __syncwarp();
     if (__shfl_sync(FULL_WARP, ticket, 0) != pieces.count - 1)
         return false;
-    sum = 0;
-    for (int k = lane; k < pieces.count; k += 32)
-        sum += parts[pieces.first + k];
-    sum = warp_sum(sum);
+    sum = collect(parts + pieces.first, pieces.count);
     return lane == 0;
 }
