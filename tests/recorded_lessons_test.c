@@ -109,7 +109,7 @@ static void the_defaults_of_both_devices_are_recorded(void **state) {
                                            "frames frames=180",
                                            "frames frames=8",
                                            "sparse iterations=1000",
-                                           "sparse iterations=10"};
+                                           "sparse iterations=5"};
     for (size_t i = 0; i < COUNT_OF(requests); i++)
         if (!recorded_find_request(&c->recorded, requests[i], &c->registry.catalogue))
             fail_msg("nothing is recorded for %s", requests[i]);

@@ -195,8 +195,8 @@ static double lines_per_entry(const csr_matrix *a) {
 bool panels_pay(wl_run *run) {
     const sparse_problem *p = wl_state(run);
     int64_t each = off_diagonal_entries(p) / wl_device_limits(run)->sms;
-    // A panel needs several rounds and an entry for each line of x. No row is split between two.
-    return each >= 16384 && smaller(each, LARGEST_AUTOMATIC) >= p->a.rows / 32 &&
+    // A panel needs several rounds and an entry for most lines of x. No row is split between two.
+    return each >= 2560 && smaller(each, LARGEST_AUTOMATIC) >= p->a.rows / 48 &&
            p->method.longest_row <= 5 * each / 4 && lines_per_entry(&p->a) > 0.4;
 }
 

@@ -162,6 +162,17 @@ resident_shape resident_fit(wl_run *run, int64_t threads, int64_t blocks, int64_
     return best;
 }
 
+bool resident_pays(const sparse_problem *p, const resident_shape *s) {
+    // It takes some steps to earn back the loading of A, and the start of the exchange.
+    if (p->method.iterations < (s->has_rest ? 16 : s->halo ? 8 : 2))
+        return false;
+    // One thread reads the rest of a row from memory, an entry at a time, so there must be little.
+    int64_t rest = 0;
+    for (int row = 0; row < p->a.rows; row++)
+        rest += larger(off_diagonal_count(p, row) - s->width, 0);
+    return p->method.longest_row <= 3 * s->width && 5 * rest <= 2 * off_diagonal_entries(p);
+}
+
 // ---- The arrays ----
 
 // The block's i-th row is row i / threads of thread i % threads. Padding is a zero times a value of

@@ -37,13 +37,13 @@ static const wl_column columns[] = {
 static const char *const checks[] = {
     "n=1 iterations=1",
     "n=33 iterations=2",
-    "matrix=cube n=130 iterations=3",
+    "matrix=cube n=1300 iterations=3",
     "n=1500 iterations=9",
     "matrix=skewed n=2500 iterations=3",
     NULL,
 };
 
-enum { SHORT_RUN = 10 }; // steps, as in the lesson
+enum { SHORT_RUN = 5 }; // steps, as in the lesson
 
 // The emulator gets about as much work at any size as a short run of the default grid.
 static int64_t automatic_iterations(const wl_run *run, int64_t entries) {

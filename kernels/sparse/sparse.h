@@ -117,6 +117,7 @@ void panels_free(panel_matrix *m);
 
 // Each of the three may be WL_AUTO.
 resident_shape resident_fit(wl_run *run, int64_t threads, int64_t blocks, int64_t depth);
+bool resident_pays(const sparse_problem *p, const resident_shape *s); // whether it beats slices
 const resident_matrix *resident_convert(wl_run *run, resident_shape shape);
 void resident_free(resident_matrix *m);
 

@@ -6,9 +6,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-// From so many steps on, it pays to load A onto the chip first.
-enum { ON_CHIP_STEPS = 12 };
-
 static void define(wl_run *run, const char *name, int64_t value) {
     wl_define(run, name, "%" PRId64, value);
 }
@@ -22,11 +19,11 @@ static double bytes_of(const sparse_problem *p, const sliced_matrix *m) {
 
 static const sliced_matrix *plan_slices(wl_run *run, wl_plan *plan, bool tuned) {
     const sparse_problem *p = wl_state(run);
-    // A small matrix gets short slices, so that there are enough of them to fill the card.
-    int64_t lanes = resident_blocks(run, 256) * 256;
+    // A small matrix gets short slices: enough to fill the card, but all in one wave. Most slices
+    // are shorter than the tile, so it is twice a lane's share.
+    int64_t share = 2 * off_diagonal_entries(p) / (resident_blocks(run, 256) * 256);
     plan->threads = wl_or(plan->threads, 256);
-    plan->tile =
-        wl_or(plan->tile, clamped(power_of_two_from(off_diagonal_entries(p) / lanes), 4, 32));
+    plan->tile = wl_or(plan->tile, clamped(power_of_two_from(share), 4, 32));
     require_whole_warps(run, plan);
     if (plan->tile > 1024)
         wl_fail(run, WL_INVALID, "tile must be at most 1024");
@@ -222,11 +219,10 @@ void sparse_solve_resident(wl_run *run, const wl_plan *plan) {
 // ---- The choice ----
 
 static bool fit_resident(wl_run *run, wl_plan *plan) {
-    const sparse_problem *p = wl_state(run);
-    if (wl_device_limits(run)->own_source || p->method.iterations < ON_CHIP_STEPS)
+    if (wl_device_limits(run)->own_source)
         return false;
     resident_shape s = resident_fit(run, plan->threads, plan->blocks, plan->tile);
-    if (s.refusal || s.has_rest || !in_one_launch(run, &s))
+    if (s.refusal || !in_one_launch(run, &s) || !resident_pays(wl_state(run), &s))
         return false;
     adopt_resident(run, plan, &s);
     return true;
@@ -249,6 +245,7 @@ static void plan_streaming(wl_run *run, wl_plan *plan) {
         return;
     wl_define(run, "OFFSET", "%s", m->narrow ? "short" : "int");
     define(run, "WIDTH", m->uniform_width);
+    define(run, "WIDE_SLICES", !m->uniform_width && m->width >= 8);
     define(run, "SCALED", m->scaled);
     define(run, "FITS_L2", fits_l2(run, bytes_of(p, m) + 2.0 * sizeof(float) * p->a.rows));
 }

@@ -14,7 +14,8 @@
 // Launch:    `blocks` of `threads` (whole warps), once for each step.
 #include "slice_sums.cuh"
 
-const int BATCH = WIDTH > 0 && WIDTH <= 8 ? WIDTH : 4;
+// More loads in flight take more registers, which only wide slices repay.
+const int BATCH = WIDTH > 0 && WIDTH <= 8 ? WIDTH : WIDE_SLICES ? 8 : 4;
 
 template <class T> __device__ __forceinline__ T load(const T *from) {
     return FITS_L2 ? __ldg(from) : __ldcs(from);
