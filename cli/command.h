@@ -57,6 +57,7 @@ typedef struct {
     text_list settings;                // the words after it
     bool counts, samples;              // --counts and --samples, for every job
     bool bad_input;                    // some row's input could not be read
+    text_list program_output;          // the lines of the latest run in a program's series
 } workbench;
 
 // Complains and returns false on failure. Says so on stderr if `auto` fell back on the emulator.
@@ -66,5 +67,6 @@ bool workbench_start(workbench *w, const arguments *a, bool named, failure *why)
 void workbench_close(workbench *w);
 // Runs a job to its final row, passing the log to stderr and showing progress there if it is a
 // terminal. `findings` and `of` (the series that the job is from) may be NULL. False on Ctrl-C.
+// In a series, a program's output is left out if it is that of the run before.
 bool workbench_run(workbench *w, const job *j, const series *of, record *row,
                    finding_list *findings);

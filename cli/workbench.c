@@ -60,6 +60,7 @@ bool workbench_open(workbench *w, const arguments *a, bool named) {
 void workbench_close(workbench *w) {
     client_close(w->client);
     text_list_free(&w->settings);
+    text_list_free(&w->program_output);
     signal(SIGINT, SIG_DFL);
     *w = (workbench){0};
 }
@@ -84,12 +85,32 @@ static void draw_progress(const series *of, const record *progress) {
     fprintf(stderr, "\r%.*s\033[K", size.ws_col ? size.ws_col - 1 : 79, line);
 }
 
+// A run's output. Its lines are held back while they repeat those of the run before.
+typedef struct {
+    text_list lines;
+    size_t printed;
+} held_output;
+
+static void print_held(held_output *o, bool over_bar) {
+    while (o->printed < o->lines.count)
+        print_harmless(over_bar ? "\r\033[K" : "", o->lines.items[o->printed++]);
+}
+
+static void hold_line(held_output *o, const text_list *before, const char *line, bool over_bar) {
+    size_t at = o->lines.count;
+    text_list_add(&o->lines, line);
+    if (o->printed > 0 || at >= before->count || !text_equal(line, before->items[at]))
+        print_held(o, over_bar);
+}
+
 bool workbench_run(workbench *w, const job *j, const series *of, record *row,
                    finding_list *findings) {
     bool terminal = isatty(STDERR_FILENO) && !text_equal(getenv("TERM") ?: "dumb", "dumb");
     double bar_from_us = wl_now_us() + (of && series_measure(of).total > 1 ? 0 : BAR_AFTER_US);
     record progress = {0};
     bool finished = false, drawn = false;
+    bool may_repeat = of && w->experiment->variants[0].origin == ORIGIN_PROGRAM;
+    held_output output = {0};
     job asked = *j;
     asked.counts |= w->counts;
     asked.samples |= w->samples;
@@ -105,7 +126,9 @@ bool workbench_run(workbench *w, const job *j, const series *of, record *row,
             poll(&(struct pollfd){.fd = client_fd(w->client), .events = POLLIN}, 1, REDRAW_MS);
             continue;
         }
-        if (e.kind == EVENT_LOG) {
+        if (e.kind == EVENT_LOG && may_repeat) {
+            hold_line(&output, &w->program_output, record_get(&e.body, "line"), drawn);
+        } else if (e.kind == EVENT_LOG) {
             print_harmless(drawn ? "\r\033[K" : "", record_get(&e.body, "line"));
         } else if (e.kind == EVENT_FINDING && findings) {
             findings_add(findings, finding_decode(&e.body));
@@ -119,6 +142,10 @@ bool workbench_run(workbench *w, const job *j, const series *of, record *row,
         }
         record_free(&e.body);
     }
+    if (output.lines.count < w->program_output.count)
+        print_held(&output, drawn);
+    text_list_free(&w->program_output);
+    w->program_output = output.lines;
     if (drawn)
         fputs("\r\033[K", stderr);
     record_free(&progress);

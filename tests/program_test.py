@@ -70,6 +70,12 @@ class OnEitherDevice:
         self.warplab(*words, "--", "abort", status=-signal.SIGABRT)
         self.assertEqual((self.folder / "scale.cu").read_bytes(), before)
 
+    def test_a_sweep_shows_output_that_differs_from_the_run_before(self):
+        runs = ["arguments=a", "arguments='a'", "arguments=a b", 'arguments="a"', "arguments=c"]
+        done = self.warplab("run", "scale.cu", *runs, *self.device)
+        first = "TILE 64, tile 128, y[1] 18, 4\n"
+        self.assertEqual(done.stderr.split(first)[1:], ["<a>\n", "<a>\n<b>\n", "<a>\n", "<c>\n"])
+
     def test_a_row_sums_its_launches(self):
         whole, scale, gather = self.run_rows("scale.cu", "variant=all", "--timeline")
         self.assertEqual((whole["status"], whole["launches"], whole["error"]), ("ok", "4", "0"))
