@@ -61,14 +61,17 @@ static int bound_threads(void) {
     return CPU_COUNT(&taken);
 }
 
-enum { BAD_MOMENT_US = 2000 };
-static int cpu_solves, bound_in_cpu_solve;
+enum { BAD_MOMENT_US = 40000, SLOW_SOLVE_US = 2000 };
+static double bad_until_us; // 0 before the first solve
+static int bound_in_cpu_solve;
 
 static double cpu(wl_run *run) {
-    if (wl_integer(run, "habit") == SLOW_AT_FIRST && cpu_solves++ < 20) {
+    if (wl_integer(run, "habit") == SLOW_AT_FIRST && bad_until_us == 0) {
         bound_in_cpu_solve = bound_threads();
-        usleep(BAD_MOMENT_US);
+        bad_until_us = wl_now_us() + BAD_MOMENT_US;
     }
+    if (wl_now_us() < bad_until_us)
+        usleep(SLOW_SOLVE_US);
     const float *a = wl_host(run, "A");
     for (int i = 0; i < COLS; i++)
         ((float *)wl_answer(run, "y"))[i] = wl_integer(run, "habit") == BAD_CPU ? 0 : 2 * a[i];
@@ -151,10 +154,10 @@ static void a_wrong_cpu_version_gets_no_time(void **state) {
 
 // Twenty slow solves that agree with each other are still only a bad moment.
 static void the_cpu_is_timed_on_separate_cores_and_past_a_bad_moment(void **state) {
-    cpu_solves = 0;
+    bad_until_us = 0;
     const record *row = lab_run(*state, JOB_MEASURE, "gemv seed=7 habit=%d", SLOW_AT_FIRST);
     assert_row(row, "ok", "");
-    assert_true(record_number(row, "cpu_us") < BAD_MOMENT_US);
+    assert_true(record_number(row, "cpu_us") < SLOW_SOLVE_US);
     if (omp_get_proc_bind() == omp_proc_bind_false &&
         omp_get_max_threads() <= omp_get_num_procs()) {
         assert_int_equal(bound_in_cpu_solve, omp_get_max_threads() - 1);
