@@ -219,10 +219,12 @@ static bool read_line(record *values, char *line, const char *place, failure *wh
     text_list names = {0};
     text_list_add(&names, "format");
     FOR_ENTRIES(e) { text_list_add(&names, e->name); }
-    const char *nearest = text_nearest(name, (const char *const *)names.items, names.count);
-    bool known = text_list_find(&names, name) < names.count ||
-                 failure_set(why, WL_BAD_INPUT, "%s has the unknown name '%.40s'%s%s", place, name,
-                             nearest ? ", which may be meant as " : "", nearest ? nearest : "");
+    bool known = text_list_find(&names, name) < names.count;
+    if (!known) {
+        const char *nearest = text_nearest(name, (const char *const *)names.items, names.count);
+        failure_set(why, WL_BAD_INPUT, "%s has the unknown name '%.40s'%s%s", place, name,
+                    nearest ? ", which may be meant as " : "", nearest ? nearest : "");
+    }
     text_list_free(&names);
     return known;
 }
