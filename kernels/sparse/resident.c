@@ -164,7 +164,7 @@ resident_shape resident_fit(wl_run *run, int64_t threads, int64_t blocks, int64_
 
 bool resident_pays(const sparse_problem *p, const resident_shape *s) {
     // It takes some steps to earn back the loading of A, and the start of the exchange.
-    if (p->method.iterations < (s->has_rest ? 16 : s->halo ? 8 : 2))
+    if (p->method.iterations < (s->has_rest ? 16 : s->halo ? EXCHANGE_PAYS_FROM : 2))
         return false;
     // One thread reads the rest of a row from memory, an entry at a time, so there must be little.
     int64_t rest = 0;

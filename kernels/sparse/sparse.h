@@ -115,6 +115,7 @@ const panel_matrix *panels_convert(wl_run *run, int threads, int count);
 bool panels_pay(wl_run *run); // whether this format is likely to beat slices
 void panels_free(panel_matrix *m);
 
+enum { EXCHANGE_PAYS_FROM = 8 }; // steps; in a shorter solve, only a shape with no halo pays
 // Each of the three may be WL_AUTO.
 resident_shape resident_fit(wl_run *run, int64_t threads, int64_t blocks, int64_t depth);
 bool resident_pays(const sparse_problem *p, const resident_shape *s); // whether it beats slices

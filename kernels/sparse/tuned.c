@@ -219,10 +219,13 @@ void sparse_solve_resident(wl_run *run, const wl_plan *plan) {
 // ---- The choice ----
 
 static bool fit_resident(wl_run *run, wl_plan *plan) {
+    const sparse_problem *p = wl_state(run);
     if (wl_device_limits(run)->own_source)
         return false;
-    resident_shape s = resident_fit(run, plan->threads, plan->blocks, plan->tile);
-    if (s.refusal || !in_one_launch(run, &s) || !resident_pays(wl_state(run), &s))
+    // The search for the best depth is slow, and a depth of 1 shows whether there is a halo.
+    int64_t depth = p->method.iterations < EXCHANGE_PAYS_FROM ? wl_or(plan->tile, 1) : plan->tile;
+    resident_shape s = resident_fit(run, plan->threads, plan->blocks, depth);
+    if (s.refusal || !in_one_launch(run, &s) || !resident_pays(p, &s))
         return false;
     adopt_resident(run, plan, &s);
     return true;
